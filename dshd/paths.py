@@ -1,0 +1,45 @@
+"""Where things live under a DSH home. The shim's `home.js` names the files that it shares."""
+
+import os
+from pathlib import Path
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.sessions = root / "sessions"
+        self.profiles = root / "profiles"
+        self.rules = root / "scalpel-drop.json"
+        self.audit = root / "scalpel-audit.jsonl"
+
+        self.own = root / "dshd"
+        self.settings = self.own / "config.toml"
+        self.socket = self.own / "dshd.sock"
+        self.daemon_lock = self.own / "daemon.lock"
+        self.rules_lock = self.own / "rules.lock"
+        self.installation = self.own / "install.json"
+        self.shim = self.own / "shim"
+        self.backups = self.own / "backups"
+
+        self.logs = self.own / "logs"
+        self.daemon_log = self.logs / "daemon.jsonl"
+        self.daemon_stderr = self.logs / "stderr.log"
+        self.shim_trace = self.logs / "shim.jsonl"
+
+        self.state = self.own / "state"
+        self.answers = self.state / "answers"
+        self.answered_rules = self.state / "answered-rules.json"
+        self.last_good = self.state / "last-good"
+        self.heartbeats = self.state / "heartbeats"
+        self.swept = self.state / "swept"
+
+
+def default_root() -> Path:
+    return Path.home() / ".dsh"
+
+
+def find_home(option: str | None) -> Home:
+    """`--home`, else `$DSH_HOME`, else `~/.dsh`. Like DSH, take a blank variable as unset and keep symlinks."""
+    variable = os.environ.get("DSH_HOME", "")
+    chosen = option or (variable if variable.strip() else default_root())
+    return Home(Path(os.path.abspath(os.path.expanduser(chosen))))

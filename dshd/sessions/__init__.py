@@ -1,0 +1,1 @@
+"""DSH's session logs, read only: frames, then events, then turns."""

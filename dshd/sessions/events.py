@@ -1,0 +1,124 @@
+"""The shapes of DSH's log records, across format versions 0 to 4. No I/O."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from dshd.codec import Json
+
+NEWEST_VERSION = 4
+ID_PREFIX = "session-"
+UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    id: str
+    version: int
+    cwd: str | None
+    created_ms: int
+    parent: str | None
+    is_fork: bool
+    is_subagent: bool
+    seed_length: int  # Formats 0 and 1 count a fork's inherited events here; later ones mark their end.
+
+    @classmethod
+    def parse(cls, record: Any) -> Self:
+        if not isinstance(record, dict) or record.get("type") != "session" or not isinstance(record.get("id"), str):
+            raise ValueError("the first line is not a session header")
+        version, parent, cwd = _integer(record.get("version")), record.get("parentSession"), record.get("cwd")
+        if version > NEWEST_VERSION:
+            raise ValueError(f"log format v{version} is newer than this dshd reads (v{NEWEST_VERSION})")
+        seed_length = _integer(record.get("seedLength"))
+        return cls(
+            id=record["id"],
+            version=version,
+            cwd=cwd if isinstance(cwd, str) else None,
+            created_ms=_integer(record.get("createdAt")),
+            parent=parent if isinstance(parent, str) else None,
+            is_fork=isinstance(parent, str) and bool(record.get("isSeeded") or seed_length),
+            is_subagent=record.get("origin") == "subagent",
+            seed_length=seed_length,
+        )
+
+
+class Usage(NamedTuple):
+    """Tokens as the provider reported them. `input` is the uncached part of the prompt."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    @classmethod
+    def parse(cls, record: Json) -> Self:
+        return cls(
+            int(record.get("inputTokens") or 0),
+            int(record.get("cacheReadTokens") or 0),
+            int(record.get("cacheWriteTokens") or 0),
+            int(record.get("outputTokens") or 0),
+        )
+
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_read + self.cache_write
+
+    def plus(self, other: "Usage") -> "Usage":
+        return Usage(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
+
+    def minus(self, other: "Usage") -> "Usage":
+        return Usage(self[0] - other[0], self[1] - other[1], self[2] - other[2], self[3] - other[3])
+
+    def to_json(self) -> Json:
+        return {
+            "inputTokens": self.input,
+            "cacheReadTokens": self.cache_read,
+            "cacheWriteTokens": self.cache_write,
+            "outputTokens": self.output,
+        }
+
+
+def _integer(value: object) -> int:
+    return value if isinstance(value, int) else 0
+
+
+def message_of(event: Json) -> Json:
+    """A user message is the event's data itself; the others are wrapped."""
+    message: Json = event["data"] if event["type"] == "user/message" else event["data"]["message"]
+    return message
+
+
+def result_of(message: Json) -> Json:
+    """What holds `toolCallId`, `content` and `isError`: before v4, a block inside a user message."""
+    result: Json = message if "toolCallId" in message else message["content"][0]
+    return result
+
+
+def text_of(blocks: list[Json], kind: str = "text") -> str:
+    return "\n".join([block["text"] for block in blocks if block["type"] == kind])
+
+
+def usage_of(data: Json) -> Usage | None:
+    """A request's usage. A failed attempt has it only in its stream, if at all."""
+    if reported := data.get("usage"):
+        return Usage.parse(reported)
+    for record in reversed(data.get("stream") or ()):
+        chunk = record.get("chunk", record)
+        if chunk.get("type") == "usage":
+            return Usage.parse(chunk["usage"])
+    return None
+
+
+def bare_id(session_id: str) -> str:
+    return session_id.removeprefix(ID_PREFIX)
+
+
+def folder_name(session_id: str) -> str:
+    """DSH's spelling of an id as one path segment: `~XXXX` for each unusual UTF-16 unit."""
+    if session_id in (".", ".."):
+        return "~002E" * len(session_id)
+    return UNSAFE_IN_NAME.sub(_escape, session_id)
+
+
+def _escape(match: re.Match[str]) -> str:
+    return "~" + match[0].encode("utf-16-be", "surrogatepass").hex("~", 2).upper()

@@ -1,0 +1,158 @@
+"""Follow a log that DSH owns: never locked, never written, and checked before each read."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+import zstandard
+
+from dshd import codec
+from dshd.codec import Json
+from dshd.errors import DshdError
+from dshd.sessions.events import Header
+from dshd.sessions.frames import MAX_FRAME_BYTES, FrameError, plain_frames, zstd_frames
+from dshd.sessions.turns import Session
+
+BLOCK_BYTES = 32 << 10
+STEP_BYTES = 256 << 10  # Decoded bytes a step: about two milliseconds, after which other work gets a turn.
+FINGERPRINT_BYTES = 256
+TYPE_PREFIX = b'{"type":"'
+WANTED_PREFIXES = tuple(TYPE_PREFIX + kind.encode() + b'"' for kind in Session.HANDLERS)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
+
+
+class UnreadableLogError(DshdError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path}: {cause}", code="unreadable-log")
+
+
+class Fold(Protocol):
+    def apply(self, event: Json, frame: int) -> object: ...
+
+
+F = TypeVar("F", bound=Fold)
+
+
+class LogFile:
+    """An open log, read by frames."""
+
+    def __init__(self, path: Path, descriptor: int, context: zstandard.ZstdDecompressor) -> None:
+        self.path = path
+        self.descriptor = descriptor
+        self._context = context
+
+    def frames(self, offset: int, block_bytes: int = BLOCK_BYTES) -> Iterator[tuple[bytes, int]]:
+        """The whole frames in one block from `offset`, with their end offsets. The block grows to fit a long frame."""
+        while True:
+            data = os.pread(self.descriptor, block_bytes, offset)
+            end = 0
+            for payload, end in zstd_frames(data, self._context) if self.path.suffix == ".zstd" else plain_frames(data):
+                yield payload, offset + end
+            if end or len(data) < block_bytes:
+                return
+            if block_bytes >= MAX_FRAME_BYTES:
+                raise FrameError(f"a frame is longer than the limit of {MAX_FRAME_BYTES >> 20} MiB")
+            block_bytes *= 4
+
+    def header(self) -> Header:
+        try:
+            for payload, _ in self.frames(0, block_bytes=512):
+                return Header.parse(codec.loads(payload.partition(b"\n")[0]))
+        except (ValueError, FrameError) as error:
+            raise UnreadableLogError(self.path, error) from error
+        raise UnreadableLogError(self.path, "the log has no header")
+
+    def event_at(self, frame: int, seq: int) -> Json:
+        """Read again an event that a fold has seen."""
+        try:
+            for payload, _ in self.frames(frame):
+                for line in wanted_lines(payload):
+                    if (event := codec.loads(line)).get("seq") == seq:
+                        return dict(event)
+                break
+        except (FrameError, *MALFORMED) as error:
+            raise UnreadableLogError(self.path, error) from error
+        raise UnreadableLogError(self.path, "the log changed while it was being read")
+
+
+# One context serves every read, as a new one costs more than a frame does. All reads come from one thread.
+_CONTEXT = zstandard.ZstdDecompressor()
+
+
+@contextmanager
+def open_log(path: Path) -> Iterator[LogFile]:
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+                raise UnreadableLogError(path, "not a regular file")
+            yield LogFile(path, descriptor, _CONTEXT)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise UnreadableLogError(path, error.strerror) from error
+
+
+def wanted_lines(payload: bytes) -> list[bytes]:
+    """DSH writes `type` first, so most lines can be passed over without parsing them."""
+    lines = payload.split(b"\n")
+    return [line for line in lines if line.startswith(WANTED_PREFIXES) or (line and not line.startswith(TYPE_PREFIX))]
+
+
+class Tail(Generic[F]):
+    """A fold of one log, kept up from a saved offset. The offset only ever stands at the end of a whole frame."""
+
+    def __init__(self, path: Path, start: Callable[[Header], F]) -> None:
+        self.path = path
+        self._start = start
+        with open_log(path) as log:
+            self._start_over(log)
+
+    def _start_over(self, log: LogFile) -> None:
+        self.state = self._start(log.header())
+        self.problem: str | None = None
+        self.offset = 0
+        self._inode = os.fstat(log.descriptor).st_ino
+        self._fingerprint = b""
+
+    def step(self) -> bool:
+        """Fold a little more. False when the fold has all that the log holds."""
+        with open_log(self.path) as log:
+            facts = os.fstat(log.descriptor)
+            # DSH repairs a torn tail and rolls back a failed write in place, so inode and size prove nothing.
+            if facts.st_ino != self._inode or self._read_fingerprint(log) != self._fingerprint:
+                self._start_over(log)
+            if facts.st_size == self.offset:
+                return False
+            before = self.offset
+            try:
+                self._fold_block(log)
+            except FrameError as error:
+                self.problem = f"{error} at byte {self.offset:,}; the rest of the log is not read"
+            self._fingerprint = self._read_fingerprint(log)
+            return before < self.offset < facts.st_size
+
+    def read_to_end(self) -> F:
+        while self.step():
+            pass
+        return self.state
+
+    def _read_fingerprint(self, log: LogFile) -> bytes:
+        length = min(self.offset, FINGERPRINT_BYTES)
+        return os.pread(log.descriptor, length, self.offset - length)
+
+    def _fold_block(self, log: LogFile) -> None:
+        decoded, apply = 0, self.state.apply
+        for payload, end in log.frames(self.offset):
+            for line in wanted_lines(payload):
+                try:
+                    apply(codec.loads(line), self.offset)
+                except MALFORMED as error:
+                    self.problem = f"skipped a malformed event at byte {self.offset:,} ({type(error).__name__})"
+            self.offset = end
+            decoded += len(payload)
+            if decoded > STEP_BYTES:
+                return

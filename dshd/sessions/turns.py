@@ -1,0 +1,340 @@
+"""Fold a session's events into its turns and the list of messages that DSH would send. No I/O.
+
+Sizes are kept, texts are not: a message remembers where its frame starts, for the few readers that need more.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import ClassVar, Literal
+
+from dshd import codec
+from dshd.codec import Json
+from dshd.sessions.events import Header, Usage, message_of, result_of, text_of, usage_of
+from dshd.text import clip
+from dshd.tokens import estimate
+
+PROMPT_CHARS = 200
+SUBJECT_CHARS = 300
+SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
+
+# The chat template's framing, counted with the tokenizer.
+MESSAGE_TOKENS = 4
+TOOL_CALL_TOKENS = 20
+
+# Reported growth this far from the estimate had another cause, such as a rule change, and says nothing about sizes.
+PLAUSIBLE_RATIO = 1.5
+
+# DSH does not send these again when they go missing. `plugin` is how formats before v4 label them.
+STANDING_KINDS = frozenset(
+    {
+        *("system-prompt", "runtime-context", "agent-instructions", "skill-catalog", "tool-registry"),
+        *("compact-checkpoint", "plan-mode", "user-approval", "working-directory", "model-selection"),
+        *("plugin", "dshd"),
+    }
+)
+
+Part = Literal["standing", "prompt", "answer", "tool"]
+
+
+@dataclass(slots=True, eq=False)
+class Message:
+    id: str
+    seq: int
+    time_ms: int
+    frame: int
+    turn: int
+    part: Part
+    kind: str  # `source.kind`; for a tool result, the tool's name.
+    chars: int
+    tokens: int
+    reasoning_share: float = 0.0
+    subject: str = ""  # The path, command or pattern of a tool result's call.
+    failed: bool = False
+    pruned: bool = False
+    compacted: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Turn:
+    number: int
+    ending: str | None = None
+    prompt: str = ""
+    question: str = ""  # Equal for turns that ask the same thing.
+    model: str = ""
+    usage: Usage | None = None
+    answer: Message | None = None
+    messages: list[Message] = field(default_factory=list)  # Standing context belongs to no turn.
+
+    @property
+    def compacted(self) -> bool:
+        return bool(self.messages) and all(message.compacted for message in self.messages)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    id: str
+    tool: str
+    arguments: Json
+    asked_in: Message
+
+    @property
+    def subject(self) -> str:
+        for name in SUBJECT_ARGUMENTS:
+            if isinstance(value := self.arguments.get(name), str):
+                return value[:SUBJECT_CHARS]
+        return ""
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message that no tool or model wrote."""
+
+    message: Message
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    message: Message
+    call: Call
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Billed:
+    """A model request that reported usage."""
+
+    seq: int
+    time_ms: int
+    model: str
+    usage: Usage
+    is_compaction: bool = False
+
+
+News = Said | Result | Billed | None
+
+
+class Session:
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        self.title = ""
+        self.model = ""
+        self.turns: dict[int, Turn] = {}
+        self.surface: list[Message] = []  # In the order that the model reads them.
+        self.open_calls: dict[str, Call] = {}
+        self.usage = Usage()
+        self.inherited_usage = Usage()
+        self.inherited_turns = 0
+        self.inherited_seq = -1
+        self.resumed = False
+        self.last_seq = -1
+        self.last_turn = Turn(0, ending="none")
+        self.replacements = 0  # Grows whenever compaction or pruning rewrites the surface.
+        self.schema_tokens = 0
+        self.message_count = 0
+        self._schema_estimate = 0
+        self._by_seq: dict[int, Message] = {}
+        self._step_usage: tuple[object, Usage] | None = None
+        self._last_prompt_tokens: int | None = 0
+        self._unmeasured: list[Message] = []
+
+    @property
+    def own_usage(self) -> Usage:
+        return self.usage.minus(self.inherited_usage)
+
+    @property
+    def last_closed_turn(self) -> int:
+        return self.last_turn.number - (self.last_turn.ending is None)
+
+    def apply(self, event: Json, frame: int) -> News:
+        """Take in one event, and return what other readers may want to know about it."""
+        handler = self.HANDLERS.get(event["type"])
+        if handler is None:
+            return None
+        self.last_seq = int(event["seq"])
+        news = handler(self, event, frame)
+        if self.last_seq < self.header.seed_length:
+            self._mark_inherited()
+        return news
+
+    def _turn_start(self, event: Json, _frame: int) -> None:
+        turn = Turn(int(event["data"]["turn"]))
+        self.last_turn.ending = self.last_turn.ending or "interrupted"
+        self.last_turn = self.turns[turn.number] = turn
+
+    def _turn_end(self, event: Json, _frame: int) -> None:
+        self.last_turn.ending = str(event["data"]["reason"]["kind"])
+        self.open_calls.clear()
+
+    def _title(self, event: Json, _frame: int) -> None:
+        self.title = clip(str(event["data"]["title"]), PROMPT_CHARS)
+
+    def _end_seed(self, event: Json, _frame: int) -> None:
+        if event["data"].get("inherited"):
+            self._mark_inherited()
+        elif self.turns:
+            self.resumed = True
+
+    def _mark_inherited(self) -> None:
+        self.inherited_seq, self.inherited_turns = self.last_seq, self.last_turn.number
+        self.inherited_usage = self.usage
+
+    def _request_header(self, event: Json, _frame: int) -> None:
+        header = event["data"]["header"]
+        self.model = str(header["config"]["model"])
+        estimated = _schema_tokens(codec.dumps(header.get("tools") or []))
+        self.schema_tokens += estimated - self._schema_estimate  # Keeps what anchoring has learnt.
+        self._schema_estimate = estimated
+
+    def _context_message(self, event: Json, frame: int) -> News:
+        record = message_of(event)
+        kind, text = str(record["source"]["kind"]), text_of(record["content"])
+        standing = kind in STANDING_KINDS or event["type"] != "user/message" or event["surfaceOp"] != "append"
+        message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), estimate(text))
+        turn = self.last_turn
+        if not standing and not turn.question:
+            turn.prompt = clip(text, PROMPT_CHARS)
+            if kind == "user":
+                turn.question = codec.digest("".join(text.casefold().split()).rstrip("?？.。!！"))
+        return Said(message, text)
+
+    def _assistant_message(self, event: Json, frame: int) -> News:
+        record = message_of(event)
+        blocks = record["content"]
+        calls = [block for block in blocks if block["type"] == "tool-call"]
+        text, reasoning = text_of(blocks), text_of(blocks, "reasoning")
+        written = "".join([text, *[call["arguments"] for call in calls]])
+        self.model = self.last_turn.model = str(record["source"].get("model") or self.model)
+        billed = self._bill(event, frame)
+        if billed:
+            self._anchor(billed.usage.prompt)
+
+        reasoning_tokens = estimate(reasoning)
+        tokens = estimate(written) + reasoning_tokens + TOOL_CALL_TOKENS * len(calls)
+        message = self._place(event, frame, "answer", "model", len(written) + len(reasoning), tokens)
+        message.reasoning_share = reasoning_tokens / message.tokens
+        if text and not text.isspace():
+            self.last_turn.answer = message
+        for call in calls:
+            call_id = str(call["id"])
+            self.open_calls[call_id] = Call(call_id, str(call["name"]), _parse_arguments(call["arguments"]), message)
+        return billed
+
+    def _tool_result(self, event: Json, frame: int) -> News:
+        result = result_of(message_of(event))
+        text = text_of(result["content"])
+        if event["surfaceOp"] != "append":
+            self._prune(event, text)
+            return None
+        call = self.open_calls.pop(result["toolCallId"], None)
+        message = self._place(event, frame, "tool", call.tool if call else "", len(text), estimate(text))
+        message.failed = bool(result.get("isError"))
+        if call is None:
+            return None
+        message.subject = call.subject
+        return Result(message, call, text)
+
+    def _prune(self, event: Json, text: str) -> None:
+        """The pruner rewrites a result in place: it keeps its id, its turn and its position."""
+        message = self._by_seq.pop(_replaced_range(event)[0])
+        message.chars, message.tokens, message.pruned = len(text), estimate(text) + MESSAGE_TOKENS, True
+        self._by_seq[self.last_seq] = message
+        self._surface_rewritten()
+
+    def _place(self, event: Json, frame: int, part: Part, kind: str, chars: int, tokens: int) -> Message:
+        message_id, time_ms, turn = str(message_of(event)["id"]), int(event["time"]), self.last_turn
+        tokens += MESSAGE_TOKENS
+        message = Message(message_id, self.last_seq, time_ms, frame, turn.number, part, kind, chars, tokens)
+        if event["surfaceOp"] == "append":
+            self.surface.append(message)
+            self._unmeasured.append(message)
+        else:
+            # The range runs by position in the list, so its numbers need not ascend.
+            first, last = (self.surface.index(self._by_seq[seq]) for seq in _replaced_range(event))
+            for hidden in self.surface[first : last + 1]:
+                hidden.compacted = True
+            self.surface[first : last + 1] = [message]
+            self._surface_rewritten()
+        self._by_seq[message.seq] = message
+        self.message_count += 1
+        if part != "standing":
+            turn.messages.append(message)
+        return message
+
+    def _surface_rewritten(self) -> None:
+        self.replacements += 1
+        self._last_prompt_tokens = None
+
+    def _anchor(self, prompt_tokens: int) -> None:
+        """The prompt grew by exactly the messages added since the last request, so scale their estimates to that."""
+        if self._last_prompt_tokens is not None:
+            schemas = 0 if self._last_prompt_tokens else self.schema_tokens
+            estimated = schemas + sum([message.tokens for message in self._unmeasured])
+            ratio = (prompt_tokens - self._last_prompt_tokens) / max(1, estimated)
+            if 1 / PLAUSIBLE_RATIO <= ratio <= PLAUSIBLE_RATIO:
+                self.schema_tokens += round(schemas * (ratio - 1))
+                for message in self._unmeasured:
+                    message.tokens = round(message.tokens * ratio)
+        self._last_prompt_tokens = prompt_tokens
+        self._unmeasured.clear()
+
+    def _bill(self, event: Json, _frame: int) -> Billed | None:
+        """As in DSH's own total, a later figure for one step replaces the earlier, unless a retry came between."""
+        data = event["data"]
+        usage = usage_of(data)
+        if usage is None:
+            return None
+        step, added = (data["turn"], data["step"]), usage
+        if self._step_usage and self._step_usage[0] == step:
+            added = usage.minus(self._step_usage[1])
+        self._step_usage = (step, usage)
+        self.usage = self.usage.plus(added)
+        turn = self.last_turn
+        turn.usage = turn.usage.plus(added) if turn.usage else added
+        return Billed(self.last_seq, int(event["time"]), self.model, added)
+
+    def _retry_started(self, _event: Json, _frame: int) -> None:
+        self._step_usage = None
+
+    def _compaction_summary(self, event: Json, _frame: int) -> News:
+        data = event["data"]
+        usage = usage_of(data)
+        return usage and Billed(self.last_seq, int(event["time"]), str(data.get("model", self.model)), usage, True)
+
+    HANDLERS: ClassVar[dict[str, Callable[["Session", Json, int], News]]] = {
+        "turn/start": _turn_start,
+        "turn/end": _turn_end,
+        "session/title": _title,
+        "session/end-seed": _end_seed,
+        "request/header": _request_header,
+        "user/message": _context_message,
+        "system/message": _context_message,
+        "developer/message": _context_message,
+        "assistant/message": _assistant_message,
+        "assistant/attempt": _bill,
+        "llm/retry-started": _retry_started,
+        "tool/result": _tool_result,
+        "compaction/summary": _compaction_summary,
+    }
+
+
+def _replaced_range(event: Json) -> tuple[int, int]:
+    operation = event["surfaceOp"]
+    names = ("startSeq", "endSeq") if "startSeq" in operation else ("start", "end")  # Renamed in v3.
+    return operation[names[0]], operation[names[1]]
+
+
+def _parse_arguments(raw: str) -> Json:
+    """The model wrote these, so they need not be JSON."""
+    try:
+        arguments = codec.loads(raw)
+    except ValueError:
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+@lru_cache(maxsize=8)
+def _schema_tokens(schemas: bytes) -> int:
+    """Every session repeats the same 20 KB of tool schemas."""
+    return estimate(schemas.decode())

@@ -1,0 +1,22 @@
+"""Small things to do with text from users and logs."""
+
+import re
+
+# C0 and C1 controls but for tab and newline, line separators, bidirectional overrides, lone surrogates.
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters, from the start."""
+    window = limit * 4  # Enough for most spacing, without splitting a megabyte.
+    line = " ".join(text.lstrip()[:window].split())
+    return line if len(line) <= limit and len(text.strip()) <= window else line[: limit - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """Spell out what a terminal would obey instead of showing."""
+    return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

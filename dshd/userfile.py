@@ -1,0 +1,159 @@
+"""Files that people edit: read as they are really saved, and never trusted to be whole."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from dshd.codec import Json
+from dshd.errors import DshdError
+from dshd.files import read_regular, write_atomic
+
+MAX_FILE_BYTES = 4 << 20
+MAX_COMMENTED_CHARS = 256 << 10  # The JSON5 reader is some hundred times slower than the plain one.
+STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?P<comment>/[/*])""", re.DOTALL)
+JSON5_ERROR = re.compile(r"<string>:(\d+) (.*)", re.DOTALL)
+
+T = TypeVar("T")
+
+
+class ContentError(ValueError):
+    """What a parser says about a file's text, before anyone knows the file's name."""
+
+    def __init__(self, cause: str, line: int | None = None) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+class BrokenFileError(DshdError):
+    def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
+        where = f"{path}, line {line}" if line else str(path)
+        super().__init__(f"{where}: {cause}", fix="correct the file, or move it away", code="broken-file")
+        self.details = {"file": str(path), "line": line, "cause": cause}
+
+    def describe(self) -> Json:
+        return {**self.details, "message": self.message}
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        return read_regular(path, MAX_FILE_BYTES)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise BrokenFileError(path, f"cannot be read: {error.strerror}") from error
+
+
+def parse_bytes(path: Path, data: bytes, parse: Callable[[str], T]) -> T:
+    try:
+        return parse(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise BrokenFileError(path, "not UTF-8; save it as UTF-8", data.count(b"\n", 0, error.start) + 1) from error
+    except ContentError as error:
+        raise BrokenFileError(path, str(error), error.line) from error
+    except RecursionError:
+        raise BrokenFileError(path, "nested too deeply") from None
+
+
+def parse_json(text: str) -> Any:
+    """JSON, with comments and trailing commas allowed."""
+    if not text.strip():
+        raise ContentError("the file is empty", 1)  # Editors truncate before they write.
+    try:
+        return json.loads(text, object_pairs_hook=lambda pairs: _unique_keys(pairs, text))
+    except json.JSONDecodeError as error:
+        if len(text) > MAX_COMMENTED_CHARS:
+            cause = f"{error.msg} (above {MAX_COMMENTED_CHARS:,} characters only plain JSON is read)"
+            raise ContentError(cause, error.lineno) from error
+    return _parse_json5(text)
+
+
+def _parse_json5(text: str) -> Any:
+    import json5
+
+    try:
+        return json5.loads(text, object_pairs_hook=lambda pairs: _unique_keys(list(pairs), text))
+    except ValueError as error:
+        if found := JSON5_ERROR.match(str(error)):
+            raise ContentError(f"not valid JSON: {found[2]}", int(found[1])) from error
+        raise ContentError(str(error), getattr(error, "line", None)) from error
+
+
+def _unique_keys(pairs: list[tuple[str, Any]], text: str) -> Json:
+    """JSON readers keep the last of two equal keys, which would lose what the first one says."""
+    result: Json = {}
+    for key, value in pairs:
+        if key in result:
+            raise ContentError(f"the key {key!r} appears twice in one object", line_of(text, key))
+        result[key] = value
+    return result
+
+
+def has_comments(text: str) -> bool:
+    return any(match["comment"] for match in STRING_OR_COMMENT.finditer(text))
+
+
+def line_of(text: str, name: str) -> int | None:
+    """The first line on which `name` stands as a whole key or string."""
+    found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
+    return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+class LastGood(Generic[T]):
+    """A file's current meaning: its content, or while that is broken the last content that was not."""
+
+    def __init__(self, path: Path, copies: Path, parse: Callable[[str], T], absent: T) -> None:
+        self.path = path
+        self.error: BrokenFileError | None = None
+        self.on_broken: Callable[[BrokenFileError], None] = lambda error: None
+        self.keep_copy = False  # Commands that only read leave the home as it is.
+        self.generation = 0  # Grows each time the file is found changed.
+        self._copy = copies / path.name
+        self._parse = parse
+        self._absent = absent
+        self._value = absent
+        self._seen: bytes | str | None = "nothing yet"
+
+    def current(self) -> T:
+        """Compares the bytes on every call: two quick saves can leave the same size and time stamp."""
+        try:
+            data = read_bytes(self.path)
+        except BrokenFileError as error:
+            if self._seen != error.message:
+                self._seen = error.message
+                self._fall_back(error)
+            return self._value
+        if data != self._seen:
+            self._seen = data
+            self.generation += 1
+            self._load(data)
+        return self._value
+
+    def _load(self, data: bytes | None) -> None:
+        try:
+            self._value = self._absent if data is None else parse_bytes(self.path, data, self._parse)
+        except BrokenFileError as error:
+            self._fall_back(error)
+            return
+        self.error = None
+        if self.keep_copy:
+            self.save_copy()
+
+    def save_copy(self) -> None:
+        """Keep the content last read, if it was good, for after a restart."""
+        with suppress(OSError):  # On a full disk it still holds, from memory.
+            if self._seen is None:
+                self._copy.unlink()
+            elif isinstance(self._seen, bytes) and not self.error:
+                write_atomic(self._copy, self._seen)
+
+    def _fall_back(self, error: BrokenFileError) -> None:
+        self.error = error
+        self.on_broken(error)
+        if self._value is self._absent:
+            with suppress(BrokenFileError):
+                if (data := read_bytes(self._copy)) is not None:
+                    self._value = parse_bytes(self._copy, data, self._parse)

@@ -1,0 +1,5 @@
+import sys
+
+from dshd.cli.main import main
+
+sys.exit(main())

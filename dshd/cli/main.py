@@ -1,0 +1,42 @@
+"""The entry point: parse, run one command, and turn an error into a message and an exit status."""
+
+import importlib
+import io
+import os
+import sys
+
+from dshd.cli.parser import build_parser
+from dshd.cli.run import Run, warn
+from dshd.errors import DshdError
+
+INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = build_parser().parse_args(argv)
+    # Each command imports only what it needs: start-up is most of the time that one takes.
+    module, function = args.handler.split(":")
+    run = Run(args)
+    try:
+        status: int | None = getattr(importlib.import_module(f"dshd.cli.{module}"), function)(run)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `dshd turns latest | head` is not a failure.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        return _fail(DshdError(f"{where}{error.strerror or error}", fix="check the path, permissions and free space"))
+    except DshdError as error:
+        return _fail(error)
+    return status or 0
+
+
+def _fail(error: DshdError) -> int:
+    warn(f"Error: {error.message}")
+    if error.fix:
+        warn(f"Try: {error.fix}")
+    return 2 if error.code == "usage" else 1

@@ -1,0 +1,113 @@
+"""Every command, flag and help text."""
+
+import argparse
+
+from dshd import __version__
+
+SESSION_HELP = "`latest`, an id with or without `session-`, or a unique prefix of one"
+EXAMPLES = """\
+examples:
+  dshd setup                           install the shim and start the daemon
+  dshd turns latest                    see what fills the context
+  dshd drop latest --from 2 --to 3     stop sending turns 2 and 3
+  dshd undrop latest                   send them again
+
+`dshd COMMAND --help` says more. Exit status: 0 done, 1 failed, 2 wrong usage."""
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or len(text) > 15:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def turn_number(text: str) -> int:
+    if count(text) < 1:
+        raise argparse.ArgumentTypeError("turns count from 1")
+    return int(text)
+
+
+def _add_common(parser: argparse.ArgumentParser, *, top: bool) -> None:
+    """These go before or after the command. A command's parser must not reset what came before it."""
+    text, flag = (None, False) if top else (argparse.SUPPRESS, argparse.SUPPRESS)
+    parser.add_argument("--home", metavar="DIR", default=text, help="the DSH home (default: $DSH_HOME, or ~/.dsh)")
+    parser.add_argument("--json", action="store_true", default=flag, help="print one JSON object")
+    parser.add_argument("--no-daemon", action="store_true", default=flag, help="read the files without the daemon")
+
+
+class _Commands:
+    def __init__(self, parser: argparse.ArgumentParser) -> None:
+        self._subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(self, name: str, handler: str, summary: str, *examples: str) -> argparse.ArgumentParser:
+        parser = self._subparsers.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog="\n  dshd ".join(["examples:", *(examples or [name])]),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.set_defaults(handler=handler)
+        _add_common(parser, top=False)
+        return parser
+
+    def add_for_session(self, name: str, handler: str, summary: str, *examples: str) -> argparse.ArgumentParser:
+        parser = self.add(name, handler, summary, *(examples or [f"{name} latest"]))
+        parser.add_argument("session", metavar="SESSION", help=SESSION_HELP)
+        return parser
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="dshd",
+        description="Control what the model reads in DeepSeek Harness (DSH).",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"dshd {__version__}")
+    _add_common(parser, top=True)
+    commands = _Commands(parser)
+    _add_installing(commands)
+    _add_viewing(commands)
+    _add_dropping(commands)
+    return parser
+
+
+def _add_installing(commands: _Commands) -> None:
+    summary = "install the shim into DSH and start the daemon"
+    setup = commands.add("setup", "installing:setup", summary, "setup", "setup --profile web --no-service")
+    setup.add_argument("--profile", action="append", metavar="P", help="only this profile; may be repeated")
+    setup.add_argument("--no-service", action="store_true", help="start the daemon detached, with no login service")
+    commands.add("uninstall", "installing:uninstall", "undo setup, keeping your rules, logs and stored outputs")
+    commands.add("serve", "running:serve", "run the daemon in the foreground")
+    commands.add("start", "running:start", "start the daemon")
+    commands.add("stop", "running:stop", "stop the daemon; saved drops still hold")
+    commands.add("restart", "running:restart", "stop the daemon and start it again")
+    commands.add("status", "running:status", "say whether the daemon runs, and name any broken file")
+
+
+def _add_viewing(commands: _Commands) -> None:
+    sessions = commands.add("sessions", "viewing:sessions", "list sessions, newest first", "sessions --limit 5")
+    sessions.add_argument("--limit", type=count, metavar="N", help="how many (default: 20, or all with --json)")
+    commands.add_for_session("turns", "viewing:turns", "show a session's turns and their sizes")
+
+
+def _add_range(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--from", dest="first", type=turn_number, metavar="N", help="the first turn")
+    parser.add_argument("--to", dest="last", type=turn_number, metavar="N", help="the last turn (default: the first)")
+    parser.add_argument("--dry", action="store_true", help="print the rule and write nothing")
+
+
+def _add_dropping(commands: _Commands) -> None:
+    summary = "stop sending some turns to the model"
+    drop = commands.add_for_session("drop", "dropping:drop", summary, "drop latest --from 2 --to 3")
+    _add_range(drop)
+    drop.add_argument("--audit-only", action="store_true", help="write a rule that is audited but not applied")
+    summary = "send dropped turns again"
+    examples = ("undrop latest", "undrop latest --from 3 --to 3")
+    _add_range(commands.add_for_session("undrop", "dropping:undrop", summary, *examples))
+    commands.add("rules", "dropping:rules", "show the drop rules in force")
+    audit = commands.add("audit", "dropping:audit", "show the requests that a rule touched", "audit --follow")
+    audit.add_argument("--limit", type=count, default=20, metavar="N", help="how many (default: 20)")
+    audit.add_argument("--follow", "-f", action="store_true", help="keep printing; with --json, an object a line")
+    commands.add_for_session("sync", "dropping:sync", "save a session's drops for the shim after a manual edit")

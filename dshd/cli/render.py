@@ -1,0 +1,63 @@
+"""Tables for a terminal or a pipe. What comes from a log is text here, never markup or a control sequence."""
+
+import os
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import pairwise
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from dshd.sessions.events import bare_id
+from dshd.text import printable
+
+PIPE_WIDTH = 120
+SHORT_ID_CHARS = 8
+
+
+def console() -> Console:
+    width = None if sys.stdout.isatty() or "COLUMNS" in os.environ else PIPE_WIDTH
+    return Console(width=width, markup=False, emoji=False, highlight=False)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style=style)
+
+
+def label(title: str) -> Column:
+    return Column(title, no_wrap=True)
+
+
+def figure(title: str) -> Column:
+    return Column(title, justify="right", no_wrap=True)
+
+
+def filler(title: str, ratio: int = 1) -> Column:
+    """A column that takes the room left over, and is cut to fit."""
+    return Column(title, no_wrap=True, overflow="ellipsis", ratio=ratio)
+
+
+def print_table(columns: Sequence[Column], rows: Sequence[Sequence[str | Text]]) -> None:
+    expand = any(column.ratio for column in columns)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, expand=expand)
+    for row in rows:
+        table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
+    console().print(table)
+
+
+def short_ids(ids: Sequence[str]) -> list[str]:
+    """Prefixes that are long enough to tell these sessions apart."""
+    bare = [bare_id(session_id) or session_id for session_id in ids]
+    ordered = sorted(set(bare))
+    needed = dict.fromkeys(ordered, SHORT_ID_CHARS)
+    for left, right in pairwise(ordered):
+        shared = len(os.path.commonprefix([left, right]))
+        needed[left], needed[right] = max(needed[left], shared + 1), max(needed[right], shared + 1)
+    return [name[: needed[name]] for name in bare]
+
+
+def local_time(time_ms: int) -> str:
+    return f"{datetime.fromtimestamp(time_ms / 1000).astimezone():%Y-%m-%d %H:%M}"

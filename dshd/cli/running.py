@@ -1,0 +1,59 @@
+"""`serve`, `start`, `stop`, `restart` and `status`."""
+
+from dshd import __version__
+from dshd.cli.run import Run, say
+from dshd.daemon import control
+from dshd.daemon.client import ping
+from dshd.errors import DshdError
+from dshd.text import plural
+
+
+def serve(run: Run) -> None:
+    from dshd.daemon import lifecycle
+
+    lifecycle.serve(run.home)
+
+
+def start(run: Run) -> None:
+    already = ping(run.home)
+    if not already:
+        if (pid := control.running_pid(run.home)) and not control.wait_until(lambda: ping(run.home), 3):
+            raise DshdError(f"a daemon is running (pid {pid}) but does not answer", fix="run `dshd restart`")
+        control.start_detached(run.home)
+    pid = control.running_pid(run.home)
+    if not run.emit_json({"running": True, "pid": pid}):
+        say(f"dshd is {'already ' if already else ''}running (pid {pid}).")
+
+
+def stop(run: Run) -> None:
+    pid = control.stop_detached(run.home)
+    if not run.emit_json({"running": False, "pid": None}):
+        say(f"Stopped dshd (pid {pid}). Saved drops still hold." if pid else "dshd is not running.")
+
+
+def restart(run: Run) -> None:
+    control.stop_detached(run.home)
+    start(run)
+
+
+def status(run: Run) -> int:
+    """Exits 1 unless a daemon answers, so that scripts can test for one."""
+    hello = ping(run.home)
+    pid = hello["pid"] if hello else control.running_pid(run.home)
+    if not hello:
+        run.stay_local()
+    facts = {**run.ask("status"), "running": pid is not None, "responding": bool(hello), "pid": pid}
+    facts |= {"version": hello and hello["version"], "home": str(run.home.root)}
+    if not run.emit_json(facts):
+        if hello:
+            say(f"dshd {hello['version']} is running (pid {pid}) for {run.home.root}.")
+            if hello["version"] != __version__:
+                say(f"This command is version {__version__}; run `dshd setup` to finish the upgrade.")
+        elif pid:
+            say(f"dshd is running (pid {pid}) but does not answer. Try `dshd restart`.")
+        else:
+            say(f"dshd is not running for {run.home.root}. Try `dshd start`.")
+        say(f"Drop rules for {plural(facts['sessionsWithRules'], 'session')}.")
+        for error in facts["errors"]:
+            say(f"Broken, so its last good version holds: {error['message']}")
+    return 0 if hello else 1

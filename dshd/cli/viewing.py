@@ -1,0 +1,47 @@
+"""`sessions` and `turns`."""
+
+from dshd.cli.run import Run, say, warn
+
+DEFAULT_SESSIONS = 20
+
+
+def sessions(run: Run) -> None:
+    limit = DEFAULT_SESSIONS if run.args.limit is None and not run.args.json else run.args.limit
+    result = run.ask("sessions", limit=limit)
+    listed = result["sessions"]
+    for message in result["skipped"]:
+        warn(f"Skipped {message}")
+    if run.emit_json(result):
+        return
+    if not result["total"]:
+        say(f"There are no sessions under {run.home.sessions} yet.")
+        return
+    from dshd.cli import render
+
+    rows = []
+    for short_id, session in zip(render.short_ids([row["id"] for row in listed]), listed, strict=True):
+        mark = "(subagent) " if session["subagent"] else "(fork) " if session["fork"] else ""
+        title = ("(damaged) " if session["problem"] else "") + mark + (session["title"] or "")
+        modified = render.local_time(session["modifiedAt"])
+        rows.append([short_id, modified, str(session["turns"]), title, " ".join((session["cwd"] or "").split())])
+    columns = [render.label("Session"), render.label("Last written"), render.figure("Turns")]
+    render.print_table([*columns, render.filler("Title", 3), render.filler("Workspace", 2)], rows)
+    if len(listed) < result["total"]:
+        say(f"{len(listed)} of {result['total']:,} sessions; --limit shows more.")
+
+
+def turns(run: Run) -> None:
+    result = run.ask("turns", session=run.args.session)
+    if result["problem"]:
+        warn(f"Warning: the log is damaged: {result['problem']}")
+    if run.emit_json(result):
+        return
+    from dshd.cli import render
+
+    columns = [render.figure("Turn"), render.label("State"), render.figure("Chars"), render.figure("Tokens")]
+    rows = [
+        [str(row["turn"]), row["state"], f"{row['chars']:,}", f"~{row['tokens']:,}", row["prompt"]]
+        for row in result["turns"]
+    ]
+    render.print_table([*columns, render.filler("Prompt")], rows)
+    say(f"The next request holds ~{result['sentTokens']:,} tokens.")

@@ -1,0 +1,1 @@
+"""The running daemon: its state, operations, socket and watcher."""

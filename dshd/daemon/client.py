@@ -1,0 +1,64 @@
+"""A blocking client for the socket. It imports little, as most commands spend their time starting Python."""
+
+import json
+import os
+import socket
+from typing import Any, Self
+
+from dshd.errors import DshdError
+from dshd.paths import Home
+
+PING_TIMEOUT_S = 2.0
+REPLY_TIMEOUT_S = 600.0
+
+
+class UnreachableError(Exception):
+    """No daemon answered: there is none, or it is hung."""
+
+
+class Client:
+    def __init__(self, home: Home) -> None:
+        """Connects and pings, so that a hung daemon is told from a long operation."""
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._replies = self._socket.makefile("rb")
+        try:
+            address = os.readlink(home.socket) if home.socket.is_symlink() else str(home.socket)
+            if os.stat(address).st_uid != os.geteuid():
+                raise PermissionError(f"{address} belongs to another user")
+            self._socket.settimeout(PING_TIMEOUT_S)
+            self._socket.connect(address)
+            self.hello = self.call("ping")
+            self._socket.settimeout(REPLY_TIMEOUT_S)
+        except (OSError, UnreachableError) as error:
+            self.close()
+            raise UnreachableError(str(error)) from error
+
+    def call(self, op: str, **params: object) -> dict[str, Any]:
+        try:
+            self._socket.sendall(json.dumps({"id": 1, "op": op, **params}).encode() + b"\n")
+            reply: dict[str, Any] = json.loads(self._replies.readline())
+        except (OSError, ValueError) as error:
+            raise UnreachableError(str(error)) from error
+        if not reply.pop("ok"):
+            failure = reply["error"]
+            raise DshdError(failure["message"], fix=failure.get("fix", ""), code=failure["code"])
+        del reply["id"]
+        return reply
+
+    def close(self) -> None:
+        self._replies.close()
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def ping(home: Home) -> dict[str, Any] | None:
+    try:
+        with Client(home) as client:
+            return client.hello
+    except UnreachableError:
+        return None

@@ -1,0 +1,90 @@
+"""The operations around drop rules. They show and preview; only the CLI changes a rule."""
+
+from contextlib import suppress
+
+from dshd.codec import Json
+from dshd.daemon import params
+from dshd.daemon.answers import refresh_family
+from dshd.daemon.index import Followed
+from dshd.daemon.state import State
+from dshd.errors import DshdError
+from dshd.scalpel import changes
+from dshd.scalpel.context import sent_tokens
+from dshd.scalpel.ranges import Ranges
+from dshd.scalpel.rules import MAX_TURN, VERSION, InForce, Rule, Rules, in_force
+from dshd.sessions.events import bare_id
+
+
+async def rules(state: State, _query: params.Params) -> Json:
+    current = state.rules.current()
+    entries: Json = {rule.key: rule.to_json() for rule in current.values()}
+    unknown = []
+    for rule in current.values():
+        entry = state.catalog.find(rule.key)
+        if entry is None:
+            unknown.append(rule.key)
+            continue
+        with suppress(DshdError):
+            for fork, header in state.catalog.forks_of(entry.path):
+                found = await state.rules_for((await state.index.load(fork.path)).state.session)
+                if found.inherited:
+                    entries[found.own.key or header.id] = found.to_json()
+    error = state.rules.error
+    return {"version": VERSION, "sessions": entries, "unknownSessions": unknown, "error": error and error.describe()}
+
+
+async def preview_drop(state: State, query: params.DropPreview) -> Json:
+    followed = await state.index.named(query.session)
+    before = await state.rules_for(followed.state.session)
+    turns = changes.check_droppable(followed.state.session, query.first, query.last)
+    rule = changes.with_dropped(before.own, turns, audit_only=query.audit_only)
+    return await _preview(state, followed, before, rule, turns)
+
+
+async def preview_undrop(state: State, query: params.UndropPreview) -> Json:
+    followed = await state.index.named(query.session)
+    session = followed.state.session
+    before = await state.rules_for(session)
+    asked = changes.span(query.first or 1, MAX_TURN if query.last is None else query.last)
+    turns = asked & (before.drop | before.audit)
+    if not turns and query.first is not None:
+        changes.require_turn(session, query.first)
+    rule = changes.with_restored(before.own, turns, before.inherited_ranges)
+    preview = await _preview(state, followed, before, rule, turns)
+    return {**preview, "inheritedTurns": before.inherited_ranges.to_json()}
+
+
+async def _preview(state: State, followed: Followed, before: InForce, rule: Rule, turns: Ranges) -> Json:
+    session = followed.state.session
+    proposed = {**state.rules.current(), bare_id(session.header.id): rule}
+    after = in_force(proposed, session.header.id, await state.index.ancestors(session))
+    return {
+        "sessionId": session.header.id,
+        "turns": turns.to_json(),
+        **rule.to_json(),
+        "compactedTurns": changes.compacted_among(session, turns).to_json(),
+        "forks": await _affected_forks(state, followed, proposed),
+        "tokensBefore": sent_tokens(session, before.drop),
+        # An audit-only rule is priced as if it were real: that is what the user is trying out.
+        "tokensAfter": sent_tokens(session, after.drop | (rule.audit & turns)),
+    }
+
+
+async def _affected_forks(state: State, followed: Followed, proposed: Rules) -> list[str]:
+    current = state.rules.current()
+    affected = []
+    for fork, header in state.catalog.forks_of(followed.path):
+        with suppress(DshdError):
+            ancestors = await state.index.ancestors((await state.index.load(fork.path)).state.session)
+            before, after = (in_force(option, header.id, ancestors) for option in (current, proposed))
+            if (before.drop, before.audit) != (after.drop, after.audit):
+                affected.append(header.id)
+    return affected
+
+
+async def sync(state: State, query: params.OneSession) -> Json:
+    """Save what the rule file now says, so that it holds even if the daemon stops before the next request."""
+    state.rules.current()
+    state.rules.save_copy()
+    await refresh_family(state, state.catalog.resolve(query.session).path)
+    return {}

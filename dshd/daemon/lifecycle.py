@@ -1,0 +1,65 @@
+"""`dshd serve`: lock, bind, answer, and only then look at history."""
+
+import asyncio
+import os
+import signal
+import socket
+
+from dshd import __version__
+from dshd.daemon import logs
+from dshd.daemon.control import running_pid
+from dshd.daemon.server import bound_socket, serving
+from dshd.daemon.state import State
+from dshd.daemon.watcher import Watcher
+from dshd.errors import DshdError
+from dshd.files import exclusive_lock, make_private_dir
+from dshd.paths import Home
+
+LOCK_WAIT_S = 0.3  # `dshd status` takes the lock for an instant to see whether it is held.
+SETTLE_S = 0.05  # The client that started us gets its first answer before the first scan.
+
+
+def serve(home: Home) -> None:
+    os.umask(0o077)
+    make_private_dir(home.own)
+    if home.own.stat().st_mode & 0o077:
+        home.own.chmod(0o700)  # The user may have made it, to hold config.toml.
+    try:
+        # Binding would silently take the path from a live daemon, so the lock comes first and is held throughout.
+        with exclusive_lock(home.daemon_lock, LOCK_WAIT_S) as lock:
+            os.pwrite(lock, f"{os.getpid():<10}\n".encode(), 0)
+            logs.configure(home.daemon_log)
+            with bound_socket(home.socket) as listener:
+                asyncio.run(_run(_daemon_state(home), listener))
+    except DshdError as error:
+        if error.code != "locked":
+            raise
+        message = f"dshd is already running for {home.root} (pid {running_pid(home)})"
+        raise DshdError(message, fix="`dshd restart` replaces it") from error
+
+
+def _daemon_state(home: Home) -> State:
+    state = State(home)
+    state.on_failure = logs.log_failure
+    for file in state.user_files:
+        file.keep_copy = True
+        file.on_broken = lambda error: logs.log.error("file.broken", **error.details)
+    return state
+
+
+async def _run(state: State, listener: socket.socket) -> None:
+    background = asyncio.create_task(_watch(Watcher(state)))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, background.cancel)
+    async with serving(state, listener):
+        logs.log.info("daemon.started", pid=os.getpid(), version=__version__)
+        await asyncio.wait([background])
+    logs.log.info("daemon.stopped", asked=background.cancelled())
+    if not background.cancelled():
+        background.result()
+        raise DshdError(f"{state.home.socket} was deleted, so nothing can reach this daemon", fix="run `dshd start`")
+
+
+async def _watch(watcher: Watcher) -> None:
+    await asyncio.sleep(SETTLE_S)
+    await watcher.run()

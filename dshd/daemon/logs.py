@@ -1,0 +1,51 @@
+"""The daemon's own log: JSON lines, bounded, and free of conversation text."""
+
+import logging
+import logging.handlers
+import sys
+import traceback
+from pathlib import Path
+
+import structlog
+
+from dshd.files import make_private_dir
+
+MAX_BYTES = 2 << 20
+KEPT_FILES = 2
+
+log: structlog.stdlib.BoundLogger = structlog.get_logger("dshd")
+
+
+def configure(path: Path) -> None:
+    handlers: list[logging.Handler] = [logging.StreamHandler()] if sys.stderr.isatty() else []
+    try:
+        make_private_dir(path.parent)
+        handlers.append(logging.handlers.RotatingFileHandler(path, maxBytes=MAX_BYTES, backupCount=KEPT_FILES))
+    except OSError:
+        handlers = [logging.StreamHandler()]
+    logging.raiseExceptions = False  # A full disk must not fill stderr as well.
+    logger = logging.getLogger("dshd")
+    logger.handlers, logger.propagate = handlers, False
+    set_level("info")
+    structlog.configure(
+        processors=[
+            structlog.stdlib.filter_by_level,
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso", key="time"),
+            structlog.processors.JSONRenderer(),
+        ],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.stdlib.BoundLogger,
+        cache_logger_on_first_use=True,
+    )
+
+
+def set_level(name: str) -> None:
+    logging.getLogger("dshd").setLevel(name.upper())
+
+
+def log_failure(event: str, error: BaseException) -> None:
+    """An exception's message can quote a conversation, so only its type and its frames are logged."""
+    frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    system = {"cause": error.strerror, "file": error.filename} if isinstance(error, OSError) else {}
+    log.error(event, error=type(error).__name__, frames=frames, **system)

@@ -1,0 +1,36 @@
+"""What each socket operation takes. Unknown fields are ignored, so that newer clients can talk to this daemon."""
+
+from typing import Annotated
+
+import msgspec
+
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=1024)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+
+
+class Params(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    pass
+
+
+class ModelRequest(Params, frozen=True):
+    session_id: Name
+    revision: str | None = None
+
+
+class OneSession(Params, frozen=True):
+    session: Name
+
+
+class Listing(Params, frozen=True):
+    limit: Count | None = None
+
+
+class DropPreview(OneSession, frozen=True):
+    first: Count = msgspec.field(name="from")
+    last: Count = msgspec.field(name="to")
+    audit_only: bool = False
+
+
+class UndropPreview(OneSession, frozen=True):
+    first: Count | None = msgspec.field(name="from", default=None)
+    last: Count | None = msgspec.field(name="to", default=None)

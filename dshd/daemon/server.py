@@ -1,0 +1,138 @@
+"""The socket: one JSON object a line, each way. A client can only ever harm its own connection."""
+
+import asyncio
+import os
+import socket
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+
+from dshd import codec
+from dshd.codec import Json
+from dshd.daemon.logs import log, log_failure
+from dshd.daemon.operations import perform
+from dshd.daemon.state import State
+from dshd.errors import DshdError
+
+MAX_REQUEST_BYTES = 8 << 20
+MAX_REQUESTS_IN_FLIGHT = 16  # A connection. Past that we stop reading, which is all that a deaf client achieves.
+MAX_SOCKET_PATH_BYTES = 103  # macOS; Linux allows 107.
+BACKLOG = 512
+SHORT_DIR_PREFIX = "dshd-"
+
+
+async def answer_line(state: State, line: bytes) -> bytes:
+    request_id = None
+    try:
+        request = _parse(line)
+        request_id = request.get("id")
+        return codec.dumps({"id": request_id, "ok": True, **await perform(state, request)}) + b"\n"
+    except DshdError as error:
+        return _refusal(request_id, error)
+    except Exception as error:
+        log_failure("request.failed", error)
+        fix = f"{state.home.daemon_log} has the details"
+        return _refusal(request_id, DshdError(f"internal error ({type(error).__name__})", fix=fix, code="internal"))
+
+
+def _parse(line: bytes) -> Json:
+    try:
+        request = codec.loads(line)
+    except ValueError as error:
+        raise DshdError(f"the line is not JSON: {error}", code="bad-request") from error
+    if not isinstance(request, dict) or isinstance(request.get("id"), dict | list):
+        raise DshdError('expected an object like {"id": 1, "op": "ping"}', code="bad-request")
+    return request
+
+
+def _refusal(request_id: object, error: DshdError) -> bytes:
+    return codec.dumps({"id": request_id, "ok": False, "error": error.to_json()}) + b"\n"
+
+
+async def serve_client(state: State, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """Requests run side by side, so that a slow view does not hold up a hook on the same connection."""
+    slots = asyncio.Semaphore(MAX_REQUESTS_IN_FLIGHT)
+
+    async def respond(line: bytes) -> None:
+        try:
+            reply = await answer_line(state, line)
+            with suppress(ConnectionError):
+                if not writer.is_closing():
+                    writer.write(reply)
+                    await writer.drain()
+        finally:
+            slots.release()
+
+    try:
+        async with asyncio.TaskGroup() as replies:
+            try:
+                while await slots.acquire():
+                    replies.create_task(respond(await reader.readuntil(b"\n")))
+            except (asyncio.IncompleteReadError, ConnectionError):
+                pass
+            except asyncio.LimitOverrunError:
+                log.warning("request.too_large")
+                message = f"the request is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB"
+                writer.write(_refusal(None, DshdError(message, code="too-large")))
+                await _discard_rest(reader, writer)
+    finally:
+        writer.close()
+
+
+async def _discard_rest(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    """Closing on unread bytes would reset the connection before the client could read why."""
+    with suppress(OSError):
+        writer.write_eof()
+        while await reader.read(1 << 20):
+            pass
+
+
+@contextmanager
+def bound_socket(path: Path) -> Iterator[socket.socket]:
+    """Bind `path`, or where that is too long, a short private path that `path` links to. Hold the lock first."""
+    _remove_socket(path)
+    address = path
+    if len(os.fsencode(path)) > MAX_SOCKET_PATH_BYTES:
+        address = Path(tempfile.mkdtemp(prefix=SHORT_DIR_PREFIX, dir="/tmp")) / path.name
+        path.symlink_to(address)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(address))
+        address.chmod(0o600)
+        listener.listen(BACKLOG)
+        ours = address.stat()
+        try:
+            yield listener
+        finally:
+            with suppress(OSError):
+                if os.path.samestat(ours, path.stat()):  # If the folder was deleted, a successor may have bound it.
+                    _remove_socket(path)
+
+
+def _remove_socket(path: Path) -> None:
+    if path.is_symlink() and path.is_socket():
+        address = path.readlink()
+        if address.parent.name.startswith(SHORT_DIR_PREFIX):
+            with suppress(OSError):
+                address.unlink()
+                address.parent.rmdir()
+    path.unlink(missing_ok=True)
+
+
+@asynccontextmanager
+async def serving(state: State, listener: socket.socket) -> AsyncIterator[None]:
+    clients: set[asyncio.Task[None]] = set()
+
+    def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        task = asyncio.create_task(serve_client(state, reader, writer))
+        clients.add(task)
+        task.add_done_callback(clients.discard)
+
+    server = await asyncio.start_unix_server(accept, sock=listener, limit=MAX_REQUEST_BYTES, backlog=BACKLOG)
+    try:
+        yield
+    finally:
+        server.close()
+        for task in clients:
+            task.cancel()
+        await asyncio.gather(*clients, return_exceptions=True)

@@ -1,0 +1,50 @@
+"""The operations that show sessions and turns."""
+
+import os
+
+from dshd import __version__
+from dshd.codec import Json
+from dshd.daemon import params
+from dshd.daemon.state import State
+from dshd.scalpel.context import sent_tokens, turn_row
+from dshd.sessions.tail import UnreadableLogError
+
+
+async def status(state: State, _query: params.Params) -> Json:
+    rules = state.rules.current()
+    for file in state.user_files:
+        file.current()
+    return {
+        "pid": os.getpid(),
+        "version": __version__,
+        "indexedSessions": len(state.index),
+        "sessionsWithRules": len(rules),
+        "errors": [file.error.describe() for file in state.user_files if file.error],
+    }
+
+
+async def sessions(state: State, query: params.Listing) -> Json:
+    entries = state.catalog.newest_first()
+    listed: list[Json] = []
+    skipped = []
+    for entry in entries:
+        if len(listed) == query.limit:
+            break
+        try:
+            listed.append(await state.index.summary(entry))
+        except UnreadableLogError as error:
+            skipped.append(error.message)
+    return {"sessions": listed, "skipped": skipped, "total": len(entries) - len(skipped)}
+
+
+async def turns(state: State, query: params.OneSession) -> Json:
+    followed = await state.index.named(query.session)
+    session = followed.state.session
+    dropped = (await state.rules_for(session)).drop
+    return {
+        "sessionId": session.header.id,
+        "title": session.title or None,
+        "problem": followed.problem,
+        "sentTokens": sent_tokens(session, dropped),
+        "turns": [turn_row(turn, dropped) for turn in session.turns.values()],
+    }

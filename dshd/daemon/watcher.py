@@ -1,0 +1,159 @@
+"""Works ahead when files change. Its events are hints: every query checks the files for itself.
+
+Each watched folder costs a watch and some time on the event loop, so nothing is watched recursively: only the folders
+of the user's files, the recent projects, and the sessions in use.
+"""
+
+import asyncio
+import os
+import time
+from collections.abc import Set
+from contextlib import suppress
+from pathlib import Path
+
+import watchfiles
+from cachetools import TTLCache
+
+from dshd.daemon import upkeep
+from dshd.daemon.logs import log, log_failure
+from dshd.daemon.state import State
+from dshd.sessions.catalog import entry_in, subfolders
+
+RESCAN_S = 60.0
+RETRY_S = 1.0
+STEP_MS = 250  # The watcher's thread wakes this often; the default of 50 would cost 0.2% of a core.
+ACTIVE_S = 1800
+MAX_ACTIVE_SESSIONS = 64
+MAX_PROJECTS = 256
+CLOCK_SLACK_NS = 2_000_000_000
+
+
+class Watcher:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._active: TTLCache[Path, None] = TTLCache(MAX_ACTIVE_SESSIONS, ACTIVE_S)
+        self._changed: set[Path] = set()
+        self._wake = asyncio.Event()
+        self._watched: Set[Path] = set()
+        self._pump: asyncio.Task[None] | None = None
+        self._scanned_ns = 0
+        state.on_active = self._note_active
+
+    def _note_active(self, log_path: Path) -> None:
+        folder = log_path.parent
+        if folder not in self._active:
+            self._changed.add(folder)
+            self._wake.set()
+        self._active[folder] = None
+
+    async def run(self) -> None:
+        """Until the daemon's socket is gone, which leaves it of no use to anyone."""
+        next_rescan = 0.0
+        try:
+            while self._state.home.socket.exists():
+                self._wake.clear()
+                rescan = time.monotonic() >= next_rescan
+                if rescan:
+                    next_rescan = time.monotonic() + RESCAN_S
+                try:
+                    await self._work(rescan)
+                except Exception as error:
+                    log_failure("upkeep.failed", error)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(next_rescan - time.monotonic()):
+                        await self._wake.wait()
+        finally:
+            await self._stop_pump()
+
+    async def _work(self, rescan: bool) -> None:
+        home = self._state.home
+        changed, self._changed = self._changed, set()
+        sessions = {folder for path in changed if (folder := self._session_folder(path))}
+        self._active.update(dict.fromkeys(sessions))
+        # A folder that was deleted and made again needs a new watch, and may have filled before it gets one.
+        reshaped = any(
+            path in self._watched or path == home.sessions or path.parent == home.sessions for path in changed
+        )
+        if rescan or reshaped or not sessions <= self._watched or not self._file_folders() <= self._watched:
+            await self._watch(self._folders())
+        started_ns = time.time_ns()
+        if rescan or reshaped:
+            missed = self._written_since_last_scan()
+            sessions |= missed
+            for folder in missed - self._watched:
+                self._note_active(folder / "log")
+
+        await upkeep.follow_user_files(self._state)
+        for folder in sessions:
+            if entry := entry_in(folder):
+                await upkeep.follow_session(self._state, entry.path)
+        if rescan or reshaped:
+            self._mark_scanned(started_ns, bool(sessions))
+        if rescan:
+            await upkeep.tidy(self._state)
+
+    def _session_folder(self, path: Path) -> Path | None:
+        root = self._state.home.sessions
+        return next((folder for folder in (path, path.parent) if folder.parent.parent == root), None)
+
+    def _written_since_last_scan(self) -> set[Path]:
+        """Covers lost events, and the time while no daemon ran. History from before the first run is left alone."""
+        if not self._scanned_ns:
+            marker = self._state.home.swept
+            self._scanned_ns = marker.stat().st_mtime_ns if marker.exists() else time.time_ns()
+        since = self._scanned_ns - CLOCK_SLACK_NS
+        return {entry.path.parent for entry in self._state.catalog.scan() if entry.modified_ns > since}
+
+    def _mark_scanned(self, started_ns: int, found_work: bool) -> None:
+        self._scanned_ns = started_ns
+        marker = self._state.home.swept
+        if found_work or not marker.exists():
+            marker.parent.mkdir(exist_ok=True)
+            marker.touch()
+            os.utime(marker, ns=(started_ns, started_ns))
+
+    def _file_folders(self) -> set[Path]:
+        """A watch on a file goes deaf after the first save by rename, and editing a link's target gives no event."""
+        files = [path for file in self._state.user_files for path in (file.path, Path(os.path.realpath(file.path)))]
+        return {path.parent for path in files if path.parent.is_dir()}
+
+    def _folders(self) -> set[Path]:
+        root = self._state.home.sessions
+        projects = sorted(subfolders(root), key=_modified, reverse=True)[:MAX_PROJECTS]
+        return {
+            folder for folder in (*self._file_folders(), root, *map(Path, projects), *self._active) if folder.is_dir()
+        }
+
+    async def _watch(self, folders: Set[Path]) -> None:
+        """The new watch starts before the old one ends, so that no change falls between them."""
+        old, self._watched = self._pump, folders
+        self._pump = asyncio.create_task(self._pump_events(folders))
+        await asyncio.sleep(0)
+        if old:
+            old.cancel()
+        log.debug("watcher.watching", folders=len(folders))
+
+    async def _pump_events(self, folders: Set[Path]) -> None:
+        try:
+            async for changes in watchfiles.awatch(
+                *folders, watch_filter=None, recursive=False, step=STEP_MS, debounce=STEP_MS, rust_timeout=0
+            ):
+                self._changed.update(Path(path) for _, path in changes)
+                self._wake.set()
+        except Exception as error:  # A folder vanished, a name is not UTF-8, or the system is out of watches.
+            log_failure("watcher.restarting", error)
+            await asyncio.sleep(RETRY_S)
+            self._changed.add(self._state.home.sessions)
+            self._wake.set()
+
+    async def _stop_pump(self) -> None:
+        if self._pump:
+            self._pump.cancel()
+            await asyncio.gather(self._pump, return_exceptions=True)
+
+
+def _modified(folder: str) -> float:
+    try:
+        return os.stat(folder).st_mtime
+    except OSError:
+        return 0.0

@@ -1,0 +1,117 @@
+"""Add the shim to a DSH profile and take it out again, without pnpm and without disturbing the rest."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from dshd.codec import Json
+from dshd.errors import DshdError
+from dshd.files import make_private_dir, rewrite
+from dshd.install.record import ManifestEdit
+from dshd.paths import Home
+from dshd.userfile import ContentError, parse_bytes, read_bytes
+
+BUNDLE = "dshd-shim"
+MANIFEST = "package.json"
+# DSH makes these profiles on first use, from the base bundle and one app.
+STOCK_APPS = {"web": "dsh-web-app", "headless": "dsh-headless", "sdk": "dsh-sdk-app"}
+# DSH writes these only together with a new manifest, so a profile that we make has to bring them.
+STOCK_FILES = {
+    "cordis.patch.yml": "[]\n",
+    "pnpm-workspace.yaml": "packages: [.]\nnodeLinker: hoisted\nautoInstallPeers: false\n",
+}
+
+
+def existing(home: Home) -> list[str]:
+    return sorted(manifest.parent.name for manifest in home.profiles.glob(f"*/{MANIFEST}"))
+
+
+def link_of(home: Home, profile: str) -> Path:
+    return home.profiles / profile / "node_modules" / BUNDLE
+
+
+def read_manifest(home: Home, profile: str) -> tuple[str, Json] | None:
+    path = home.profiles / profile / MANIFEST
+    data = read_bytes(path)
+    return None if data is None else (data.decode(errors="replace"), parse_bytes(path, data, _parse_manifest))
+
+
+def _parse_manifest(text: str) -> Json:
+    try:
+        manifest: Json = json.loads(text)
+        if isinstance(bundles_of(manifest), list) and isinstance(manifest.get("dependencies", {}), dict):
+            return manifest
+    except json.JSONDecodeError as error:
+        raise ContentError(f"not valid JSON: {error.msg}", error.lineno) from error
+    except (KeyError, TypeError):
+        pass
+    raise ContentError("not a DSH profile: it needs a list at dsh.profile.bundles")
+
+
+def bundles_of(manifest: Json) -> list[str]:
+    bundles: list[str] = manifest["dsh"]["profile"]["bundles"]
+    return bundles
+
+
+def plan(home: Home, profile: str) -> ManifestEdit:
+    """The manifest with the shim in it. Nothing is written, so one bad profile can stop `setup` before any change."""
+    before, manifest = read_manifest(home, profile) or (None, _stock_manifest(profile))
+    dependency = f"link:{home.shim}"
+    if before and BUNDLE in bundles_of(manifest) and manifest.get("dependencies", {}).get(BUNDLE) == dependency:
+        return ManifestEdit(before, before)
+    # Only `bundles` makes it load. The dependency is what the plugin manager lists, and stops pnpm removing the link.
+    manifest.setdefault("dependencies", {})[BUNDLE] = dependency
+    if BUNDLE not in bundles_of(manifest):
+        bundles_of(manifest).append(BUNDLE)
+    return ManifestEdit(before, _render_like(before, manifest))
+
+
+def _stock_manifest(profile: str) -> Json:
+    if profile not in STOCK_APPS:
+        fix = f"create it in DSH first, or choose from {', '.join(STOCK_APPS)}"
+        raise DshdError(f"DSH has no profile named {profile!r}", fix=fix)
+    bundles = ["@deepseek-ai/dsh-base", f"@deepseek-ai/{STOCK_APPS[profile]}"]
+    return {"name": f"dsh-profile-{profile}", "private": True, "dsh": {"profile": {"bundles": bundles}}}
+
+
+def _render_like(model: str | None, manifest: Json) -> str:
+    indent = re.search(r"^[ \t]+", model or "", re.MULTILINE)
+    text = json.dumps(manifest, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+    return text.replace("\n", "\r\n") if "\r\n" in (model or "") else text
+
+
+def install(home: Home, profile: str, edit: ManifestEdit) -> bool:
+    """Returns whether anything changed. The link comes first, as DSH complains of a bundle that it cannot find."""
+    folder, link = home.profiles / profile, link_of(home, profile)
+    linked = link.is_symlink() and link.readlink() == home.shim
+    if not linked:
+        make_private_dir(link.parent)
+        link.unlink(missing_ok=True)
+        link.symlink_to(home.shim)
+    if edit.before is None:
+        for name, content in STOCK_FILES.items():
+            if not (folder / name).exists():
+                (folder / name).write_text(content)
+    if edit.after != edit.before:
+        rewrite(folder / MANIFEST, edit.after.encode())
+    return not linked or edit.after != edit.before
+
+
+def remove(home: Home, profile: str, edit: ManifestEdit | None) -> bool:
+    """Returns whether anything changed. A manifest that nobody has touched since gets its old bytes back."""
+    changed = False
+    if found := read_manifest(home, profile):
+        text, manifest = found
+        if changed := BUNDLE in bundles_of(manifest) or BUNDLE in manifest.get("dependencies", {}):
+            manifest.get("dependencies", {}).pop(BUNDLE, None)
+            bundles_of(manifest)[:] = [name for name in bundles_of(manifest) if name != BUNDLE]
+            original = edit.before if edit and edit.after == text and BUNDLE not in (edit.before or BUNDLE) else None
+            rewrite(home.profiles / profile / MANIFEST, (original or _render_like(text, manifest)).encode())
+    link = link_of(home, profile)
+    if link.is_symlink():
+        link.unlink()
+        changed = True
+        with suppress(OSError):
+            link.parent.rmdir()
+    return changed

@@ -1,0 +1,33 @@
+"""install.json: what `setup` did, for `uninstall` and `doctor`, and how the shim can run dshd."""
+
+from typing import Literal
+
+import msgspec
+
+from dshd.errors import DshdError
+from dshd.files import write_atomic
+from dshd.paths import Home
+
+
+class ManifestEdit(msgspec.Struct, frozen=True):
+    before: str | None  # None if `setup` made the profile.
+    after: str
+
+
+class Installation(msgspec.Struct, kw_only=True, rename="camel"):
+    version: Literal[1] = 1
+    command: list[str] = []
+    profiles: dict[str, ManifestEdit] = {}
+
+
+def load(home: Home) -> Installation | None:
+    try:
+        return msgspec.json.decode(home.installation.read_bytes(), type=Installation)
+    except FileNotFoundError:
+        return None
+    except msgspec.DecodeError as error:
+        raise DshdError(f"{home.installation}: {error}", fix="delete it, then run `dshd setup`") from error
+
+
+def save(home: Home, installation: Installation) -> None:
+    write_atomic(home.installation, msgspec.json.format(msgspec.json.encode(installation)) + b"\n", durable=True)

@@ -1,0 +1,38 @@
+"""Install the shim into a home's profiles, and remove it. Both return what they changed, in words."""
+
+from dshd.daemon.control import dshd_command
+from dshd.install import bundle, profiles, record
+from dshd.paths import Home
+from dshd.userfile import BrokenFileError
+
+
+def install(home: Home, chosen: list[str] | None) -> list[str]:
+    """With no choice made: the profiles that exist, and the stock ones that DSH would make on first use."""
+    names = chosen or sorted({*profiles.existing(home), *profiles.STOCK_APPS})
+    edits = {name: profiles.plan(home, name) for name in names}
+    installation = record.load(home) or record.Installation()
+    installation.command = dshd_command()
+    installation.profiles |= {name: edit for name, edit in edits.items() if edit.after != edit.before}
+    record.save(home, installation)
+
+    changes = [f"copied the shim to {home.shim}"] if bundle.install(home) else []
+    if changed := [name for name, edit in edits.items() if profiles.install(home, name, edit)]:
+        changes.append(f"added the shim to DSH's profiles: {', '.join(changed)}")
+    return changes
+
+
+def remove(home: Home) -> list[str]:
+    edits = (record.load(home) or record.Installation()).profiles
+    changed = []
+    for name in profiles.existing(home):
+        try:
+            if profiles.remove(home, name, edits.get(name)):
+                changed.append(name)
+        except BrokenFileError:
+            if profiles.link_of(home, name).is_symlink():
+                raise
+    changes = [f"removed the shim from DSH's profiles: {', '.join(changed)}"] if changed else []
+    if bundle.remove(home):
+        changes.append(f"deleted {home.shim}")
+    home.installation.unlink(missing_ok=True)
+    return changes

@@ -1,0 +1,1 @@
+"""Turn dropping, and the views that help a user decide what to drop."""

@@ -1,0 +1,65 @@
+"""The only writer of scalpel-drop.json: lock, read, change, write, fsync, rename."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from dshd import codec
+from dshd.codec import Json
+from dshd.files import exclusive_lock, rewrite, write_atomic
+from dshd.paths import Home
+from dshd.scalpel.rules import VERSION, Rule, Rules, rules_of
+from dshd.sessions.events import bare_id
+from dshd.userfile import has_comments, parse_bytes, parse_json, read_bytes
+
+LOCK_WAIT_S = 30
+OWN_KEYS = ("dropTurns", "keepTurns", "dryRun")
+SPREAD_RANGE = re.compile(r"\[\n\s+(\d+),\n\s+(\d+)\n\s+\]")
+
+
+class Edited(NamedTuple):
+    before: Rule
+    after: Rule
+    backup: Path | None
+
+
+def edit_rule(home: Home, session_id: str, change: Callable[[Rule], Rule]) -> Edited:
+    """Raises, and writes nothing, if the file is broken."""
+    with exclusive_lock(home.rules_lock, LOCK_WAIT_S):
+        data = read_bytes(home.rules)
+        text, document, rules = ("", {}, {}) if data is None else parse_bytes(home.rules, data, _parse)
+        before = rules.get(bare_id(session_id), Rule(session_id))
+        after = change(before)
+        if after == before:
+            return Edited(before, after, None)
+        backup = None
+        if data and has_comments(text):
+            backup = home.backups / f"{home.rules.stem}.{codec.digest(text)[:8]}.json"
+            write_atomic(backup, data, durable=True)
+        rewrite(home.rules, _render(with_rule(document, after)))
+        return Edited(before, after, backup)
+
+
+def _parse(text: str) -> tuple[str, Json, Rules]:
+    document = parse_json(text)
+    return text, document, rules_of(document, text)
+
+
+def with_rule(document: Json, rule: Rule) -> Json:
+    """The document with one session's entry replaced, and every key that dshd does not know left in."""
+    sessions = dict(document.get("sessions", {}))
+    spellings = [key for key in sessions if bare_id(key) == bare_id(rule.key)]
+    unknown = {name: value for key in spellings for name, value in sessions[key].items() if name not in OWN_KEYS}
+    sessions[rule.key] = {**rule.to_json(), **unknown}
+    worth_keeping = rule.drop or rule.audit or rule.keep or unknown
+    for key in {*spellings, rule.key}:
+        if key != rule.key or not worth_keeping:
+            del sessions[key]
+    return {"version": VERSION, **document, "sessions": sessions}
+
+
+def _render(document: Json) -> bytes:
+    text = SPREAD_RANGE.sub(r"[\1, \2]", json.dumps(document, indent=2, ensure_ascii=False))
+    return (text + "\n").encode(errors="backslashreplace")  # A lone surrogate goes back as its JSON escape.

@@ -1,0 +1,1 @@
+- insert: [{ id: dshd, name: dshd-shim }]

@@ -1,0 +1,69 @@
+// Each session's current answer: the daemon's, or while it is away the one that it saved.
+import { runCli } from './cli.js'
+import { DaemonError } from './connection.js'
+import { readJson } from './home.js'
+
+// Longer than a tool result's: the first query after a restart may have to read the whole log.
+const DEADLINE_MS = 1000
+const ONE_SHOT_DEADLINE_MS = 3000
+
+export const NO_ANSWER = Object.freeze({ revision: null, seq: -1, time: 0, drop: new Map(), dryRun: new Map() })
+
+export class Answers {
+  #link
+  #known = new WeakMap()
+  #checkedSeq = new WeakMap()
+
+  constructor(link) {
+    this.#link = link
+  }
+
+  /** Never rejects. */
+  async refresh(session) {
+    const known = this.#known.get(session) ?? NO_ANSWER
+    let answer
+    try {
+      const reply = await this.#link.ask(session, 'modelRequest', { revision: known.revision }, DEADLINE_MS)
+      answer = reply.unchanged ? known : parse(reply.answer)
+      this.#checkedSeq.set(session, session.seq)
+    } catch (error) {
+      this.#link.trace.fault('modelRequest', error)
+      answer = await this.#fallBack(session, known).catch(() => known)
+    }
+    this.#known.set(session, answer)
+    return answer
+  }
+
+  async #fallBack(session, known) {
+    let own = this.#saved(session.id)
+    if (this.#needsOneShot(session, own)) {
+      await runCli(this.#link.home, ['sync', '--no-daemon', '--', session.id], ONE_SHOT_DEADLINE_MS).catch(() => {})
+      own = this.#saved(session.id)
+    }
+    // Message ids survive forking, so the parent's answer fits the turns that a new fork inherited.
+    const saved = own ?? (known === NO_ANSWER && session.header.isSeeded && this.#saved(session.header.parentSession))
+    return saved && saved.time >= known.time ? saved : known
+  }
+
+  /**
+   * A saved answer cannot know of a fork or a compaction that came after it. Those are rare enough to have the
+   * command work the answer out afresh, once each.
+   */
+  #needsOneShot(session, own) {
+    const checked = this.#checkedSeq.get(session)
+    this.#checkedSeq.set(session, session.seq)
+    if (checked === undefined && !own && session.header.isSeeded) return true
+    return session.snapshotEvents(checked ?? (own?.seq ?? -1) + 1).some((event) => event.surfaceOp?.op === 'replace')
+  }
+
+  #saved(sessionId) {
+    const record = readJson(this.#link.home.answer(sessionId))
+    return record && parse(record)
+  }
+}
+
+function parse(record) {
+  if (record?.version !== 1 || typeof record.revision !== 'string') throw new DaemonError('garbled')
+  const sizes = (table) => new Map(Object.entries(table).map(([id, [turn, chars, tokens]]) => [id, { turn, chars, tokens }]))
+  return { revision: record.revision, seq: record.seq, time: record.time, drop: sizes(record.drop), dryRun: sizes(record.dryRun) }
+}

@@ -1,0 +1,37 @@
+// Applies an answer to a request's messages. No I/O.
+import { DaemonError } from './connection.js'
+
+/** Throws, rather than return a request that the model's API would refuse. */
+export function applyAnswer(messages, answer, openTurnIds) {
+  const kept = messages.filter((message) => !answer.drop.has(message.id))
+  if (kept.length < messages.length) {
+    const needed = (message) => message.role === 'system' || openTurnIds.has(message.id)
+    const losesNeeded = messages.some((message) => needed(message) && answer.drop.has(message.id))
+    if (losesNeeded || !staysPaired(messages, answer.drop)) throw new DaemonError('invalid-answer')
+  }
+  return kept
+}
+
+/** A call and its result go or stay together. */
+function staysPaired(messages, drop) {
+  const callDropped = new Map()
+  for (const message of messages) {
+    const dropped = drop.has(message.id)
+    if (message.role === 'tool' && (callDropped.get(message.toolCallId) ?? dropped) !== dropped) return false
+    if (message.role !== 'assistant') continue
+    for (const block of message.content) if (block.type === 'tool-call') callDropped.set(block.id, dropped)
+  }
+  return true
+}
+
+/** What a table of the answer takes out of these messages, as the fields of an audit line. */
+export function tally(messages, table) {
+  const sizes = table.size ? messages.map((message) => table.get(message.id)).filter(Boolean) : []
+  const sum = (field) => sizes.reduce((total, size) => total + size[field], 0)
+  return {
+    droppedTurns: [...new Set(sizes.map((size) => size.turn))],
+    droppedMessages: sizes.length,
+    savedChars: sum('chars'),
+    savedTokens: sum('tokens'),
+  }
+}

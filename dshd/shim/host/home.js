@@ -1,0 +1,54 @@
+// The files that the shim shares with the daemon. `paths.py` has the same names.
+import fs from 'node:fs'
+import path from 'node:path'
+
+export function homeAt(root) {
+  const own = (...names) => path.join(root, 'dshd', ...names)
+  return {
+    root,
+    audit: path.join(root, 'scalpel-audit.jsonl'),
+    socket: own('dshd.sock'),
+    installation: own('install.json'),
+    trace: own('logs', 'shim.jsonl'),
+    answer: (sessionId) => own('state', 'answers', folderName(sessionId)),
+    heartbeat: (profile) => own('state', 'heartbeats', `${folderName(profile)}.json`),
+  }
+}
+
+/** A name as one path segment, spelt as DSH spells session folders. */
+function folderName(name) {
+  const unusual = /^\.\.?$/.test(name) ? /\./g : /[^\w.-]/g
+  return name.replace(unusual, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`)
+}
+
+/** The file's JSON, or undefined if it is missing or broken. */
+export function readJson(file) {
+  try {
+    return JSON.parse(fs.readFileSync(file, 'utf8'))
+  } catch {
+    return undefined
+  }
+}
+
+export function writeJson(file, value) {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
+  const scratch = `${file}.${process.pid}.tmp`
+  fs.writeFileSync(scratch, JSON.stringify(value), { mode: 0o600 })
+  fs.renameSync(scratch, file)
+}
+
+/** One write to a file opened for appending, so that lines from several DSH processes never mix. */
+export function appendLine(file, record) {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
+  const descriptor = fs.openSync(file, 'a+', 0o600)
+  try {
+    const { size } = fs.fstatSync(descriptor)
+    const last = Buffer.from('\n')
+    if (size) fs.readSync(descriptor, last, 0, 1, size - 1)
+    // A line that a full disk cut short must not swallow this one.
+    fs.writeSync(descriptor, `${last[0] === 0x0a ? '' : '\n'}${JSON.stringify(record)}\n`)
+    return size
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}

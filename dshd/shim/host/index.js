@@ -1,0 +1,30 @@
+// The shim's host half. It translates between DSH's hooks and the daemon's socket; the daemon decides.
+import { Answers } from './answers.js'
+import { homeAt, readJson } from './home.js'
+import { Link } from './link.js'
+import { Meter } from './meter.js'
+import { filterRequests } from './requests.js'
+import { Trace } from './trace.js'
+
+export const name = 'dshd'
+// Other services are asked for one by one below: a profile that lacks one named here would not load the shim at all.
+export const inject = ['llm', 'sessions']
+
+export function apply(ctx) {
+  const profile = ctx.get('profileContext')
+  const home = homeAt(profile.home)
+  const trace = new Trace(home, {
+    profile: profile.name,
+    pid: process.pid,
+    shimVersion: readJson(new URL('../package.json', import.meta.url))?.version,
+    dshVersion: readJson(profile.installAnchor)?.version,
+    meter: false,
+  })
+  const link = new Link(ctx.sessions, home, trace)
+  const meter = new Meter()
+  ctx.effect(() => () => link.close())
+  ctx.on('session/event', () => trace.beat())
+
+  filterRequests(ctx, link, new Answers(link), meter)
+  ctx.inject(['tokenMeter'], (scope) => meter.install(scope, trace))
+}

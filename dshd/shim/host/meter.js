@@ -1,0 +1,67 @@
+// Makes DSH's token meter count what is really sent, so that a dropped turn does not bring compaction on.
+// The host has no hook for this, so its `measure` is wrapped. Any surprise leaves the host's own figure.
+import { messageOf, newestFirst } from './events.js'
+
+const CHARS_PER_TOKEN = 4 // The host's own rule.
+
+export class Meter {
+  // A compaction fails if the measure changes while it runs, so the answer here changes only between steps.
+  #expected = new WeakMap()
+  #lastSent = new WeakMap()
+
+  expect(session, answer) {
+    this.#expected.set(session, answer)
+  }
+
+  sent(session, answer) {
+    this.expect(session, answer)
+    this.#lastSent.set(session, { revision: answer.revision, seq: session.seq })
+  }
+
+  install(ctx, trace) {
+    const prototype = Object.getPrototypeOf(ctx.tokenMeter)
+    const { measure } = prototype
+    if (typeof measure !== 'function') return
+    const meter = this
+    prototype.measure = function (session, ...rest) {
+      const full = measure.call(this, session, ...rest)
+      try {
+        return meter.#discount(session, full)
+      } catch (error) {
+        trace.fault('tokenMeter', error)
+        trace.update({ meter: false })
+        return full
+      }
+    }
+    ctx.effect(() => () => { prototype.measure = measure })
+    trace.update({ meter: true })
+  }
+
+  #discount(session, full) {
+    const answer = this.#expected.get(session)
+    if (!answer?.drop.size) return full
+    const nodes = full.nodes.map((node) =>
+      answer.drop.has(messageOf(session.eventAt(node.seq))?.id) ? { ...node, tokens: 0 } : node)
+    const surfaceTokens = nodes.reduce((sum, node) => sum + node.tokens, 0)
+    if (surfaceTokens === full.surfaceTokens) return full
+
+    // Like the host, take the larger of the estimate and the provider's last figure. That figure is void if the
+    // request behind it was sent under another answer, or by another process.
+    const schemas = Math.ceil(JSON.stringify(session.requestHeader()?.tools ?? []).length / CHARS_PER_TOKEN)
+    const reported = this.#reportedUnder(session, answer)
+    const totalTokens = Math.max(schemas + surfaceTokens, reported && reported + full.surfaceDeltaTokens)
+    if (!Number.isFinite(totalTokens)) throw new TypeError('the measure has an unknown shape')
+    return { ...full, nodes, surfaceTokens, totalTokens }
+  }
+
+  #reportedUnder(session, answer) {
+    const sent = this.#lastSent.get(session)
+    if (sent?.revision !== answer.revision) return 0
+    for (const event of newestFirst(session)) {
+      if (event.seq < sent.seq) break
+      const usage = event.type === 'assistant/message' && event.data.usage
+      if (usage) return usage.inputTokens + (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0) + usage.outputTokens
+    }
+    return 0
+  }
+}

@@ -1,0 +1,65 @@
+// The model-request hook: leave dropped turns out, and audit what was really left out.
+import { latestTurn } from './events.js'
+import { applyAnswer, tally } from './filter.js'
+import { appendLine } from './home.js'
+
+export function filterRequests(ctx, link, answers, meter) {
+  // DSH decides whether to compact in this hook, so the meter needs the answer before any other listener runs.
+  ctx.on('agent/pre-step', async ({ agent }, next) => {
+    if (agent?.session) meter.expect(agent.session, await answers.refresh(agent.session))
+    return next()
+  }, { prepend: true })
+
+  async function filtered(request, session) {
+    const answer = await answers.refresh(session)
+    const { turn, openIds } = latestTurn(session)
+    const messages = applyAnswer(request.messages, answer, openIds)
+    if (request.purpose !== 'compaction') meter.sent(session, answer)
+    try {
+      audit(link.home, request, answer, turn)
+    } catch (error) {
+      link.trace.fault('audit', error) // A full disk is no reason to send a dropped turn.
+    }
+    return messages
+  }
+
+  const ours = new WeakSet()
+  // This has to be a generator, and must not throw: either would fail the user's turn.
+  ctx.on('llm/stream', async function* (request, next) {
+    const session = request.sessionId && ctx.sessions.get(request.sessionId)
+    if (!session || ours.has(request) || request.purpose === 'session-title') return yield* next()
+    const messages = await filtered(request, session).catch((error) => {
+      link.trace.fault('modelRequest', error)
+      return request.messages
+    })
+    if (messages.length === request.messages.length && messages.every((message, at) => message === request.messages[at])) {
+      return yield* next()
+    }
+    // The request is frozen and next() takes no arguments, so a changed request has to be dispatched anew.
+    const copy = Object.freeze({ ...request, messages: Object.freeze(messages) })
+    ours.add(copy)
+    yield* ctx.llm.stream(copy)
+  })
+}
+
+/**
+ * The shim writes the audit itself: only it knows what was applied, it goes on applying while the daemon is away,
+ * and an operation for reporting would let the model's shell forge lines.
+ */
+function audit(home, request, answer, turn) {
+  const real = tally(request.messages, answer.drop)
+  const dry = tally(request.messages, answer.dryRun)
+  if (!real.droppedMessages && !dry.droppedMessages) return
+  const dryRun = !real.droppedMessages
+  appendLine(home.audit, {
+    version: 1,
+    time: new Date().toISOString(),
+    sessionId: request.sessionId,
+    turn,
+    purpose: request.purpose ?? 'turn',
+    model: request.model,
+    ...(dryRun ? dry : real),
+    dryRun,
+    ...(!dryRun && dry.droppedMessages && { dryRunTurns: dry.droppedTurns }),
+  })
+}

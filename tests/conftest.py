@@ -1,0 +1,47 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.logs import Log
+from tests.support.product import Dshd
+
+
+@pytest.fixture
+def dshd(tmp_path):
+    """The command, pointed at an empty home. No daemon runs yet, and none is left behind."""
+    for name in ("home", "user"):
+        (tmp_path / name).mkdir()
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
+    product = Dshd(tmp_path / "home", {"PATH": path, "HOME": str(tmp_path / "user")})
+    yield product
+    product.kill()
+
+
+@pytest.fixture
+def daemon(dshd):
+    dshd.run("start")
+    return dshd
+
+
+@pytest.fixture
+def new_log(dshd):
+    return lambda session_id="session-abc", *args, **header: Log(dshd.home.sessions, session_id, *args, **header)
+
+
+@pytest.fixture
+def bare_host(tmp_path):
+    """The real DSH and a mock model, without dshd."""
+    from tests.support.host import Host
+
+    with Host(tmp_path / "host") as host:
+        yield host
+    assert not [request.problem for request in host.mock.requests if request.problem], "the model refused a request"
+
+
+@pytest.fixture
+def host(bare_host):
+    """The same, set up as a user would."""
+    bare_host.dshd.run("setup", "--no-service")
+    return bare_host

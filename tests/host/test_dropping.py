@@ -1,0 +1,248 @@
+"""Dropping under the real DSH, judged by what the mock model receives."""
+
+import json
+import re
+import threading
+from itertools import pairwise
+
+import pytest
+
+from dshd.daemon.server import bound_socket
+from tests.support.mock_model import call
+from tests.support.needs import real_tokens
+from tests.support.product import read_lines, wait_for
+
+SESSION = "session-main"
+FILLER = "x" * 4  # One token, by DSH's own count.
+
+
+@pytest.fixture(params=["deepseek-flash", "deepseek-v4-flash"])
+def model(request):
+    """The two differ on the wire: one appends prompt changes, the other rewrites the system prompt."""
+    return request.param
+
+
+def ask(host, dsh, *numbers, session=SESSION, tokens=0):
+    for number in numbers:
+        host.mock.script(f"ANSWER-{number}")
+        assert dsh.run(f"QUESTION-{number} {FILLER * tokens}", session_id=session).finish_reason == "completed"
+
+
+def turns_in(prompt):
+    return sorted({int(number) for number in re.findall(r"(?:QUESTION|ANSWER)-(\d+)", prompt)})
+
+
+def test_drop_and_undrop_hold_from_the_very_next_request(host, model):
+    (host.ws / "a.txt").write_text("TOOL-OUTPUT\n")
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1)
+        thinking = {"type": "thinking", "thinking": "REASONING"}
+        host.mock.script([thinking, call("read", file_path="a.txt"), call("glob", pattern="*")])
+        ask(host, dsh, 2, 3)
+        host.dshd.drop("latest", 2)
+        ask(host, dsh, 4)
+        assert (
+            turns_in(host.prompt) == [1, 3, 4] and "TOOL-OUTPUT" not in host.prompt and "REASONING" not in host.prompt
+        )
+        host.dshd.run("undrop", "latest")
+        ask(host, dsh, 5)
+        assert turns_in(host.prompt) == [1, 2, 3, 4, 5] and host.prompt.startswith(host.prompts()[-3])
+    [line] = host.dshd.json("audit")["entries"]
+    assert (line["sessionId"], line["turn"], line["droppedTurns"], line["dryRun"]) == (SESSION, 4, [2], False)
+    assert line["droppedMessages"] == 5 and line["savedChars"] > 100
+    assert "ANSWER-2" in json.dumps(host.events(SESSION))
+
+
+def test_every_request_is_valid_as_turn_1_goes_but_standing_context_and_the_open_turn_stay(host, model):
+    (host.ws / "AGENTS.md").write_text("HOUSE-RULE")
+    host.dshd.write_rules({"main": {"dropTurns": [[1, 99]]}})
+    with host.sdk(model=model) as dsh:
+        host.mock.script(call("glob", pattern="*"))
+        ask(host, dsh, 1)
+        assert turns_in(host.prompt) == [1]
+        host.mock.script(400)
+        assert dsh.run("QUESTION-2", session_id=SESSION).finish_reason == "error"
+        ask(host, dsh, 3)
+    first, last = host.mock.requests[0], host.mock.requests[-1]
+    assert turns_in(last.prompt) == [3] and "HOUSE-RULE" in last.prompt and str(host.ws) in last.prompt
+    assert last.body["system"] == first.body["system"]
+
+
+def test_an_editors_change_holds_at_once_and_dry_run_only_audits(host, model):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2)
+        host.dshd.write_rules({"main": {"dropTurns": [[1, 1]], "dryRun": True}})
+        ask(host, dsh, 3)
+        assert turns_in(host.prompt) == [1, 2, 3]
+        host.dshd.home.rules.write_bytes(b'\xef\xbb\xbf{"sessions": { // no\r\n"main": {"dropTurns": [[2, 2]],}}}')
+        ask(host, dsh, 4)
+        assert turns_in(host.prompt) == [1, 3, 4]
+        host.dshd.home.rules.write_text("{broken")
+        host.dshd.run("restart")
+        ask(host, dsh, 5)
+        assert turns_in(host.prompt) == [1, 3, 4, 5]
+    audited = [(line["droppedTurns"], line["dryRun"]) for line in read_lines(host.dshd.home.audit)]
+    assert audited == [([1], True), ([2], False), ([2], False)]
+
+
+def test_a_drop_holds_after_a_resume_and_the_log_is_dshs_after_uninstalling(host, model):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2)
+    host.dshd.drop("main", 1)
+    with host.sdk(model=model) as dsh:
+        dsh.resume_session(SESSION)
+        ask(host, dsh, 3)
+    assert turns_in(host.prompt) == [2, 3]
+    host.dshd.run("uninstall")
+    with host.sdk(model=model) as dsh:
+        dsh.resume_session(SESSION)
+        ask(host, dsh, 4)
+    assert turns_in(host.prompt) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("daemon_up", [True, False])
+def test_a_fork_follows_its_ancestors_for_inherited_turns_only(host, model, daemon_up):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2, 3)
+        host.dshd.drop("main", 2, 3)
+        if not daemon_up:
+            host.dshd.run("stop")
+        host.remote("fork", session=SESSION, afterTurn=2, child="child")
+        dsh.resume_session("child")
+        ask(host, dsh, 13, 14, session="child")
+        assert turns_in(host.prompt) == [1, 13, 14]
+        host.remote("fork", session="child", afterTurn=3, child="grandchild")
+        dsh.resume_session("grandchild")
+        ask(host, dsh, 24, session="grandchild")
+        assert turns_in(host.prompt) == [1, 13, 24]
+        host.dshd.run("undrop", "child")
+        ask(host, dsh, 15, session="child")
+        assert turns_in(host.prompt) == [1, 2, 13, 14, 15]
+
+
+def test_a_new_fork_uses_its_parents_saved_answer_when_dshd_cannot_run_at_all(host):
+    with host.sdk() as dsh:
+        ask(host, dsh, 1, 2)
+        host.dshd.drop("main", 1)
+        host.dshd.run("stop")
+        host.dshd.home.installation.unlink()
+        host.remote("fork", session=SESSION, afterTurn=2, child="child")
+        dsh.resume_session("child")
+        ask(host, dsh, 3, session="child")
+    assert turns_in(host.prompt) == [2, 3]
+
+
+def test_a_forked_subagent_does_not_see_a_dropped_turn(host, model):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2)
+        host.dshd.drop("main", 1)
+        host.mock.script(call("subagent_fork", description="check", prompt="CHILD-TASK"))
+        dsh.run("Delegate.", session_id=SESSION)
+        [child, *_] = wait_for(lambda: [request for request in host.mock.requests if request.session_id != SESSION])
+    assert "CHILD-TASK" in child.prompt and turns_in(child.prompt) == [2]
+
+
+@pytest.mark.parametrize("daemon_up", [True, False])
+def test_a_dropped_turn_does_not_come_back_in_a_summary(host, model, daemon_up):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2, 3, tokens=3000)
+    host.dshd.drop("main", 2)
+    if not daemon_up:
+        host.dshd.run("stop")
+    with host.sdk(model=model, patches=[host.compact_at(18_000)]) as dsh:
+        dsh.resume_session(SESSION)
+        ask(host, dsh, 4, 5, 6, 7, tokens=3000)
+    assert turns_in(host.prompts("compaction")[0])[:2] == [1, 3]
+    assert not any(2 in turns_in(request.prompt) for request in host.mock.requests[3:])
+    assert "MOCK SUMMARY" in host.prompt
+    assert "compaction" in [line["purpose"] for line in read_lines(host.dshd.home.audit)]
+    assert "cannot come back" in host.dshd.run("undrop", "main").stdout
+
+
+def test_a_manual_compaction_straight_after_a_drop_succeeds_without_the_turn(host, model):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2, 3, tokens=1000)
+        host.dshd.drop("main", 2)
+        assert host.remote("command", session=SESSION, text="/compact")["result"]["kind"] == "success"
+    assert [turns_in(prompt) for prompt in host.prompts("compaction")] == [[1, 3]]
+
+
+@pytest.mark.parametrize("state", ["kept", "dropped", "dropped, daemon down"])
+def test_a_resume_compacts_by_what_is_sent_and_not_by_the_log(host, model, state):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1)
+        ask(host, dsh, 2, tokens=40_000)
+        ask(host, dsh, 3)
+    if state != "kept":
+        host.dshd.drop("main", 2)
+    if state.endswith("down"):
+        host.dshd.kill()
+    with host.sdk(model=model, patches=[host.compact_at(30_000, retain=10)]) as dsh:
+        dsh.resume_session(SESSION)
+        ask(host, dsh, 4, 5)
+    assert bool(host.prompts("compaction")) == (state == "kept")
+
+
+def test_the_meter_still_believes_the_provider_when_its_own_count_is_too_low(host):
+    """DSH counts Chinese at less than half. A discount must not hide that the real prompt is over the threshold."""
+    host.mock.count = real_tokens
+    with host.sdk(patches=[host.compact_at(20_000, retain=10)]) as dsh:
+        ask(host, dsh, 1, tokens=1)
+        host.dshd.write_rules({"main": {"dropTurns": [[2, 2]]}})
+        ask(host, dsh, 2, tokens=30_000)
+        dsh.run("这个函数为什么会超时？" * 3000, session_id=SESSION)
+        assert not host.prompts("compaction")
+        ask(host, dsh, 4)
+    assert host.prompts("compaction")
+
+
+def test_dsh_never_suffers_and_the_prompt_cache_stays_warm_when_the_daemon_is_killed_or_hung(host, model):
+    with host.sdk(model=model) as dsh:
+        ask(host, dsh, 1, 2)
+        host.dshd.drop("main", 1)
+        host.dshd.kill()
+        ask(host, dsh, 3)
+        host.dshd.run("start")
+        ask(host, dsh, 4)
+        with host.dshd.hung():
+            ask(host, dsh, 5)
+        ask(host, dsh, 6)
+        assert turns_in(host.prompt) == [2, 3, 4, 5, 6]
+        prompts = host.prompts()[2:]
+        assert all(later.startswith(earlier) for earlier, later in pairwise(prompts))
+
+        host.dshd.write_rules({})  # Only a shim that has connected again can learn of this.
+        ask(host, dsh, 7)
+        assert 1 in turns_in(host.prompt)
+    assert [line["turn"] for line in read_lines(host.dshd.home.audit)] == [3, 4, 5, 6]
+    assert {"down", "timeout"} <= {line["code"] for line in read_lines(host.dshd.home.shim_trace)}
+
+
+@pytest.mark.parametrize("wrong", ["garbage", "shape", "unpaired", "system prompt"])
+def test_dsh_never_suffers_from_a_wrong_daemon(host, wrong):
+    def serve(listener, reply):
+        while True:
+            try:
+                connection, _ = listener.accept()
+                with connection, connection.makefile("rb") as requests:
+                    for line in requests:
+                        connection.sendall(reply(json.loads(line)["id"]).encode() + b"\n")
+            except OSError:
+                return
+
+    with host.sdk() as dsh:
+        host.mock.script(call("glob", pattern="*"))
+        ask(host, dsh, 1)
+    host.dshd.run("stop")
+    kind = "tool/result" if wrong == "unpaired" else "system/message"
+    [victim] = [event["data"]["message"]["id"] for event in host.events(SESSION) if event["type"] == kind]
+    answer = {"version": 1, "revision": "r", "drop": {victim: [1, 1, 1]}, "dryRun": {}, "restore": {}}
+    body = {"ok": True, "answer": 7 if wrong == "shape" else answer}
+    with bound_socket(host.dshd.home.socket) as listener:
+        reply = (lambda _: "<html>") if wrong == "garbage" else (lambda number: json.dumps({"id": number, **body}))
+        threading.Thread(target=serve, args=(listener, reply), daemon=True).start()
+        with host.sdk() as dsh:
+            dsh.resume_session(SESSION)
+            ask(host, dsh, 2)
+    assert host.prompt.startswith(host.prompts()[-2]) and not host.dshd.home.audit.exists()
+    assert {"garbled", "invalid-answer"} & {line["code"] for line in read_lines(host.dshd.home.shim_trace)}

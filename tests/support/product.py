@@ -1,0 +1,123 @@
+"""dshd as a user meets it: the command, the daemon's process and its socket."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dshd.daemon.control import running_pid
+from dshd.paths import Home
+
+DSHD = Path(sys.executable).with_name("dshd")
+WAIT_S = 30
+
+
+def wait_for(condition, what="the condition"):
+    deadline = time.monotonic() + WAIT_S
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] if path.exists() else []
+
+
+def snapshot(folder):
+    """Every file's bytes and every link's target."""
+    return {
+        path.relative_to(folder): path.readlink() if path.is_symlink() else path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_symlink() or path.is_file()
+    }
+
+
+class Connection:
+    def __init__(self, path):
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.settimeout(WAIT_S)
+        self.socket.connect(os.path.realpath(path))
+        self.replies = self.socket.makefile("rb")
+
+    def send(self, data):
+        self.socket.sendall(data)
+        return json.loads(self.replies.readline())
+
+    def call(self, op, **params):
+        return self.send(json.dumps({"id": 1, "op": op, **params}).encode() + b"\n")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.replies.close()
+        self.socket.close()
+
+
+class Dshd:
+    def __init__(self, root, env):
+        self.home = Home(root)
+        self.env = {**env, "DSH_HOME": str(root), "PYTHONUTF8": "1"}
+
+    def run(self, *args, status=0, **options):
+        done = subprocess.run(
+            [DSHD, *map(str, args)], env=self.env, capture_output=True, text=True, check=False, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert status is None or done.returncode == status, (done.returncode, done.stdout, done.stderr)
+        return done
+
+    def spawn(self, *args, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([DSHD, *map(str, args)], env=self.env, **{**pipes, **options})
+
+    def json(self, *args, status=0):
+        return json.loads(self.run(*args, "--json", status=status).stdout)
+
+    def drop(self, session, first, last=None, *flags):
+        return self.json("drop", session, "--from", first, "--to", last or first, *flags)
+
+    def write_rules(self, sessions):
+        self.home.rules.write_text(json.dumps({"version": 1, "sessions": sessions}))
+
+    def configure(self, text):
+        self.home.own.mkdir(mode=0o700, exist_ok=True)
+        self.home.settings.write_text(text)
+
+    def connect(self):
+        return Connection(self.home.socket)
+
+    def call(self, op, **params):
+        with self.connect() as connection:
+            reply = connection.call(op, **params)
+        assert reply["ok"], reply
+        return reply
+
+    def logged(self, event):
+        return [line for line in read_lines(self.home.daemon_log) if line["event"] == event]
+
+    @property
+    def pid(self):
+        return running_pid(self.home)
+
+    def kill(self):
+        if pid := self.pid:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            wait_for(lambda: self.pid != pid, "the daemon to die")
+
+    @contextmanager
+    def hung(self):
+        pid = self.pid
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)

@@ -1,0 +1,42 @@
+// A test plugin: lets a test run a slash command or fork a session, as the web UI would.
+import fs from 'node:fs'
+import net from 'node:net'
+
+export const name = 'test-remote'
+export const inject = ['agents', 'commands', 'sessions']
+
+export function apply(ctx, { socket }) {
+  const actions = {
+    command: ({ session, text }) => ctx.commands.execute(ctx.agents.get(session), text, [], new AbortController().signal),
+
+    async fork({ session, afterTurn, child }) {
+      const parent = ctx.agents.get(session)
+      const events = parent.session.snapshotEvents()
+      const end = events.find((event) => event.type === 'turn/end' && event.data.turn === afterTurn)
+      const marker = { type: 'session/end-seed', seq: end.seq + 1, time: end.time, data: { inherited: true } }
+      const handle = await ctx.agents.create({
+        sessionId: child,
+        seed: [...events.slice(0, marker.seq), marker],
+        inheritedEventCount: marker.seq,
+        meta: { cwd: parent.session.header.cwd, parentSession: session, isSeeded: true },
+        agentOptions: parent.options,
+      })
+      await ctx.sessions.flush(handle.agent.session)
+      await handle.dispose()
+    },
+  }
+
+  fs.rmSync(socket, { force: true })
+  const server = net.createServer((connection) => {
+    connection.once('data', async (line) => {
+      const request = JSON.parse(line)
+      try {
+        connection.end(`${JSON.stringify({ result: await actions[request.action](request) })}\n`)
+      } catch (error) {
+        connection.end(`${JSON.stringify({ error: error.stack })}\n`)
+      }
+    })
+  })
+  server.listen(socket).unref()
+  ctx.effect(() => () => server.close())
+}

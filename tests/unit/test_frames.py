@@ -1,0 +1,46 @@
+import random
+
+import pytest
+import zstandard
+
+from dshd.sessions import frames
+from dshd.sessions.frames import FrameError, plain_frames, zstd_frames
+from dshd.sessions.synthetic import LIKE_THE_HOST
+
+
+def walk(data):
+    return list(zstd_frames(data, zstandard.ZstdDecompressor()))
+
+
+def test_a_cut_at_every_offset_yields_each_whole_frame_once():
+    payloads = [b"one\n", random.Random(1).randbytes(3000), b"", b"three\n" * 500]
+    parts = [LIKE_THE_HOST.compress(payload) for payload in payloads]
+    ends = [sum(map(len, parts[: n + 1])) for n in range(len(parts))]
+    data = b"".join(parts)
+    for cut in range(len(data) + 1):
+        assert walk(data[:cut]) == [(payload, end) for payload, end in zip(payloads, ends, strict=True) if end <= cut]
+
+
+def test_the_magic_inside_a_frame_does_not_split_it():
+    payload = random.Random(2).randbytes(200) + zstandard.FRAME_HEADER + random.Random(3).randbytes(200)
+    frame = LIKE_THE_HOST.compress(payload)
+    assert frame.count(zstandard.FRAME_HEADER) == 2
+    assert walk(frame * 2) == [(payload, len(frame)), (payload, 2 * len(frame))]
+
+
+def test_frames_before_a_corrupt_one_are_still_yielded():
+    good = LIKE_THE_HOST.compress(b"good\n")
+    found = zstd_frames(good + good[:-1] + bytes([good[-1] ^ 1]), zstandard.ZstdDecompressor())
+    assert next(found) == (b"good\n", len(good))
+    with pytest.raises(FrameError, match="corrupt"):
+        next(found)
+
+
+def test_a_frame_that_expands_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(frames, "MAX_FRAME_BYTES", 1 << 20)
+    with pytest.raises(FrameError, match="limit of 1 MiB"):
+        walk(LIKE_THE_HOST.compress(bytes(2 << 20)))
+
+
+def test_an_uncompressed_log_waits_for_the_end_of_a_line():
+    assert list(plain_frames(b"a\nbb\ncc")) == [(b"a\n", 2), (b"bb\n", 5)]

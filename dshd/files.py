@@ -28,9 +28,22 @@ def open_private(path: Path, flags: int) -> int:
         return os.open(path, flags | os.O_CREAT, 0o600)
 
 
-def read_regular(path: Path, max_bytes: int) -> bytes:
+def _open_without_links(path: Path, flags: int) -> int:
+    """Walk an absolute path a name at a time, so that a link swapped in after it was checked is refused."""
+    folder = os.open("/", os.O_RDONLY)
+    try:
+        for name in path.parts[1:-1]:
+            child = os.open(name, getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
+            os.close(folder)
+            folder = child
+        return os.open(path.name, flags | os.O_NOFOLLOW, dir_fd=folder)
+    finally:
+        os.close(folder)
+
+
+def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes:
     """The bytes of a regular file. A pipe or a device in its place must not hang the reader."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    descriptor = (_open_without_links if resolved else os.open)(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         facts = os.fstat(descriptor)
         if not stat.S_ISREG(facts.st_mode):

@@ -12,6 +12,9 @@ class Home:
         self.rules = root / "scalpel-drop.json"
         self.audit = root / "scalpel-audit.jsonl"
 
+        self.graph = root / "memory-router" / "edg.json"
+        self.metrics = root / "memory-router" / "metrics.jsonl"
+
         self.own = root / "dshd"
         self.settings = self.own / "config.toml"
         self.socket = self.own / "dshd.sock"
@@ -19,6 +22,8 @@ class Home:
         self.rules_lock = self.own / "rules.lock"
         self.installation = self.own / "install.json"
         self.shim = self.own / "shim"
+        self.outputs = self.own / "outputs"
+        self.requests = self.own / "requests.jsonl"
         self.backups = self.own / "backups"
 
         self.logs = self.own / "logs"
@@ -29,6 +34,9 @@ class Home:
         self.state = self.own / "state"
         self.answers = self.state / "answers"
         self.answered_rules = self.state / "answered-rules.json"
+        self.records = self.state / "records"
+        self.owners = self.state / "owners"
+        self.totals = self.state / "totals"
         self.last_good = self.state / "last-good"
         self.heartbeats = self.state / "heartbeats"
         self.swept = self.state / "swept"

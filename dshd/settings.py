@@ -2,13 +2,21 @@
 
 import re
 import tomllib
-from typing import Annotated, Literal
+from datetime import date
+from typing import Annotated, Any, Literal
 
 import msgspec
 
+from dshd.matching import CallMatch
+from dshd.patterns import Pattern
 from dshd.userfile import ContentError, line_of
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+PresetName = Literal["off", "lossless", "balanced", "lean"]
+
+# A skipped read does not count as a read in DSH, and a skipped write would be a lie.
+NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "str_replace_editor", "todo_write"})
 TOML_POSITION = re.compile(r"(.*) \(at line (\d+), column \d+\)")
 LAST_NAME = re.compile(r"unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
 
@@ -21,9 +29,55 @@ class DaemonSettings(Table, frozen=True):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
 
+class ReuseRule(Table, frozen=True):
+    tool: str
+    args: dict[str, Any] = {}
+    ttl_seconds: Count = 600
+
+    def __post_init__(self) -> None:
+        if self.tool in NEVER_REUSED:
+            raise ValueError(f"`{self.tool}` always runs, and cannot be reused")
+        CallMatch.parse(None, self.args)
+
+
+class RouterSettings(Table, frozen=True):
+    preset: PresetName = "balanced"
+    exempt_tools: tuple[str, ...] = ()
+    exempt_commands: tuple[str, ...] = ()
+    exempt_paths: tuple[str, ...] = ()
+    roots: tuple[str, ...] = ()
+    max_store_mb: Amount = 1024
+    reuse: tuple[ReuseRule, ...] = (ReuseRule(tool="web_search"),)
+
+    def __post_init__(self) -> None:
+        for source in self.exempt_commands:
+            Pattern.compile(source)
+        for root in self.roots:
+            if not root.startswith(("/", "~")):
+                raise ValueError(f"the root {root!r} is not an absolute path")
+
+
+class Price(Table, frozen=True):
+    """For a million tokens, at peak hours."""
+
+    model: str
+    cache_hit: Amount
+    cache_miss: Amount
+    output: Amount
+    off_peak: Amount = 1.0
+    since: date = date.min
+
+
+class LedgerSettings(Table, frozen=True):
+    currency: Literal["USD", "CNY"] = "USD"
+    prices: tuple[Price, ...] = ()
+
+
 class Settings(Table, frozen=True):
     version: Literal[1] = 1
     daemon: DaemonSettings = DaemonSettings()
+    router: RouterSettings = RouterSettings()
+    ledger: LedgerSettings = LedgerSettings()
 
 
 def parse_settings(text: str) -> Settings:

@@ -1,6 +1,7 @@
 """What a session's next request holds, turn by turn. No I/O."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from dshd.codec import Json
 from dshd.scalpel.ranges import Ranges
@@ -18,6 +19,16 @@ def sent_messages(session: Session, dropped: Ranges) -> Iterator[Message]:
 
 def sent_tokens(session: Session, dropped: Ranges) -> int:
     return session.schema_tokens + sum(message.tokens for message in sent_messages(session, dropped))
+
+
+def cold_tokens(session: Session, before: Ranges, after: Ranges) -> int:
+    """What has to be read afresh once, because it stands behind the first message that the change touches."""
+    changed = ((before - after) | (after - before)).up_to(session.last_closed_turn)
+    behind = list(dropwhile(lambda message: not is_dropped(message, changed), session.surface))
+    while behind and behind[-1].part != "answer":
+        behind.pop()  # Never sent yet, so it was cold anyway.
+    closed = after.up_to(session.last_closed_turn)
+    return sum(message.tokens for message in behind if not is_dropped(message, closed))
 
 
 def messages_to_leave_out(session: Session, turns: Ranges) -> dict[str, tuple[int, int, int]]:

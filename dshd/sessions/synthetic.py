@@ -4,7 +4,6 @@ It is never pointed at a real home: that `sessions/` is DSH's alone.
 """
 
 import re
-import time
 import uuid
 from pathlib import Path
 from typing import Self
@@ -12,6 +11,7 @@ from typing import Self
 import zstandard
 
 from dshd import codec
+from dshd.clock import now_ms
 from dshd.codec import Json
 from dshd.sessions.catalog import CURRENT_LOG_NAME
 from dshd.sessions.events import NEWEST_VERSION, folder_name
@@ -34,11 +34,11 @@ class SyntheticLog:
         project = folder_name(re.sub("/+", "-", cwd).strip("-"))
         self.path = sessions / f"--{project}--" / folder_name(session_id) / CURRENT_LOG_NAME
         self.path.parent.mkdir(parents=True)
-        first = {"type": "session", "version": NEWEST_VERSION, "id": session_id, "createdAt": _now_ms(), "cwd": cwd}
+        first = {"type": "session", "version": NEWEST_VERSION, "id": session_id, "createdAt": now_ms(), "cwd": cwd}
         self._write([first | header])
 
     def add(self, kind: str, data: Json, **envelope: object) -> Json:
-        self.events.append({"type": kind, "seq": len(self.events), "time": _now_ms(), "data": data, **envelope})
+        self.events.append({"type": kind, "seq": len(self.events), "time": now_ms(), "data": data, **envelope})
         return self.events[-1]
 
     def flush(self) -> None:
@@ -112,7 +112,3 @@ class SyntheticLog:
     def _write(self, records: list[Json]) -> None:
         with self.path.open("ab") as file:
             file.write(LIKE_THE_HOST.compress(b"".join(codec.dumps(record) + b"\n" for record in records)))
-
-
-def _now_ms() -> int:
-    return time.time_ns() // 1_000_000

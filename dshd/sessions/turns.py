@@ -54,6 +54,11 @@ class Message:
     pruned: bool = False
     compacted: bool = False
 
+    @property
+    def intact(self) -> bool:
+        """Whether DSH's history still has all of its text."""
+        return not (self.compacted or self.pruned)
+
 
 @dataclass(slots=True, eq=False)
 class Turn:

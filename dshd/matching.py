@@ -1,0 +1,58 @@
+"""Which tool calls a user's rule is about. The decision graph and the reuse rules share this."""
+
+from dataclasses import dataclass
+
+from dshd import codec
+from dshd.codec import Json
+from dshd.patterns import Pattern
+from dshd.userfile import ContentError
+
+
+def as_text(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else codec.dumps(value).decode()
+
+
+@dataclass(frozen=True)
+class ArgumentTest:
+    name: str
+    equals: str | None = None
+    contains: str | None = None
+    pattern: Pattern | None = None
+
+    @classmethod
+    def parse(cls, name: str, wanted: object) -> "ArgumentTest":
+        match wanted:
+            case {"$re": str(source), **rest} if not rest:
+                return cls(name, pattern=Pattern.compile(source))
+            case {"$has": str(part), **rest} if not rest:
+                return cls(name, contains=part)
+            case dict() if any(key.startswith("$") for key in wanted):
+                raise ContentError(
+                    f"unknown operator in {as_text(wanted)}; use a plain value, or $re or $has with text"
+                )
+        return cls(name, equals=as_text(wanted))
+
+    def holds(self, arguments: Json) -> bool:
+        actual = as_text(arguments.get(self.name))
+        if self.pattern:
+            return self.pattern.search(actual)
+        return actual == self.equals if self.contains is None else self.contains in actual
+
+
+@dataclass(frozen=True)
+class CallMatch:
+    tool: Pattern | None
+    arguments: tuple[ArgumentTest, ...]
+
+    @classmethod
+    def parse(cls, tool: str | None, arguments: Json) -> "CallMatch":
+        tests = tuple(ArgumentTest.parse(name, wanted) for name, wanted in arguments.items())
+        return cls(Pattern.compile(tool) if tool else None, tests)
+
+    def holds(self, tool: str, arguments: Json) -> bool:
+        """A pattern that runs out of time does not match."""
+        try:
+            named = self.tool is None or self.tool.matches_whole(tool)
+            return named and all(test.holds(arguments) for test in self.arguments)
+        except TimeoutError:
+            return False

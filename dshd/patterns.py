@@ -1,0 +1,47 @@
+"""Users' regular expressions: written for JavaScript, run under a time limit."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from dshd.userfile import ContentError
+
+TIMEOUT_S = 0.05
+MAX_PATTERN_CHARS = 2000
+# A character class, a named backreference, any other escape, or an anchor.
+TOKEN = re.compile(r"\[\^\]|\[(?:\\.|[^\]\\])*\]|\\k<(\w+)>|\\.|\$", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    source: str
+    _compiled: Any
+
+    @classmethod
+    def compile(cls, source: str, flags: str = "") -> "Pattern":
+        import regex
+
+        known = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL, "g": 0, "u": 0}
+        if set(flags) - known.keys():
+            raise ContentError(f"the flags {flags!r} are not among {''.join(known)}")
+        if len(source) > MAX_PATTERN_CHARS:
+            raise ContentError(f"a pattern is longer than the limit of {MAX_PATTERN_CHARS:,} characters")
+        # ASCII, as in JavaScript: otherwise `\berror\b` would miss `出现error了`.
+        bits = regex.ASCII | sum(known[flag] for flag in set(flags))
+        try:
+            return cls(source, regex.compile(TOKEN.sub(lambda token: _translate(token, "m" in flags), source), bits))
+        except (regex.error, ValueError, OverflowError) as error:
+            raise ContentError(f"the pattern {source!r} is not valid: {error}") from error
+
+    def search(self, text: str, timeout_s: float = TIMEOUT_S) -> bool:
+        """Raises TimeoutError."""
+        return self._compiled.search(text, timeout=timeout_s, concurrent=True) is not None
+
+    def matches_whole(self, text: str) -> bool:
+        return self._compiled.fullmatch(text, timeout=TIMEOUT_S) is not None
+
+
+def _translate(token: re.Match[str], multiline: bool) -> str:
+    if token[1]:
+        return f"(?P={token[1]})"
+    return {"[^]": r"[\s\S]", "$": "$" if multiline else r"\Z", r"\s": r"(?u:\s)"}.get(token[0], token[0])

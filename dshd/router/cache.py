@@ -1,0 +1,113 @@
+"""The tool cache: texts that the model was shown, indexed by line, in a bounded number of bytes."""
+
+import asyncio
+from collections import OrderedDict, deque
+from dataclasses import dataclass
+
+from dshd.router import lines
+from dshd.router.lines import MARK, Lines
+from dshd.sessions.turns import Message
+
+MAX_BYTES = 24 << 20  # A session. Some 70,000 lines, which is about a full context of a million tokens.
+BYTES_PER_LINE = 260
+MIN_ANCHOR_CHARS = 12  # Shorter lines are too common to start a search from; a run still grows over them.
+MAX_PLACES = 8
+
+
+@dataclass(slots=True, eq=False)
+class Source:
+    """A text that pointers can refer to: a tool result as it was logged, or the content of a write."""
+
+    key: str
+    holder: Message | None  # What has to stay in the context for the text to be seen. None for the result in hand.
+    tool: str
+    subject: str
+    text: str = ""
+    lines: Lines | None = None
+    quotes: list[str] | None = None  # How a pointer would quote each line; made when first needed.
+    size_bytes: int = 0
+
+
+Place = tuple[Source, int]
+
+
+class LineIndex(dict[str, list[Place]]):
+    def add(self, source: Source, at: int, body: str) -> None:
+        if len(body) >= MIN_ANCHOR_CHARS and not body.startswith(MARK):
+            if (places := self.get(body)) is None:
+                self[body] = [(source, at)]
+            else:
+                places.append((source, at))
+                del places[:-MAX_PLACES]
+
+    def remove(self, source: Source, bodies: list[str]) -> None:
+        for body in bodies:
+            if places := self.get(body):
+                places[:] = [place for place in places if place[0] is not source]
+                if not places:
+                    del self[body]
+
+
+class ToolCache:
+    """Least recently used goes first. Indexing waits until it is needed, as most of an old log is long compacted."""
+
+    def __init__(self) -> None:
+        self.index = LineIndex()
+        self.size_bytes = 0
+        self._sources: OrderedDict[str, Source] = OrderedDict()
+        self._unindexed: deque[Source] = deque()
+        self._by_subject: dict[tuple[str, str], list[Source]] = {}
+
+    def add(self, source: Source) -> None:
+        source.size_bytes = len(source.text) + BYTES_PER_LINE * (source.text.count("\n") + 1)
+        if source.size_bytes > MAX_BYTES // 2 or source.key in self._sources:
+            return
+        self._sources[source.key] = source
+        self._unindexed.append(source)
+        self._by_subject.setdefault((source.tool, source.subject), []).append(source)
+        self.size_bytes += source.size_bytes
+        while self.size_bytes > MAX_BYTES:
+            self._evict(next(iter(self._sources.values())))
+
+    def touch(self, source: Source) -> None:
+        if source.key in self._sources:
+            self._sources.move_to_end(source.key)
+
+    def namesakes(self, source: Source) -> list[Source]:
+        """The sources that a pointer would describe in the same words, oldest first."""
+        return self._by_subject.get((source.tool, source.subject), [])
+
+    async def index_all(self) -> None:
+        """After a cold start there is a whole context to index, so other requests get a turn between sources."""
+        while self._unindexed:
+            self._index(self._unindexed.popleft())
+            if self._unindexed:
+                await asyncio.sleep(0)
+
+    def _index(self, source: Source) -> None:
+        if not source.text:
+            return  # Evicted while it waited.
+        is_read = source.tool == "read"
+        source.lines = (
+            lines.of_file(source.text) if source.tool == "write" else lines.split(source.text, is_read=is_read)
+        )
+        source.text = ""
+        add = self.index.add
+        for at, body in enumerate(source.lines.bodies):
+            add(source, at, body)
+
+    def forget_hidden(self) -> None:
+        """Compaction and pruning are final, unlike a drop."""
+        for source in [source for source in self._sources.values() if source.holder and not source.holder.intact]:
+            self._evict(source)
+
+    def _evict(self, source: Source) -> None:
+        del self._sources[source.key]
+        self.size_bytes -= source.size_bytes
+        namesakes = self.namesakes(source)
+        namesakes.remove(source)
+        if not namesakes:
+            del self._by_subject[source.tool, source.subject]
+        if source.lines:
+            self.index.remove(source, source.lines.bodies)
+        source.text, source.lines, source.quotes = "", None, None

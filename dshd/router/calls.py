@@ -1,0 +1,98 @@
+"""What a tool call is for, judged from its name and arguments. No I/O.
+
+Shell commands are matched loosely on purpose: taking a log for a file view only costs some savings, while the
+opposite mistake would cut lines that the model is about to edit.
+"""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from dshd import codec
+from dshd.sessions.turns import Call
+
+SHELLS = frozenset({"bash", "pwsh"})
+WRITERS = frozenset({"edit", "write"})
+VIEWERS = frozenset({"read", "str_replace_editor"})
+SEARCHERS = frozenset({"grep", "glob"})
+# Instructions, and what a person or another agent chose to say. Every word of these is meant.
+VERBATIM_TOOLS = re.compile(r"skill|ask_user|subagent|send_message|todo_|plan$|\w*goal$|task$|workflow", re.IGNORECASE)
+
+WRAPPERS = r"(?:(?:sudo|xargs|env|time|command|timeout|rtk|do|then|else|-\S+|\d+|\w+=\S*)[ \t]+){0,6}"
+COMMAND_START = rf"""(?:^|[;&\n({{`]|\|\||-exec|-l?c[ \t]+["'])[ \t]*{WRAPPERS}(?:/usr)?(?:/bin/)?"""
+GIT = r"git(?:[ \t]+(?:-[Cc][ \t]+\S+|--\S+)){0,4}[ \t]+"
+VIEW_COMMAND = re.compile(
+    rf"{COMMAND_START}(?:cat|tac|nl|head|tail|sed(?![ \t]+-i)|awk|bat|less|more|diff|Get-Content|gh[ \t]+pr[ \t]+diff"
+    rf"|{GIT}(?:diff|show|blame|cat-file|stash[ \t]+show|log[^;&|\n]{{0,200}}[ \t](?:-p|--patch)))\b"
+    rf"|xargs[ \t]+{WRAPPERS}(?:cat|head|tail|sed|nl)\b"
+)
+SLICE_COMMAND = re.compile(
+    r"\|\s*(?:head|tail|sed\s+-n|awk\s+['\"]?NR)\b|\b(?:rg|grep)\b[^;&|\n]{0,400}\s-\w*[ABCm]\s*\d"
+)
+SEARCH_COMMAND = re.compile(rf"{COMMAND_START}(?:rg|[ef]?grep|ag|{GIT}(?:grep|ls-files)|find|fd|ls|tree)\b")
+HELP_COMMAND = re.compile(rf"\s--help\b|{COMMAND_START}man\s")  # Asked for in order to be read whole.
+ONE_FILE_SLICE = re.compile(r"""(?:^|&& )sed -n ['"]?(\d+),(\d+)p['"]? ['"]?([^\s'"]+)['"]?$""")
+ONE_FILE_VIEW = re.compile(r"""(?:^|&& )(?:cat(?: -n)?|nl -ba) ['"]?([^\s'"]+)['"]?$""")
+QUOTED_HEREDOC = re.compile(r"\$\(cat <<")  # The usual way to pass a commit message. It shows no file.
+LEADING_CD = re.compile(r"^cd ['\"]?([^\s'\"]+)['\"]? *(?:&&|;) *")
+
+Kind = Literal["view", "search", "verbatim", "other"]
+
+
+@dataclass(frozen=True, slots=True)
+class Purpose:
+    kind: Kind
+    is_slice: bool = False  # The model chose these lines itself.
+
+
+def command_of(call: Call) -> str:
+    command = call.arguments.get("command") if call.tool in SHELLS else None
+    return command if isinstance(command, str) else ""
+
+
+def purpose_of(call: Call) -> Purpose:
+    if call.tool in VIEWERS:
+        return Purpose("view", any(call.arguments.get(name) for name in ("offset", "limit", "view_range")))
+    if call.tool in SEARCHERS:
+        return Purpose("search")
+    if call.tool in WRITERS or VERBATIM_TOOLS.match(call.tool):
+        return Purpose("verbatim")
+    command = QUOTED_HEREDOC.sub("", command_of(call))
+    is_slice = bool(SLICE_COMMAND.search(command)) or bool(call.arguments.get("offset"))
+    if HELP_COMMAND.search(command):
+        return Purpose("view")
+    if view := VIEW_COMMAND.search(command):
+        return Purpose("view", is_slice or view[0].endswith(("head", "tail", "sed", "awk")))
+    return Purpose("search" if SEARCH_COMMAND.search(command) else "other", is_slice)
+
+
+def call_key(call: Call) -> str:
+    """Equal for calls that do the same. `description` is only the model's caption."""
+    arguments = sorted((name, value) for name, value in call.arguments.items() if name != "description")
+    return codec.digest(call.tool, codec.dumps(arguments).decode())
+
+
+def changes_files(call: Call) -> bool:
+    return call.tool in WRITERS or (call.tool == "str_replace_editor" and call.arguments.get("command") != "view")
+
+
+def file_of(call: Call, cwd: str | None) -> str | None:
+    """The one file that a call reads or changes, as an absolute path."""
+    base, path = cwd or "/", call.arguments.get("file_path") or call.arguments.get("path")
+    if command := command_of(call):
+        found = ONE_FILE_SLICE.search(command) or ONE_FILE_VIEW.search(command)
+        moved = LEADING_CD.match(command)
+        base = posixpath.join(base, str(call.arguments.get("workdir") or ""), moved[1] if moved else "")
+        path = found and found.groups()[-1]
+    elif call.tool not in VIEWERS | WRITERS:
+        return None
+    return posixpath.normpath(posixpath.join(base, path)) if isinstance(path, str) else None
+
+
+def lines_asked(call: Call) -> tuple[int, int] | None:
+    """The range of a file that a call asks for, if it names both ends."""
+    if found := ONE_FILE_SLICE.search(command_of(call)):
+        return int(found[1][:15]), int(found[2][:15])
+    first, count = call.arguments.get("offset") or 1, call.arguments.get("limit")
+    return (first, first + count - 1) if isinstance(first, int) and isinstance(count, int) else None

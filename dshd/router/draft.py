@@ -1,0 +1,83 @@
+"""A short form in the making: for each line of the original, what stands in its place. No I/O."""
+
+import copy
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from dshd.router.lines import HOST_LINE, Lines
+
+MIN_CUT_CHARS = 60  # A gap costs the reader attention, so it has to buy more than its own marker.
+MIN_CLIPPED_CHARS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Lines of the original that a pointer stands for."""
+
+    start: int
+    count: int
+    target: str | None  # A source's key; None for earlier lines of the same result.
+    target_start: int
+
+
+class Draft:
+    def __init__(self, lines: Lines) -> None:
+        self.lines = lines
+        self.shown: list[str | None] = list(lines.raw)
+        self.runs: list[Run] = []
+        self.thinned = False
+        # A line is free until a stage replaces, rewrites or relies on it.
+        self.free = [not HOST_LINE.match(line) for line in lines.raw]
+
+    def copy(self) -> "Draft":
+        twin = copy.copy(self)
+        twin.shown, twin.runs, twin.free = list(self.shown), list(self.runs), list(self.free)
+        return twin
+
+    def free_indexes(self) -> list[int]:
+        return [at for at, free in enumerate(self.free) if free]
+
+    def size(self, indexes: Collection[int]) -> int:
+        raw = self.lines.raw
+        return sum([len(raw[at]) for at in indexes]) + len(indexes)
+
+    @property
+    def chars(self) -> int:
+        return sum([len(line) + 1 for line in self.shown if line is not None])
+
+    def replace(self, start: int, count: int, text: str) -> None:
+        self.shown[start : start + count] = [text, *[None] * (count - 1)]
+        self.free[start : start + count] = [False] * count
+
+    def cut(self, doomed: Collection[int], marker: Callable[[list[int]], str]) -> None:
+        """Put a marker in place of each stretch of these lines, unless the marker would save too little."""
+        for _, pairs in groupby(enumerate(sorted(doomed)), lambda pair: pair[1] - pair[0]):
+            stretch = [at for _, at in pairs]
+            text, size = marker(stretch), self.size(stretch)
+            if size > len(text) + MIN_CUT_CHARS:
+                self.replace(stretch[0], len(stretch), text)
+
+    def clip_line(self, at: int, keep: int, windows: Iterable[tuple[int, int]] = ()) -> None:
+        """Keep about `keep` characters from the ends of a long line, and these stretches between them."""
+        line = self.lines.raw[at]
+        parts, shown_to = [], 0
+        for start, end in (0, keep - keep // 4), *windows, (len(line) - keep // 4, len(line)):
+            if start - shown_to > MIN_CLIPPED_CHARS:
+                parts.append(f"[dshd: {start - shown_to:,} characters cut]")
+                shown_to = start
+            parts.append(line[shown_to:end])
+            shown_to = max(shown_to, end)
+        self.shown[at] = "".join(parts)
+
+    def render(self) -> tuple[list[str], dict[int, int]]:
+        """The short form's lines, and for each run's start the line on which its pointer stands."""
+        starts = {run.start for run in self.runs}
+        rendered: list[str] = []
+        positions = {}
+        for at, line in enumerate(self.shown):
+            if line is not None:
+                if at in starts:
+                    positions[at] = len(rendered)
+                rendered += line.split("\n")
+        return rendered, positions

@@ -1,0 +1,151 @@
+"""Dedupe: replace long runs of lines that the model can already see with pointers to them. No I/O."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from dshd.router.cache import LineIndex, Place, Source, ToolCache
+from dshd.router.draft import Draft, Run
+from dshd.router.lines import MARK
+from dshd.router.pointers import ends, numbered_span, pointer, quote
+
+MIN_RUN_LINES = 5
+MIN_RUN_CHARS = 220  # About twice a pointer.
+LONG_RUN_CHARS = 400  # This much is worth folding however few lines it is.
+MIN_REPEAT_LINES = 8  # Within one result, short echoes are just what code looks like.
+MAX_NAMESAKES = 16
+MAX_RIVALS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    count: int
+    start: int
+    source: Source
+    source_start: int
+
+
+def fold_seen(draft: Draft, own: Source, cache: ToolCache, visible: Callable[[Source], bool]) -> None:
+    """Fold runs that stand in earlier results or writes."""
+    bodies, at = draft.lines.bodies, 0
+    while at < len(bodies):
+        places = cache.index.get(bodies[at])
+        match = places and draft.free[at] and _longest(draft, at, [place for place in places if visible(place[0])], own)
+        if not match:
+            at += 1
+            continue
+        if _worthwhile(draft, match) and (which := _which(match, cache, visible)):
+            _fold(draft, own, match, which)
+            cache.touch(match.source)
+        at = max(at + 1, match.start + match.count)
+
+
+def fold_repeats(draft: Draft, own: Source) -> None:
+    """Fold runs that stand earlier in this result. It goes last, so that it points only at lines that are kept."""
+    bodies, index, at = draft.lines.bodies, LineIndex(), 0
+    if len(set(bodies)) > len(bodies) - MIN_REPEAT_LINES:
+        return
+    while at < len(bodies):
+        match = draft.free[at] and (places := index.get(bodies[at])) and _longest(draft, at, places, own)
+        if match and match.count >= MIN_REPEAT_LINES and _worthwhile(draft, match) and _is_plain(match, own):
+            _fold(draft, own, match, "")
+        else:
+            for kept in range(at, max(at + 1, match.start + match.count if match else 0)):
+                index.add(own, kept, bodies[kept])
+        at = max(at + 1, match.start + match.count if match else 0)
+
+
+def _is_plain(match: Match, own: Source) -> bool:
+    """A run that overlaps its own copy just repeats the lines above it."""
+    return match.count > match.start - match.source_start or not _could_be_mistaken(match, own)
+
+
+def _fold(draft: Draft, own: Source, match: Match, which: str) -> None:
+    count, start, source, source_start = match.count, match.start, match.source, match.source_start
+    draft.replace(start, count, pointer(own, start, count, source, source_start, which))
+    draft.runs.append(Run(start, count, None if source is own else source.key, source_start))
+
+
+def _worthwhile(draft: Draft, match: Match) -> bool:
+    """Long runs only: a file view in confetti is harder to read than it is cheap."""
+    size = draft.size(range(match.start, match.start + match.count))
+    return size >= (MIN_RUN_CHARS if match.count >= MIN_RUN_LINES else LONG_RUN_CHARS)
+
+
+def _longest(draft: Draft, at: int, places: list[Place], own: Source) -> Match | None:
+    best = None
+    for source, source_at in places:
+        match = _grow(draft, at, source, source_at, source is own)
+        if match and (best is None or match.count >= best.count):  # Of equals, the most recent.
+            best = match
+    return best
+
+
+def _grow(draft: Draft, at: int, source: Source, source_at: int, is_own: bool) -> Match | None:
+    """The run through one matching line. Numbers, where shown, count on by one, so a range can stand for them."""
+    assert source.lines
+    bodies, numbers, free, theirs = draft.lines.bodies, draft.lines.numbers, draft.free, source.lines.bodies
+    shift, first_number = source_at - at, numbers[at] and numbers[at] - at
+    numbered = bool(numbers[at])
+
+    def same(line: int) -> bool:
+        return (
+            bodies[line] == theirs[line + shift]
+            and free[line]
+            and numbers[line] == (first_number + line if numbered else 0)
+            and not bodies[line].startswith(MARK)
+            and (not is_own or (free[line + shift] and draft.shown[line + shift] == draft.lines.raw[line + shift]))
+        )
+
+    if not same(at):
+        return None
+    start, end = at, at + 1
+    limit = min(len(bodies), len(theirs) - shift)
+    while end < limit and same(end):
+        end += 1
+    while start > max(0, -shift) and same(start - 1):
+        start -= 1
+    if not (numbered and source.lines.numbers[source_at]):  # Without numbers, only its quoted ends delimit a run.
+        while start < at and not bodies[start].strip():
+            start += 1
+        while end > at + 1 and not bodies[end - 1].strip():
+            end -= 1
+    return Match(end - start, start, source, start + shift)
+
+
+def _which(match: Match, cache: ToolCache, visible: Callable[[Source], bool]) -> str | None:
+    """The word that singles the source out from other reads of the same file, or None if no word would."""
+    if _could_be_mistaken(match, match.source):
+        return None
+    passed_source = False
+    for other in reversed(cache.namesakes(match.source)[-MAX_NAMESAKES:]):
+        if other is match.source:
+            passed_source = True
+        elif visible(other) and _could_be_mistaken(match, other):
+            return "latest" if passed_source else None
+    return "earlier"
+
+
+def _could_be_mistaken(match: Match, other: Source) -> bool:
+    """Whether `other` has a run that fits the pointer's description, with different lines inside."""
+    lines, theirs, start, count = match.source.lines, other.lines, match.source_start, match.count
+    if not (lines and theirs):
+        return False
+    run = lines.bodies[start : start + count]
+    if numbered_span(lines, start, count):
+        candidates = _positions(theirs.numbers, lines.numbers[start])
+    else:
+        other.quotes = other.quotes or list(map(quote, theirs.bodies))
+        candidates = _positions(other.quotes, quote(run[0]))
+    for rival in (theirs.bodies[at : at + count] for at in islice(candidates, MAX_RIVALS)):
+        if len(rival) == count and rival != run and ends(rival) == ends(run):
+            return True
+    return False
+
+
+def _positions(items: Sequence[object], wanted: object) -> Iterator[int]:
+    at = -1
+    with suppress(ValueError):
+        while True:
+            yield (at := items.index(wanted, at + 1))

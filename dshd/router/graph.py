@@ -1,0 +1,156 @@
+"""edg.json: the decision graph's nodes, checked when the file is read. No I/O."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from dshd.codec import Json
+from dshd.matching import CallMatch
+from dshd.patterns import Pattern
+from dshd.userfile import ContentError, line_of, parse_json
+
+VERSION = 1
+EXAMPLE = Path(__file__).with_name("edg.example.json")
+MAX_NODES = 500
+ACTION_NAMES = ("readJson", "readFileSlice", "grep", "stat")
+TEMPLATE = re.compile(r"\$\{(.*?)\}")
+KNOWN_TEMPLATE = re.compile(r"cwd|args\.\w+")
+PATTERN_IN_PATH = re.compile(r"=~|\b(?:match|search)\s*\(")  # The JSONPath library would run these with no time limit.
+
+Size = Annotated[int, msgspec.Meta(ge=1, le=500)]
+
+
+class Strict(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
+    comment: Any = None
+
+
+class Guard(Strict, frozen=True):
+    """Every test that is given has to hold."""
+
+    exit_code: int | None = None
+    file_exists: str | None = None
+    regex: str | None = None
+    flags: str = ""
+    min_chars: int | None = None
+    json_path: str | None = None
+    eq: Any = msgspec.UNSET
+    gt: float | None = None
+    all: "tuple[Guard, ...]" = ()
+    any: "tuple[Guard, ...]" = ()
+
+    def __post_init__(self) -> None:
+        if self.regex is not None:
+            Pattern.compile(self.regex, self.flags)
+        if self.json_path is not None:
+            compile_json_path(self.json_path)
+        _check_template(self.file_exists or "")
+
+
+class Action(Strict, frozen=True, tag_field="act"):
+    path: str
+
+    def __post_init__(self) -> None:
+        _check_template(self.path)
+
+
+class ReadJson(Action, frozen=True, tag="readJson"):
+    limit: Size = 20
+    pick: tuple[str, ...] = ()
+
+
+class ReadFileSlice(Action, frozen=True, tag="readFileSlice"):
+    skip: int = msgspec.field(name="from", default=0)  # Negative counts from the end.
+    lines: Size = 20
+
+
+class Grep(Action, frozen=True, tag="grep"):
+    pattern: str = "."
+    flags: str = ""
+    max_lines: Size = 20
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Pattern.compile(self.pattern, self.flags)
+
+
+class Stat(Action, frozen=True, tag="stat"):
+    pass
+
+
+AnyAction = ReadJson | ReadFileSlice | Grep | Stat
+
+
+class _Match(Strict, frozen=True):
+    tool: str | None = None
+    args: Json = {}
+
+
+class _Node(Strict, frozen=True):
+    id: Annotated[str, msgspec.Meta(pattern=r'^[^\n"\]]{1,80}\Z')]
+    match: _Match
+    then: Annotated[tuple[AnyAction, ...], msgspec.Meta(min_length=1, max_length=10)]
+    guard: Guard | None = None
+    description: Any = None
+    note: Any = None
+    terminal: bool = False  # dsh-memory-router's files have it; it means nothing there either.
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    match: CallMatch
+    guard: Guard
+    actions: tuple[AnyAction, ...]
+
+
+Graph = tuple[Node, ...]
+
+
+def parse_graph(text: str) -> Graph:
+    document = parse_json(text)
+    if isinstance(document, dict):
+        if document.get("version", VERSION) != VERSION:
+            raise ContentError(
+                f"version is {document['version']!r}; this dshd reads {VERSION}", line_of(text, "version")
+            )
+        document = document.get("nodes")
+    if not isinstance(document, list):
+        raise ContentError('expected a list of nodes, or an object with that list under "nodes"', 1)
+    if len(document) > MAX_NODES:
+        raise ContentError(f"more than the limit of {MAX_NODES} nodes")
+    return tuple(_parse_node(record, number, text) for number, record in enumerate(document, 1))
+
+
+def _parse_node(record: Any, number: int, text: str) -> Node:
+    name = record.get("id") if isinstance(record, dict) else None
+    try:
+        node = msgspec.convert(record, _Node)
+        return Node(node.id, CallMatch.parse(node.match.tool, node.match.args), node.guard or Guard(), node.then)
+    except ValueError as error:
+        hint = f"; the actions are {', '.join(ACTION_NAMES)}, and none runs a command" if ".act`" in str(error) else ""
+        if isinstance(name, str):
+            raise ContentError(f"node {name!r}: {error}{hint}", line_of(text, name)) from error
+        raise ContentError(f"node {number}: {error}{hint}") from error
+
+
+def compile_json_path(source: str) -> Any:
+    """Takes `$.a[0].b`, and dsh-memory-router's `a.0.b`."""
+    import jsonpath
+
+    if PATTERN_IN_PATH.search(source):
+        raise ValueError("a jsonPath cannot hold a pattern; add a `regex` guard instead")
+    if not source.startswith("$"):
+        source = "$" + "".join(f"[{key}]" if key.isdecimal() else f"[{key!r}]" for key in source.split("."))
+    try:
+        return jsonpath.compile(source)
+    except jsonpath.JSONPathError as error:
+        raise ValueError(f"the jsonPath {source!r} is not valid: {str(error).splitlines()[0]}") from error
+
+
+def _check_template(template: str) -> None:
+    for name in TEMPLATE.findall(template):
+        if not KNOWN_TEMPLATE.fullmatch(name):
+            raise ValueError(f"unknown template ${{{name}}}; use ${{args.NAME}} or ${{cwd}}")

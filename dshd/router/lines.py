@@ -1,0 +1,60 @@
+"""A result as lines, with any line numbers held apart, so that a file matches itself however it was shown."""
+
+import re
+from dataclasses import dataclass
+
+MARK = "[dshd"
+READ_NUMBER = re.compile(r"(\d{1,9}): ")
+SHELL_NUMBER = re.compile(r" {0,8}(\d{1,9})\t|(\d{1,9})-")  # `nl` and `cat -n`; the context lines of `grep -n`.
+# What DSH puts around a tool's own output. These lines are always kept.
+HOST_LINE = re.compile(
+    r"</?(?:path|type|content)>|\((?:End of file|Showing |Full \w+ result|Output capped)"
+    r"|\[(?:stderr\]|exit code: |sandbox: |timed out|killed by|stopped: |status: |output truncated|some output)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    raw: list[str]
+    bodies: list[str]
+    numbers: list[int]  # The file's line number, or 0 where none is shown.
+
+    def __len__(self) -> int:
+        return len(self.raw)
+
+
+def split(text: str, *, is_read: bool) -> Lines:
+    raw = text.split("\n")
+    if is_read:
+        return _split_read(raw)
+    found = list(map(SHELL_NUMBER.match, raw))
+    if not any(found):
+        return Lines(raw, raw, [0] * len(raw))
+    # A date or an id starts a line in the same way, but does not count on from its neighbour.
+    seen = [-1, *[int(match[1] or match[2]) if match else -1 for match in found], -1]
+    numbers = [
+        n if n > 0 and (above == n - 1 or below == n + 1) else 0
+        for above, n, below in zip(seen, seen[1:], seen[2:], strict=False)
+    ]
+    bodies = [line[match.end() :] if match and n else line for line, match, n in zip(raw, found, numbers, strict=True)]
+    return Lines(raw, bodies, numbers)
+
+
+def _split_read(raw: list[str]) -> Lines:
+    """Where the lean preset left a number out, it is counted on from the last one shown."""
+    bodies, numbers, number = [], [], 0
+    last = len(raw) - 4  # A blank line, a footer and `</content>` follow the file's text.
+    for at, line in enumerate(raw):
+        if match := READ_NUMBER.match(line):
+            number = int(match[1])
+            bodies.append(line[match.end() :])
+        else:
+            number = number + 1 if number and at <= last and not line.startswith(MARK) else 0
+            bodies.append(line)
+        numbers.append(number)
+    return Lines(raw, bodies, numbers)
+
+
+def of_file(content: str) -> Lines:
+    raw = content.split("\n")
+    return Lines(raw, raw, list(range(1, len(raw) + 1)))

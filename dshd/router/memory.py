@@ -1,0 +1,150 @@
+"""What the router knows about one session. All of it comes from the log, so it holds only what really happened."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dshd import codec
+from dshd.router.cache import Source, ToolCache
+from dshd.router.calls import call_key, changes_files, file_of, lines_asked
+from dshd.router.lines import MARK
+from dshd.router.records import Record, record_key
+from dshd.scalpel.context import is_dropped
+from dshd.scalpel.ranges import Ranges
+from dshd.sessions.turns import Call, Message, Result
+
+MIN_SOURCE_CHARS = 200
+OUTPUTS_FOLDER = b"dshd/outputs"
+REUSED_MARK = f"{MARK}: not run again"
+
+
+@dataclass(frozen=True, slots=True)
+class Shortened:
+    message: Message
+    key: str
+    record: Record  # Without its short form, which stays on disk.
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a logged result means for the ledger."""
+
+    record: Record | None = None
+    is_reread: bool = False
+    was_too_small: bool = False
+
+
+class ToolMemory:
+    def __init__(self, cwd: str | None, find_record: Callable[[str], Record | None]) -> None:
+        self.cache = ToolCache()
+        self.shortened: list[Shortened] = []
+        self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
+        self.too_small: set[str] = set()  # Call ids, until their results are logged.
+        self.proposals: Counter[str] = Counter()  # By call id, likewise.
+        self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
+        self._cwd = cwd
+        self._checked = self._late = 0
+        self._find_record = find_record
+        self._awaiting_repeat: dict[str, Message] = {}
+        self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
+        self._failed_edits: set[str] = set()
+
+    def late_pointers(self, dropped: Ranges) -> int:
+        """How many results were logged with a pointer whose target had already gone.
+
+        Other new results change no answer, so this is all that a query needs to look at.
+        """
+        for item in self.shortened[self._checked :]:
+            self._late += any(is_lost(self.holders.get(link.target), dropped) for link in item.record.links)
+        self._checked = len(self.shortened)
+        return self._late
+
+    def wants_whole(self, call: Call) -> bool:
+        """Asking again gets everything."""
+        return self._is_reread(call) or (bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits)
+
+    def _viewed_file(self, call: Call) -> str | None:
+        return None if changes_files(call) else file_of(call, self._cwd)
+
+    def _is_reread(self, call: Call) -> bool:
+        """Whether the model is asking for something because dshd withheld it."""
+        if changes_files(call):
+            return False
+        if OUTPUTS_FOLDER in codec.dumps(call.arguments):
+            return True
+        if self._awaiting_repeat and (last := self._awaiting_repeat.get(call_key(call))) and last.intact:
+            return True
+        path = self._viewed_file(call) if self._shortened_views else None
+        message, folded = self._shortened_views.get(path or "", (None, Ranges()))
+        if not (message and message.intact):
+            return False
+        asked = lines_asked(call)
+        return path in self._failed_edits or (asked is not None and _mostly_within(asked, folded))
+
+    def take(self, result: Result) -> Outcome:
+        call, message = result.call, result.message
+        was_too_small = call.id in self.too_small
+        self.too_small.discard(call.id)
+        self.proposals.pop(call.id, None)
+        if changes_files(call):
+            self._take_change(result)
+            return Outcome()
+        key = call_key(call)
+        if message.failed:
+            self.last_runs.pop(key, None)
+            return Outcome()
+
+        record = self._commit(result) if result.text.startswith(MARK) else None
+        is_reread = record is None and self._is_reread(call)
+        if REUSED_MARK not in result.text[:1000]:
+            self.last_runs[key] = (call.id, message.time_ms)
+        if record:
+            self._awaiting_repeat[key] = message
+        else:
+            self._awaiting_repeat.pop(key, None)
+        self._take_view(result, record)
+        self._offer(Source(message.id, message, call.tool, call.subject, result.text))
+        return Outcome(record, is_reread, was_too_small and record is None)
+
+    def _commit(self, result: Result) -> Record | None:
+        key = record_key(result.call, result.text)
+        if record := self._find_record(key):
+            self.shortened.append(Shortened(result.message, key, record.without_text()))
+        return record
+
+    def _take_view(self, result: Result, record: Record | None) -> None:
+        if (record or self._failed_edits or self._shortened_views) and (path := self._viewed_file(result.call)):
+            if record:
+                self._shortened_views[path] = (result.message, Ranges.of(record.folded_lines))
+            elif lines_asked(result.call) is None:
+                self._shortened_views.pop(path, None)
+            self._failed_edits.discard(path)
+
+    def _take_change(self, result: Result) -> None:
+        call = result.call
+        path = file_of(call, self._cwd) or ""
+        self._awaiting_repeat.clear()
+        if result.message.failed:
+            self._failed_edits.add(path)
+            return
+        self._failed_edits.discard(path)
+        if view := self._shortened_views.get(path):
+            self._shortened_views[path] = (view[0], Ranges())  # The lines have moved.
+        if call.tool == "write" and isinstance(content := call.arguments.get("content"), str):
+            self._offer(Source(f"{call.asked_in.id}/{call.id}", call.asked_in, call.tool, call.subject, content))
+
+    def _offer(self, source: Source) -> None:
+        if source.holder and len(source.text) >= MIN_SOURCE_CHARS:
+            self.holders[source.key] = source.holder
+            self.cache.add(source)
+
+
+def is_lost(holder: Message | None, dropped: Ranges) -> bool:
+    """Whether the model can no longer see this message's text."""
+    return holder is None or not holder.intact or is_dropped(holder, dropped)
+
+
+def _mostly_within(asked: tuple[int, int], folded: Ranges) -> bool:
+    """Models ask for a few lines either side of what they want."""
+    overlap = sum(last - first + 1 for first, last in Ranges.span(*asked) & folded)
+    return overlap * 5 >= (asked[1] - asked[0] + 1) * 4 > 0

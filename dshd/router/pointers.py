@@ -1,0 +1,54 @@
+"""The words of a pointer, for a model that has never heard of dshd. No I/O.
+
+A pointer uses only what the model has: a tool, a path or command, line numbers, and how the run begins and ends.
+"""
+
+from dshd.router.cache import Source
+from dshd.router.calls import LEADING_CD, SHELLS
+from dshd.router.lines import Lines
+from dshd.sessions.turns import SUBJECT_CHARS
+from dshd.text import clip
+
+QUOTE_CHARS = 24
+COMMAND_CHARS = 48
+
+
+def quote(body: str) -> str:
+    return clip(body, QUOTE_CHARS)
+
+
+def ends(run: list[str]) -> str:
+    first, last = (next((quote(body) for body in order if body.strip()), "") for order in (run, reversed(run)))
+    return f'"{first}" to "{last}"'
+
+
+def numbered_span(lines: Lines, start: int, count: int) -> str | None:
+    first, last = lines.numbers[start], lines.numbers[start + count - 1]
+    return f"{first}-{last}" if first and last == first + count - 1 else None
+
+
+def _nearby(path: str, beside: str) -> str:
+    """A file in the same folder needs only its name."""
+    folder, _, name = path.rpartition("/")
+    return clip(name if folder == beside.rpartition("/")[0] else path, SUBJECT_CHARS)
+
+
+def describe(source: Source, own: Source, which: str) -> str:
+    same = source.subject == own.subject
+    if source.tool in SHELLS:
+        command = "this command" if same else f"`{clip(LEADING_CD.sub('', source.subject), COMMAND_CHARS)}`"
+        return f"{which} output of {command}"
+    if source.tool in ("read", "write"):
+        return f"{which} {source.tool} of {'this file' if same else _nearby(source.subject, own.subject)}"
+    return f"{which} {source.tool} result" + (f" for `{clip(source.subject, COMMAND_CHARS)}`" if source.subject else "")
+
+
+def pointer(own: Source, start: int, count: int, source: Source, source_start: int, which: str) -> str:
+    assert own.lines and source.lines
+    here, there = numbered_span(own.lines, start, count), numbered_span(source.lines, source_start, count)
+    omitted = f"lines {here}" if here else "1 line" if count == 1 else f"{count} lines"
+    if source is own and count > (period := start - source_start):
+        return f"[dshd: {omitted} omitted, repeating the {'line' if period == 1 else f'{period} lines'} above]"
+    quoted = ends(own.lines.bodies[start : start + count])
+    place = "above" if source is own else f"in {describe(source, own, which)}"
+    return f"[dshd: {omitted} same as {f'{there} ' if there and there != here else ''}{place}: {quoted}]"

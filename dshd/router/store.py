@@ -1,0 +1,131 @@
+"""The originals of shortened results, and the records that tie them to a log."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from dshd import codec
+from dshd.files import write_atomic
+from dshd.paths import Home
+from dshd.router.records import Record, original_name
+from dshd.sessions.events import folder_name
+
+BLOCK_BYTES = 4096
+
+
+class Store:
+    def __init__(self, home: Home) -> None:
+        self.outputs = home.outputs
+        self.records = home.records
+        self._owners = home.owners
+        self._used_bytes: int | None = None
+        self._was_full = False
+
+    @property
+    def used_bytes(self) -> int:
+        if self._used_bytes is None:
+            self._used_bytes = self.measure()
+        return self._used_bytes
+
+    @property
+    def needs_measuring(self) -> bool:
+        """At the cap, the user may have made room by hand."""
+        return self._used_bytes is None or self._was_full
+
+    def measure(self) -> int:
+        return _folder_bytes(self.outputs) + _folder_bytes(self.records)
+
+    def set_measured(self, used_bytes: int) -> None:
+        self._used_bytes, self._was_full = used_bytes, False
+
+    def save(self, key: str, original: str, record: Record, max_bytes: float) -> bool:
+        """False at the cap. Both files are in place when this returns, so that no reply names a missing file."""
+        data, notes = codec.utf8(original), _encode(record)
+        needed = _on_disk(len(data)) + _on_disk(len(notes))
+        if self.used_bytes + needed > max_bytes:
+            self._was_full = True
+            return False
+        self._note_owner(record.session_id)
+        write_atomic(self.outputs / record.original, data)
+        if self.record(key) is None:  # The first proposal of a text stands: a later caller cannot change its links.
+            write_atomic(self.records / key, notes)
+        self._used_bytes = self.used_bytes + needed
+        return True
+
+    def _note_owner(self, session_id: str) -> None:
+        marker = self._owners / folder_name(session_id)
+        if not marker.exists():
+            write_atomic(marker, b"")
+
+    def release(self, is_gone: Callable[[str], bool], heirs: Mapping[str, str]) -> set[str]:
+        """Delete the records of sessions that are gone, or pass them to a fork. Returns the originals left unused."""
+        released, used = set(), set()
+        for path in self.records.glob("[!.]*"):
+            record = self.record(path.name)
+            if record is None:
+                continue
+            if is_gone(record.session_id):
+                if path.name not in heirs:
+                    path.unlink()
+                    released.add(record.original)
+                    continue
+                self._note_owner(heirs[path.name])
+                write_atomic(path, _encode(msgspec.structs.replace(record, session_id=heirs[path.name])))
+            used.add(record.original)
+        return released - used
+
+    def delete_originals(self, names: Iterable[str], unchanged_since: float) -> None:
+        """One that another session has just stored again is in use."""
+        for path in (self.outputs / name for name in names):
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < unchanged_since - 1:
+                    path.unlink()
+
+    def record(self, key: str) -> Record | None:
+        try:
+            return msgspec.convert(codec.loads((self.records / key).read_bytes()), Record)
+        except (OSError, ValueError):
+            return None
+
+    def original(self, record: Record) -> str | None:
+        """None unless the file still matches the hash that is its name."""
+        try:
+            text = (self.outputs / record.original).read_bytes().decode()
+        except (OSError, ValueError):
+            return None
+        return text if original_name(text) == record.original else None
+
+
+class ScratchStore(Store):
+    """Reads what the home has, and keeps what is new in memory. A replay must change nothing."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._new: dict[str, Record] = {}
+
+    def save(self, key: str, original: str, record: Record, max_bytes: float) -> bool:
+        self._new[key] = record.without_text()
+        return True
+
+    def record(self, key: str) -> Record | None:
+        return self._new.get(key) or super().record(key)
+
+
+def _encode(record: Record) -> bytes:
+    return codec.dumps(msgspec.to_builtins(record))
+
+
+def _on_disk(size: int) -> int:
+    return -(-size // BLOCK_BYTES) * BLOCK_BYTES
+
+
+def _folder_bytes(folder: Path) -> int:
+    total = 0
+    with suppress(OSError), os.scandir(folder) as files:
+        for file in files:
+            with suppress(FileNotFoundError):
+                total += _on_disk(file.stat().st_size)
+    return total

@@ -1,0 +1,134 @@
+"""Test runs, builds and other logs.
+
+Lines go in order of how surely they are dull: recognised noise, then lines of a kind that this log has many of, then
+the middle. A failure in a format that no rule knows survives by being unlike its neighbours.
+"""
+
+import re
+from collections import Counter
+
+from dshd.router.draft import Draft
+from dshd.router.presets import Budgets
+from dshd.router.trim.signals import ERROR, TROUBLE, without_colour
+
+PASSED = re.compile(
+    r"^\s*(?:[✓✔√]|\(pass\)|ok\s|PASS\b|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\[\s*(?:OK|RUN|PASS)\s*\]"
+    r"|\?\s.*no test files)"
+    r"|(?:\bPASSED|\.\.\. ?ok|\bPassed|(?<![不未没])通过)\s*(?:[(\[][^()\[\]]{0,20}[)\]]|[\d.]+ sec)?\s*$"
+    r"|^\S*\s?\.{3,}\s*(?:\[\s*\d+%\])?\s*$"
+)
+PROGRESS = re.compile(
+    r"^\s*(?:Downloading|Downloaded|Collecting|Using cached|Requirement already satisfied|Compiling|Checking|Fetching"
+    r"|Unpacking|Preparing to unpack|Selecting previously|Setting up|Get:\d+|go: downloading"
+    r"|remote: (?:Counting|Compressing)"
+    r"|Receiving objects|Resolving deltas|Updating files|\[\s*\d+(?:%|/\d+)\]|正在(?:下载|编译|安装))|[━█▓▒░]{5}"
+)
+DIGITS = re.compile(r"\d+")
+
+CONTEXT_BEFORE = 2
+CONTEXT_AFTER = 8
+LONG_CONTEXT_AFTER = 30  # After the first few errors: a diff or a stack can run long.
+ERRORS_WITH_LONG_CONTEXT = 3
+EDGE_LINES = (2, 6)  # The start says what ran, and the end how it went.
+ROUTINE_COUNT = 10
+SCANNED_CHARS = 2000
+
+
+def cut_marker(stretch: list[int]) -> str:
+    """The numbers are lines of the stored original, so the model can read just those."""
+    return f"[dshd: cut lines {stretch[0] + 1}-{stretch[-1] + 1}]"
+
+
+def trim_log(draft: Draft, budgets: Budgets) -> None:
+    texts = {at: without_colour(draft.lines.raw[at]) for at in draft.free_indexes()}
+    errors = {at for at, text in texts.items() if ERROR.search(text)}
+    noise = {at for at, text in texts.items() if at not in errors and _is_noise(text[:SCANNED_CHARS])}
+    order = list(texts)
+    vital = errors | {*order[: EDGE_LINES[0]], *order[-EDGE_LINES[1] :]}
+    doomed = noise - vital
+
+    def over_budget() -> int:
+        return sum([min(len(text), budgets.line) + 1 for at, text in texts.items() if at not in doomed]) - budgets.log
+
+    # A log that is only a little over is left whole: one second look would cost more than the cut saves.
+    if over_budget() > budgets.log // 2:
+        rest = {at: text for at, text in texts.items() if at not in noise}
+        routine = _routine(rest)
+        troubled = {
+            at for at, text in rest.items() if at not in routine and TROUBLE.search(text[:SCANNED_CHARS].lower())
+        }
+        vital |= troubled | _context(errors, rest)
+        vital |= _standing_out(rest, routine | noise)
+        doomed |= _from_the_middle([at for at in rest if at in routine and at not in vital], texts, over_budget())
+        doomed |= _from_the_middle([at for at in rest if at not in doomed and at not in vital], texts, over_budget())
+    doomed |= {at for at, text in texts.items() if not text.strip() and at - 1 in doomed and at + 1 in doomed}
+    draft.cut(doomed, cut_marker)
+
+    if draft.chars > budgets.log:
+        _clip_long_lines(draft, errors, _context(errors, texts), budgets)
+
+
+def _clip_long_lines(draft: Draft, errors: set[int], near_errors: set[int], budgets: Budgets) -> None:
+    """A line that holds a whole log, such as minified JSON, keeps what surrounds each error in it."""
+    kept = draft.free_indexes()
+    for at in kept:
+        line = draft.lines.raw[at]
+        if at in errors and len(line) > budgets.log:
+            starts = [error.start() for error in ERROR.finditer(line)]
+            draft.clip_line(
+                at, budgets.log // 2, [(start - budgets.line // 4, start + budgets.line) for start in starts]
+            )
+        elif at not in errors and len(line) > budgets.line:
+            draft.clip_line(at, max(budgets.line, budgets.log // (1 if at in near_errors else len(kept))))
+
+
+def _is_noise(text: str) -> bool:
+    return bool(PASSED.search(text) or (PROGRESS.search(text) and not TROUBLE.search(text.lower())))
+
+
+def _context(errors: set[int], candidates: dict[int, str]) -> set[int]:
+    """An error's name, assertion and values are on the lines around it, up to the next passing test."""
+    context: set[int] = set()
+    for rank, error in enumerate(sorted(errors)):
+        context.update(range(error - CONTEXT_BEFORE, error))
+        after = LONG_CONTEXT_AFTER if rank < ERRORS_WITH_LONG_CONTEXT else CONTEXT_AFTER
+        for at in range(error + 1, error + after + 1):
+            if at not in candidates or at in errors:
+                break
+            context.add(at)
+    return context
+
+
+def _routine(texts: dict[int, str]) -> set[int]:
+    """Lines that begin and end as many others do. A word counts only if it is common in that position."""
+    ends = {}
+    for at, text in texts.items():
+        if words := DIGITS.sub("0", text[:SCANNED_CHARS]).split():
+            ends[at] = (words[0], words[min(1, len(words) - 1)], words[max(0, len(words) - 2)], words[-1])
+    common = [
+        {word for word, n in Counter(column).items() if n >= ROUTINE_COUNT}
+        for column in zip(*ends.values(), strict=True)
+    ]
+    kinds = {
+        at: tuple([word if word in usual else "" for word, usual in zip(words, common, strict=True)])
+        for at, words in ends.items()
+    }
+    counts = Counter(kinds.values())
+    return {at for at, kind in kinds.items() if any(kind) and counts[kind] >= ROUTINE_COUNT}
+
+
+def _standing_out(texts: dict[int, str], dull: set[int]) -> set[int]:
+    """In a log that is nearly all routine, the few other lines are the news."""
+    others = {at for at, text in texts.items() if at not in dull and text.strip()}
+    return others if len(others) * 4 < len(dull) else set()
+
+
+def _from_the_middle(candidates: list[int], texts: dict[int, str], excess_chars: int) -> set[int]:
+    """Take lines outward from a point a third of the way in, as the end of a log matters more than its start."""
+    taken, centre = set(), len(candidates) / 3
+    for rank in sorted(range(len(candidates)), key=lambda rank: max(2 * (centre - rank), rank - centre)):
+        if excess_chars <= 0:
+            break
+        taken.add(candidates[rank])
+        excess_chars -= len(texts[candidates[rank]]) + 1
+    return taken

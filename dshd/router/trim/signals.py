@@ -1,0 +1,24 @@
+"""Words by which a line says that something went wrong, in English and Chinese."""
+
+import re
+
+ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+# The line itself reports a failure. It is never cut.
+ERROR = re.compile(
+    r"^\s*(?:E  |not ok\b|[✗✘✕×❌●]|--- FAIL)|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal)"
+    r"|(?:Error|Exception|[Aa]ssertion\w*)(?::|\b \[)|\berror\b[^\n:]{0,16}:|[(\[]fail(?:ed)?[)\]]|Segmentation fault"
+    r"|错误[:：]|异常[:：]|失败",
+    re.ASCII,
+)
+
+# The line may be about a failure. Matched against lower case.
+TROUBLE = re.compile(
+    r"fail|error|exception|assert|expect|mismatch|wrong|denied|refused|cannot|can't|could not|unable|not found"
+    r"|no such|undefined|invalid|missing|timed? ?out|abort|crash|killed|\bgot\b|\bwant|\bactual|received|\bbad\b"
+    r"|错误|异常|报错|断言|预期|期望|实际|不通过|未通过|无法|超时"
+)
+
+
+def without_colour(line: str) -> str:
+    return ANSI.sub("", line) if "\x1b" in line else line

@@ -20,3 +20,13 @@ def printable(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def signed(tokens: int) -> str:
+    """An estimated gain or loss."""
+    return f"~{tokens:+,}" if tokens else "0"
+
+
+def money(amount: float, currency: str, *, sign: bool = False) -> str:
+    size = f"{'$' if currency == 'USD' else '¥'}{abs(amount):,.{2 if abs(amount) >= 1 else 4}f}"
+    return "0" if not amount else f"~{'-' if amount < 0 else '+' if sign else ''}{size}"

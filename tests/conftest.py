@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
 from tests.support.product import Dshd
 
@@ -45,3 +46,17 @@ def host(bare_host):
     """The same, set up as a user would."""
     bare_host.dshd.run("setup", "--no-service")
     return bare_host
+
+
+@pytest.fixture
+def service(dshd):
+    service = InProcess(dshd.home)
+    yield service
+    service.close()
+
+
+@pytest.fixture
+def agent(new_log, service, tmp_path):
+    (tmp_path / "ws").mkdir()
+    yield Agent(new_log("s", str(tmp_path / "ws")), service)
+    assert not service.failures

@@ -11,6 +11,7 @@ examples:
   dshd turns latest                    see what fills the context
   dshd drop latest --from 2 --to 3     stop sending turns 2 and 3
   dshd undrop latest                   send them again
+  dshd stats                           see what was saved, and what it cost
 
 `dshd COMMAND --help` says more. Exit status: 0 done, 1 failed, 2 wrong usage."""
 
@@ -70,6 +71,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_installing(commands)
     _add_viewing(commands)
     _add_dropping(commands)
+    _add_routing(commands)
     return parser
 
 
@@ -111,3 +113,20 @@ def _add_dropping(commands: _Commands) -> None:
     audit.add_argument("--limit", type=count, default=20, metavar="N", help="how many (default: 20)")
     audit.add_argument("--follow", "-f", action="store_true", help="keep printing; with --json, an object a line")
     commands.add_for_session("sync", "dropping:sync", "save a session's drops for the shim after a manual edit")
+
+
+def _add_routing(commands: _Commands) -> None:
+    stats = commands.add("stats", "stats:stats", "show the ledger", "stats", "stats --session latest")
+    stats.add_argument("--session", metavar="SESSION", help=SESSION_HELP)
+    summary = "replay session logs and report what shortening would have saved"
+    ab = commands.add("ab", "replaying:ab", summary, "ab", "ab --preset lean", "ab --cases")
+    ab.add_argument("paths", nargs="*", metavar="PATH", help="logs, or folders of them (default: your own)")
+    ab.add_argument("--cases", action="store_true", help="run ten built-in examples instead")
+    ab.add_argument("--preset", choices=("off", "lossless", "balanced", "lean"), help="default: the one in config.toml")
+    ab.add_argument("--emit", metavar="FILE", help="write each changed result there, as JSON lines")
+
+    edg = _Commands(commands.add("edg", "", "work with the decision graph", "edg check", "edg example --install"))
+    check = edg.add("check", "replaying:edg_check", "check a graph file and list its nodes", "edg check")
+    check.add_argument("file", nargs="?", metavar="FILE", help="default: memory-router/edg.json in the home")
+    example = edg.add("example", "replaying:edg_example", "print the example graph", "edg example --install")
+    example.add_argument("--install", action="store_true", help="make it your graph, unless you have one")

@@ -1,19 +1,18 @@
-"""A session's answer: which messages its model requests leave out. It is kept on disk for when the daemon is away."""
+"""A session's answer: what its model requests leave out and put back. It is kept on disk for the daemon's absences."""
 
-import os
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from dshd import codec
+from dshd.clock import now_ms
 from dshd.codec import Json
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.files import write_atomic
 from dshd.paths import Home
+from dshd.router.restore import Restores, added_tokens, expand
 from dshd.scalpel.context import messages_to_leave_out
-from dshd.sessions.catalog import subfolders
 from dshd.sessions.events import folder_name
 
 VERSION = 1
@@ -30,17 +29,26 @@ async def current_answer(state: State, followed: Followed) -> Json:
     session = conversation.session
     rules = await state.rules_for(session)
     drop, audit = (ranges.up_to(session.last_closed_turn) for ranges in (rules.drop, rules.audit))
-    inputs = (drop, audit, session.replacements, state.rules.generation)
+    inputs = (drop, audit, session.replacements, state.rules.generation, conversation.tools.late_pointers(drop))
     if inputs == conversation.answer_inputs:
         return conversation.answer
 
-    changes = {"drop": messages_to_leave_out(session, drop), "dryRun": messages_to_leave_out(session, audit)}
+    restores, for_compaction = conversation.restores(drop), conversation.restores(drop, only_dropped=True)
+    changes: Json = {
+        "drop": messages_to_leave_out(session, drop),
+        "dryRun": messages_to_leave_out(session, audit),
+        "restore": _expanded(state, restores),
+    }
+    if for_compaction != restores:
+        changes["restoreForCompaction"] = _expanded(state, for_compaction)
+    conversation.dropped = drop
+    conversation.restored_tokens = {id_: n for id_, n in added_tokens(restores).items() if id_ in changes["restore"]}
     conversation.answer = {
         "version": VERSION,
         "sessionId": session.header.id,
         "revision": codec.digest(codec.dumps(changes).decode()),
         "seq": session.last_seq,
-        "time": time.time_ns() // 1_000_000,
+        "time": now_ms(),
         **changes,
     }
     conversation.answer_inputs = inputs
@@ -52,6 +60,18 @@ async def current_answer(state: State, followed: Followed) -> Json:
         except OSError as error:
             state.on_failure("answer.not_saved", error)
     return conversation.answer
+
+
+def _expanded(state: State, restores: Restores) -> dict[str, str]:
+    """Message id to its text with the lost runs put back."""
+    texts = {}
+    for item, links in restores:
+        record, original = state.store.record(item.key), state.store.original(item.record)
+        if record and original is not None:
+            texts[item.message.id] = expand(record.short_form, original, links)
+        else:
+            state.on_failure("restore.failed", OSError(0, "missing or altered", item.record.original))
+    return texts
 
 
 async def refresh_family(state: State, log: Path) -> None:
@@ -77,11 +97,3 @@ async def refresh_changed(state: State) -> None:
             with suppress(DshdError):
                 await refresh_family(state, entry.path)
     write_atomic(marker, codec.dumps({"version": VERSION, "rules": now}))
-
-
-def forget_orphaned_answers(state: State) -> None:
-    """A fork has an answer of its own, so it does not need that of a parent which is gone."""
-    projects = subfolders(state.home.sessions)
-    for path in state.home.answers.glob("*"):
-        if projects and not any(os.path.isdir(f"{project}/{path.name}") for project in projects):
-            path.unlink(missing_ok=True)

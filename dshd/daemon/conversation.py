@@ -1,23 +1,49 @@
 """Everything that the daemon knows about one session, as one fold of its log."""
 
-from dshd.codec import Json
-from dshd.sessions.events import Header
-from dshd.sessions.turns import Session
+from collections.abc import Callable
 
-BYTES_PER_MESSAGE = 600
+from dshd.codec import Json
+from dshd.ledger.entries import Bookkeeper
+from dshd.router import restore
+from dshd.router.memory import ToolMemory
+from dshd.router.records import Record
+from dshd.scalpel.context import sent_tokens
+from dshd.scalpel.ranges import Ranges
+from dshd.sessions.events import Header
+from dshd.sessions.turns import Billed, Result, Session
+
+BYTES_PER_MESSAGE = 900
 BYTES_PER_SESSION = 4096
 
 
 class Conversation:
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, find_record: Callable[[str], Record | None]) -> None:
         self.session = Session(header)
+        self.tools = ToolMemory(header.cwd, find_record)
+        self.keeper = Bookkeeper(self.session)
         self.answer: Json = {}
         self.answer_inputs: object = None  # What `answer` was computed from.
+        self.dropped = Ranges()  # The turns that `answer` leaves out, and the tokens that it puts back.
+        self.restored_tokens: dict[str, int] = {}
 
     def apply(self, event: Json, frame: int) -> None:
-        self.session.apply(event, frame)
+        news = self.session.apply(event, frame)
+        if isinstance(news, Billed):
+            self.keeper.on_request(news)
+        elif isinstance(news, Result):
+            self.keeper.on_result(news.message, self.tools.take(news))
+        elif news and news.message.kind == "compact-checkpoint":
+            self.tools.cache.forget_hidden()
+
+    def restores(self, dropped: Ranges, *, only_dropped: bool = False) -> restore.Restores:
+        closed = dropped.up_to(self.session.last_closed_turn)
+        return restore.plan(self.tools.shortened, self.tools.holders, closed, only_dropped=only_dropped)
+
+    def tokens_under(self, dropped: Ranges) -> int:
+        """The size of the next request, with the text that these drops would put back."""
+        return sent_tokens(self.session, dropped) + sum(restore.added_tokens(self.restores(dropped)).values())
 
     @property
     def size_bytes(self) -> int:
         """A rough figure, for the index's memory bound."""
-        return BYTES_PER_SESSION + BYTES_PER_MESSAGE * self.session.message_count
+        return BYTES_PER_SESSION + BYTES_PER_MESSAGE * self.session.message_count + self.tools.cache.size_bytes

@@ -9,7 +9,6 @@ from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.scalpel import changes
-from dshd.scalpel.context import sent_tokens
 from dshd.scalpel.ranges import Ranges
 from dshd.scalpel.rules import MAX_TURN, VERSION, InForce, Rule, Rules, in_force
 from dshd.sessions.events import bare_id
@@ -64,9 +63,9 @@ async def _preview(state: State, followed: Followed, before: InForce, rule: Rule
         **rule.to_json(),
         "compactedTurns": changes.compacted_among(session, turns).to_json(),
         "forks": await _affected_forks(state, followed, proposed),
-        "tokensBefore": sent_tokens(session, before.drop),
+        "tokensBefore": followed.state.tokens_under(before.drop),
         # An audit-only rule is priced as if it were real: that is what the user is trying out.
-        "tokensAfter": sent_tokens(session, after.drop | (rule.audit & turns)),
+        "tokensAfter": followed.state.tokens_under(after.drop | (rule.audit & turns)),
     }
 
 

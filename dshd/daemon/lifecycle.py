@@ -39,7 +39,7 @@ def serve(home: Home) -> None:
 
 
 def _daemon_state(home: Home) -> State:
-    state = State(home)
+    state = State(home, is_daemon=True)
     state.on_failure = logs.log_failure
     for file in state.user_files:
         file.keep_copy = True

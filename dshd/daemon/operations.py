@@ -12,7 +12,7 @@ import msgspec
 
 from dshd import __version__
 from dshd.codec import Json
-from dshd.daemon import dropping, hooks, params, views
+from dshd.daemon import booking, dropping, hooks, params, views
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 
@@ -28,11 +28,15 @@ OPERATIONS: dict[str, tuple[type[params.Params], Callable[[State, Any], Awaitabl
     "status": (params.Params, views.status),
     "sessions": (params.Listing, views.sessions),
     "turns": (params.OneSession, views.turns),
+    "stats": (params.Stats, booking.stats),
     "rules": (params.Params, dropping.rules),
     "previewDrop": (params.DropPreview, dropping.preview_drop),
     "previewUndrop": (params.UndropPreview, dropping.preview_undrop),
     "sync": (params.OneSession, dropping.sync),
     "modelRequest": (params.ModelRequest, hooks.model_request),
+    "applied": (params.Applied, hooks.applied),
+    "toolCall": (params.ToolCall, hooks.tool_call),
+    "toolResult": (params.ToolResult, hooks.tool_result),
 }
 
 

@@ -17,6 +17,25 @@ class ModelRequest(Params, frozen=True):
     revision: str | None = None
 
 
+class Applied(Params, frozen=True):
+    session_id: Name
+    revision: str
+
+
+class ToolCall(Params, frozen=True):
+    session_id: Name
+    call_id: Name
+
+
+class ToolResult(ToolCall, frozen=True):
+    text: str
+    exit_code: int | None = None
+
+
+class Stats(Params, frozen=True):
+    session: Name | None = None
+
+
 class OneSession(Params, frozen=True):
     session: Name
 

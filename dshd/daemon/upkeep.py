@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from dshd.daemon import logs
-from dshd.daemon.answers import current_answer, forget_orphaned_answers, refresh_changed
+from dshd.daemon.answers import current_answer, refresh_changed
+from dshd.daemon.booking import settle
+from dshd.daemon.orphans import collect_orphaned_outputs, forget_orphaned_answers
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 
@@ -20,7 +22,9 @@ async def follow_user_files(state: State) -> None:
 
 async def follow_session(state: State, log: Path) -> None:
     try:
-        await current_answer(state, await state.index.load(log))
+        followed = await state.index.load(log)
+        await current_answer(state, followed)
+        await settle(state, followed.state)
     except DshdError as error:
         logs.log.warning("session.unreadable", cause=error.message)
     except Exception as error:  # One session must not hold up the others.
@@ -28,5 +32,6 @@ async def follow_session(state: State, log: Path) -> None:
 
 
 async def tidy(state: State) -> None:
-    """Forget what belongs to sessions that no longer exist."""
+    await state.books.rotate()
     forget_orphaned_answers(state)
+    await collect_orphaned_outputs(state)

@@ -6,7 +6,7 @@ from dshd import __version__
 from dshd.codec import Json
 from dshd.daemon import params
 from dshd.daemon.state import State
-from dshd.scalpel.context import sent_tokens, turn_row
+from dshd.scalpel.context import turn_row
 from dshd.sessions.tail import UnreadableLogError
 
 
@@ -45,6 +45,6 @@ async def turns(state: State, query: params.OneSession) -> Json:
         "sessionId": session.header.id,
         "title": session.title or None,
         "problem": followed.problem,
-        "sentTokens": sent_tokens(session, dropped),
+        "sentTokens": followed.state.tokens_under(dropped),
         "turns": [turn_row(turn, dropped) for turn in session.turns.values()],
     }

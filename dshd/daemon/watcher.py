@@ -38,6 +38,7 @@ class Watcher:
         self._pump: asyncio.Task[None] | None = None
         self._scanned_ns = 0
         state.on_active = self._note_active
+        state.active_logs = lambda: [entry.path for folder in list(self._active) if (entry := entry_in(folder))]
 
     def _note_active(self, log_path: Path) -> None:
         folder = log_path.parent

@@ -5,14 +5,18 @@ import { readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
 const DEADLINE_MS = 1000
+const REPORT_DEADLINE_MS = 10_000
 const ONE_SHOT_DEADLINE_MS = 3000
 
-export const NO_ANSWER = Object.freeze({ revision: null, seq: -1, time: 0, drop: new Map(), dryRun: new Map() })
+const NONE = new Map()
+const NO_ANSWER = Object.freeze({ revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, restore: NONE, restoreForCompaction: NONE })
 
 export class Answers {
   #link
   #known = new WeakMap()
   #checkedSeq = new WeakMap()
+  #reported = new WeakMap()
+  reusableTools = new Set()
 
   constructor(link) {
     this.#link = link
@@ -25,6 +29,7 @@ export class Answers {
     try {
       const reply = await this.#link.ask(session, 'modelRequest', { revision: known.revision }, DEADLINE_MS)
       answer = reply.unchanged ? known : parse(reply.answer)
+      this.reusableTools = new Set(reply.reusableTools)
       this.#checkedSeq.set(session, session.seq)
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
@@ -32,6 +37,13 @@ export class Answers {
     }
     this.#known.set(session, answer)
     return answer
+  }
+
+  /** Tell the daemon, without waiting, that a request went out under this answer. If it is away, the next one will. */
+  reportApplied(session, { revision }) {
+    if (!revision || this.#reported.get(session) === revision) return
+    this.#link.call('applied', { sessionId: session.id, revision }, REPORT_DEADLINE_MS)
+      .then(() => this.#reported.set(session, revision), () => {})
   }
 
   async #fallBack(session, known) {
@@ -65,5 +77,14 @@ export class Answers {
 function parse(record) {
   if (record?.version !== 1 || typeof record.revision !== 'string') throw new DaemonError('garbled')
   const sizes = (table) => new Map(Object.entries(table).map(([id, [turn, chars, tokens]]) => [id, { turn, chars, tokens }]))
-  return { revision: record.revision, seq: record.seq, time: record.time, drop: sizes(record.drop), dryRun: sizes(record.dryRun) }
+  const texts = (table) => new Map(Object.entries(table).filter(([, text]) => typeof text === 'string'))
+  return {
+    revision: record.revision,
+    seq: record.seq,
+    time: record.time,
+    drop: sizes(record.drop),
+    dryRun: sizes(record.dryRun),
+    restore: texts(record.restore),
+    restoreForCompaction: texts(record.restoreForCompaction ?? record.restore),
+  }
 }

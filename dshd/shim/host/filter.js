@@ -1,15 +1,24 @@
 // Applies an answer to a request's messages. No I/O.
 import { DaemonError } from './connection.js'
 
+const PRUNED = '\n\n[... tool result middle pruned ...]\n\n'
+
 /** Throws, rather than return a request that the model's API would refuse. */
-export function applyAnswer(messages, answer, openTurnIds) {
+export function applyAnswer(messages, answer, openTurnIds, isCompaction) {
   const kept = messages.filter((message) => !answer.drop.has(message.id))
   if (kept.length < messages.length) {
     const needed = (message) => message.role === 'system' || openTurnIds.has(message.id)
     const losesNeeded = messages.some((message) => needed(message) && answer.drop.has(message.id))
     if (losesNeeded || !staysPaired(messages, answer.drop)) throw new DaemonError('invalid-answer')
   }
-  return kept
+  const texts = isCompaction ? answer.restoreForCompaction : answer.restore
+  return texts.size ? kept.map((message) => restored(message, texts.get(message.id))) : kept
+}
+
+/** The message with its folded text put back. A saved answer may be older than DSH's pruning, which is never undone. */
+export function restored(message, text) {
+  if (text === undefined || message.role !== 'tool' || message.content[0]?.text?.includes(PRUNED)) return message
+  return Object.freeze({ ...message, content: [{ type: 'text', text }] })
 }
 
 /** A call and its result go or stay together. */

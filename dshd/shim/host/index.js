@@ -4,6 +4,7 @@ import { homeAt, readJson } from './home.js'
 import { Link } from './link.js'
 import { Meter } from './meter.js'
 import { filterRequests } from './requests.js'
+import { routeTools } from './tools.js'
 import { Trace } from './trace.js'
 
 export const name = 'dshd'
@@ -25,6 +26,8 @@ export function apply(ctx) {
   ctx.effect(() => () => link.close())
   ctx.on('session/event', () => trace.beat())
 
-  filterRequests(ctx, link, new Answers(link), meter)
+  const answers = new Answers(link)
+  filterRequests(ctx, link, answers, meter)
+  routeTools(ctx, link, answers)
   ctx.inject(['tokenMeter'], (scope) => meter.install(scope, trace))
 }

@@ -1,6 +1,7 @@
 // Makes DSH's token meter count what is really sent, so that a dropped turn does not bring compaction on.
 // The host has no hook for this, so its `measure` is wrapped. Any surprise leaves the host's own figure.
 import { messageOf, newestFirst } from './events.js'
+import { restored } from './filter.js'
 
 const CHARS_PER_TOKEN = 4 // The host's own rule.
 
@@ -39,9 +40,13 @@ export class Meter {
 
   #discount(session, full) {
     const answer = this.#expected.get(session)
-    if (!answer?.drop.size) return full
-    const nodes = full.nodes.map((node) =>
-      answer.drop.has(messageOf(session.eventAt(node.seq))?.id) ? { ...node, tokens: 0 } : node)
+    if (!answer?.drop.size && !answer?.restore.size) return full
+    const nodes = full.nodes.map((node) => {
+      const message = messageOf(session.eventAt(node.seq))
+      if (answer.drop.has(message?.id)) return { ...node, tokens: 0 }
+      const sent = restored(message, answer.restore.get(message?.id))
+      return sent === message ? node : { ...node, tokens: Math.ceil(sent.content[0].text.length / CHARS_PER_TOKEN) }
+    })
     const surfaceTokens = nodes.reduce((sum, node) => sum + node.tokens, 0)
     if (surfaceTokens === full.surfaceTokens) return full
 

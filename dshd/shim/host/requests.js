@@ -1,4 +1,4 @@
-// The model-request hook: leave dropped turns out, and audit what was really left out.
+// The model-request hook: leave dropped turns out, put folded text back, and audit what was really left out.
 import { latestTurn } from './events.js'
 import { applyAnswer, tally } from './filter.js'
 import { appendLine } from './home.js'
@@ -13,8 +13,12 @@ export function filterRequests(ctx, link, answers, meter) {
   async function filtered(request, session) {
     const answer = await answers.refresh(session)
     const { turn, openIds } = latestTurn(session)
-    const messages = applyAnswer(request.messages, answer, openIds)
-    if (request.purpose !== 'compaction') meter.sent(session, answer)
+    const isCompaction = request.purpose === 'compaction'
+    const messages = applyAnswer(request.messages, answer, openIds, isCompaction)
+    if (!isCompaction) {
+      meter.sent(session, answer)
+      answers.reportApplied(session, answer)
+    }
     try {
       audit(link.home, request, answer, turn)
     } catch (error) {

@@ -1,0 +1,185 @@
+"""`ab` and `edg`."""
+
+import asyncio
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from rich.console import Console
+from rich.progress import track
+
+from dshd import codec
+from dshd.cli import render
+from dshd.cli.run import Run, say, warn
+from dshd.codec import Json
+from dshd.errors import DshdError
+from dshd.files import write_atomic
+from dshd.router.graph import EXAMPLE, Graph, parse_graph
+from dshd.router.replay import Replayed, Totals, replay
+from dshd.router.router import Router
+from dshd.router.store import ScratchStore
+from dshd.sessions.catalog import entry_in
+from dshd.sessions.tail import UnreadableLogError
+from dshd.text import plural
+from dshd.tokens import estimate
+from dshd.userfile import parse_bytes, read_bytes
+
+TOOLS_SHOWN = 6
+Emit = Callable[[Replayed], object]
+
+
+def ab(run: Run) -> None:
+    if run.args.cases and run.args.paths:
+        raise DshdError("--cases takes no paths", fix="give one or the other", code="usage")
+    logs = [] if run.args.cases else _find_logs([Path(path) for path in run.args.paths] or [run.home.sessions])
+    with _emitter(run.args.emit) as emit:
+        asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit))
+
+
+def _router(run: Run, graph: Graph) -> Router:
+    settings = run.state.settings.current().router
+    settings = msgspec.structs.replace(settings, preset=run.args.preset or settings.preset)
+
+    def on_failure(event: str, error: BaseException) -> None:
+        if not event.startswith("graph."):  # The files that a graph node read may be long gone.
+            warn(f"Warning: {event}: {error!r}")
+
+    return Router(settings, graph, ScratchStore(run.home), on_failure)
+
+
+@contextmanager
+def _emitter(path: str | None) -> Iterator[Emit]:
+    with open(path or os.devnull, "wb") as file:
+        yield (
+            lambda result: (
+                result.changed
+                and file.write(
+                    codec.dumps({"sessionId": result.session_id, "callId": result.call_id, "text": result.text}) + b"\n"
+                )
+            )
+        )
+
+
+def _find_logs(paths: list[Path]) -> list[Path]:
+    logs = []
+    for path in paths:
+        found = (
+            [path] if path.is_file() else [entry.path for folder, _, _ in os.walk(path) if (entry := entry_in(folder))]
+        )
+        if not found:
+            raise DshdError(f"there is no session log under {path}", fix="name a folder of logs, or use --cases")
+        logs += sorted(found)
+    return list(dict.fromkeys(logs))
+
+
+async def _replay_logs(run: Run, logs: list[Path], emit: Emit) -> None:
+    totals, replayed, graph = Totals(), 0, run.state.graph.current()
+    for log in track(logs, "Replaying", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()):
+        try:
+            async for result in replay(log, _router(run, graph), totals):
+                emit(result)
+            replayed += 1
+        except UnreadableLogError as error:
+            warn(f"Skipped {error.message}")
+    if not replayed:
+        raise DshdError("none of those logs can be read", fix="name a folder of DSH session logs")
+    for file in (run.state.settings, run.state.graph):
+        if file.error:
+            warn(f"Warning: {file.error.message}")
+    preset = _router(run, graph).settings.preset
+    if run.emit_json({"preset": preset, "sessions": replayed, **_figures(totals)}):
+        return
+    saved = totals.tokens_before - totals.tokens_after
+    say(f"Replayed {plural(totals.calls, 'tool result')} from {plural(replayed, 'session')} with the {preset} preset.")
+    say(f"~{totals.tokens_before:,} -> ~{totals.tokens_after:,} tokens: {_share(saved, totals.tokens_before)} saved.")
+    say(f"  By stage: {_listed(totals.accounts.most_common())}")
+    say(f"  By tool:  {_listed(totals.saved_by_tool.most_common(TOOLS_SHOWN))}")
+    say(f"  Put back after compaction, which the figure above leaves out: ~{totals.restored_tokens:,}")
+    if totals.already_shortened:
+        say(f"  Already shortened by dshd, and not counted again: {totals.already_shortened:,}")
+    say("A replay cannot show how the model would have acted on the shorter results.")
+
+
+def _figures(totals: Totals) -> Json:
+    return {
+        "calls": totals.calls,
+        "changed": totals.changed,
+        "alreadyShortened": totals.already_shortened,
+        "tokensBefore": totals.tokens_before,
+        "tokensAfter": totals.tokens_after,
+        "restoredTokens": totals.restored_tokens,
+        "accounts": dict(totals.accounts),
+        "savedByTool": dict(totals.saved_by_tool),
+    }
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}" if whole else "0%"
+
+
+def _listed(amounts: list[tuple[str, int]]) -> str:
+    return ", ".join(f"{name} ~{tokens:,}" for name, tokens in amounts) or "nothing"
+
+
+async def _replay_cases(run: Run, emit: Emit) -> None:
+    from dshd.router.cases import write_cases
+
+    router, rows = _router(run, _checked(EXAMPLE)), []
+    with tempfile.TemporaryDirectory(prefix="dshd-cases-") as scratch:
+        for case, log, original in write_cases(Path(scratch)):
+            last = [result async for result in replay(log, router, Totals())][-1]
+            emit(last)
+            sizes = {"tokensBefore": estimate(original), "tokensAfter": estimate(last.text)}
+            rows.append({"name": case.name, "expected": case.should_match, "hit": last.changed, **sizes})
+    _report_cases(run, rows)
+
+
+def _report_cases(run: Run, rows: list[Json]) -> None:
+    hits = sum(row["hit"] for row in rows)
+    sums = {name: sum(row[name] for row in rows) for name in ("tokensBefore", "tokensAfter")}
+    caveat = "These are chosen examples, not a measure of real use. Plain `dshd ab` replays your own sessions."
+    if run.emit_json({"cases": rows, "hitRate": hits / len(rows), **sums, "note": caveat}):
+        return
+    table = [
+        [
+            row["name"],
+            "yes" if row["expected"] else "no",
+            f"~{row['tokensBefore']:,}",
+            f"~{row['tokensAfter']:,}",
+            _share(row["tokensBefore"] - row["tokensAfter"], row["tokensBefore"]),
+        ]
+        for row in rows
+    ]
+    render.print_table(
+        [render.label("Case"), render.label("Should match"), *map(render.figure, ("Before", "After", "Saved"))], table
+    )
+    say(f"Hit rate: {hits} of {len(rows)}. {caveat}")
+
+
+def _checked(path: Path) -> Graph:
+    data = read_bytes(path)
+    if data is None:
+        raise DshdError(f"there is no graph at {path}", fix="`dshd edg example --install` puts an example there")
+    return parse_bytes(path, data, parse_graph)
+
+
+def edg_check(run: Run) -> None:
+    path = Path(run.args.file) if run.args.file else run.home.graph
+    names = [node.id for node in _checked(path)]
+    if not run.emit_json({"ok": True, "file": str(path), "nodes": names}):
+        say(f"{path} is valid, with {plural(len(names), 'node')}: {', '.join(names)}")
+
+
+def edg_example(run: Run) -> None:
+    if not run.args.install:
+        print(EXAMPLE.read_text("utf-8"), end="")
+        return
+    if os.path.lexists(run.home.graph):
+        raise DshdError(f"{run.home.graph} exists already", fix="move it away, or copy nodes from `dshd edg example`")
+    write_atomic(run.home.graph, EXAMPLE.read_bytes())
+    if not run.emit_json({"file": str(run.home.graph)}):
+        say(f"Wrote {run.home.graph}. It applies from the next tool call.")

@@ -1,0 +1,1 @@
+"""What dshd saved and what it cost, booked only once the log shows it."""

@@ -1,0 +1,77 @@
+"""The three files that the ledger reads, and the only code that writes its two."""
+
+import asyncio
+
+from dshd.clock import now_ms
+from dshd.ledger.book import Book
+from dshd.ledger.entries import Bookkeeper, line
+from dshd.ledger.tally import Amounts, Key
+from dshd.paths import Home
+from dshd.scalpel.context import cold_tokens
+from dshd.scalpel.ranges import Ranges
+from dshd.sessions.turns import Session
+
+
+class Books:
+    def __init__(self, home: Home) -> None:
+        self.metrics = Book(home.metrics, home.totals)
+        self.requests = Book(home.requests, home.totals)
+        self.audit = Book(home.audit, home.totals)
+        self._lock = asyncio.Lock()
+
+    async def rows(self) -> list[tuple[Key, Amounts]]:
+        async with self._lock:
+            return [
+                row for book in (self.metrics, self.requests, self.audit) for row in (await book.current()).rows.items()
+            ]
+
+    async def settle(self, session_id: str, keeper: Bookkeeper, no_longer_saved: int) -> None:
+        """Write what the log has shown since the last time. If that fails, it waits for the next."""
+        async with self._lock:
+            if keeper.entries:
+                booked = (await self.metrics.current()).marks_of(session_id).seq
+                self.metrics.append(keeper.metric_lines(booked))
+                keeper.entries.clear()
+            if keeper.requests:
+                booked = (await self.requests.current()).marks_of(session_id).seq
+                self.requests.append(keeper.request_lines(booked, no_longer_saved))
+                keeper.requests.clear()
+
+    async def book_restores(self, session: Session, tokens_by_message: dict[str, int]) -> None:
+        async with self._lock:
+            booked = (await self.metrics.current()).marks_of(session.header.id).restored
+            self.metrics.append(
+                [
+                    line(session.header.id, now_ms(), "reread", tokens=more, model=session.model, restored=message_id)
+                    for message_id, tokens in tokens_by_message.items()
+                    if (more := tokens - booked.get(message_id, 0)) > 0
+                ]
+            )
+
+    async def last_applied(self, session: Session) -> Ranges:
+        """The drops that the session's last request was sent under. A new fork carries on from its parent."""
+        async with self._lock:
+            return await self._last_applied(session)
+
+    async def _last_applied(self, session: Session) -> Ranges:
+        tally = await self.requests.current()
+        own = tally.marks_of(session.header.id).dropped
+        if own is None and session.header.is_fork:
+            return Ranges.of(tally.marks_of(session.header.parent).dropped or ()).up_to(session.inherited_turns)
+        return Ranges.of(own or ())
+
+    async def book_rule_change(self, session: Session, dropped: Ranges) -> None:
+        """Charge for the prefix that went cold, if this request's drops differ from the last one's."""
+        async with self._lock:
+            if (before := await self._last_applied(session)) != dropped:
+                fields = {
+                    "tokens": cold_tokens(session, before, dropped),
+                    "model": session.model,
+                    "dropTurns": dropped.to_json(),
+                }
+                self.requests.append([line(session.header.id, now_ms(), "cold", **fields)])
+
+    async def rotate(self) -> None:
+        async with self._lock:
+            for book in (self.metrics, self.requests, self.audit):
+                await book.rotate()

@@ -1,0 +1,107 @@
+"""Sums of ledger, request and audit lines, fine enough to price later and small enough to keep for good. No I/O."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from dshd.codec import Json
+from dshd.prices import is_peak
+from dshd.sessions.events import Usage
+
+SAVINGS = ("trim", "dedupe", "edg")
+COSTS = ("reread", "inject", "summary")
+
+
+class Key(NamedTuple):
+    session_id: str
+    day: str  # Local.
+    peak: bool
+    model: str
+    tool: str
+    kind: str
+
+
+class Amounts(NamedTuple):
+    """`tokens` is the line's own figure. The last three are what to price: positive for saved, or for `spent`."""
+
+    lines: int = 1
+    tokens: int = 0
+    hit: int = 0
+    miss: int = 0
+    output: int = 0
+
+    def plus(self, other: "Amounts") -> "Amounts":
+        return Amounts(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+class Marks(msgspec.Struct, rename="camel"):
+    """How far one session is booked."""
+
+    seq: int = -1
+    restored: dict[str, int] = {}
+    dropped: list[tuple[int, int]] | None = None
+
+
+class Totals(msgspec.Struct, rename="camel"):
+    """A tally on disk, covering the rotated parts up to `through`."""
+
+    version: Literal[1]
+    through: int
+    rows: list[tuple[Key, Amounts]]
+    marks: dict[str, Marks]
+
+
+class Tally:
+    def __init__(self, totals: Totals | None = None) -> None:
+        self.rows: dict[Key, Amounts] = dict(totals.rows) if totals else {}
+        self.marks: dict[str, Marks] = totals.marks if totals else {}
+
+    def add(self, line: Json) -> None:
+        """A line that is not ours, such as one of the plugins', is passed over."""
+        try:
+            session_id, moment = str(line["sessionId"]), _moment(line["time"])
+            place = (session_id, moment.astimezone().date().isoformat(), is_peak(moment), str(line.get("model", "")))
+            rows = [(Key(*place, str(line.get("tool", "")), kind), amounts) for kind, amounts in _amounts(line)]
+            self._mark(self.marks.setdefault(session_id, Marks()), line)
+        except (KeyError, TypeError, ValueError, OverflowError, OSError, AttributeError):
+            return
+        for key, amounts in rows:
+            self.rows[key] = self.rows[key].plus(amounts) if key in self.rows else amounts
+
+    def _mark(self, marks: Marks, line: Json) -> None:
+        marks.seq = max(marks.seq, int(line.get("seq", -1)))
+        if message_id := line.get("restored"):
+            marks.restored[message_id] = marks.restored.get(message_id, 0) + int(line["tokens"])
+        if line.get("kind") == "cold":
+            marks.dropped = [(int(first), int(last)) for first, last in line["dropTurns"]]
+
+    def marks_of(self, session_id: str | None) -> Marks:
+        return self.marks.get(session_id or "") or Marks()
+
+
+def _moment(time: str | float) -> datetime:
+    return datetime.fromisoformat(time) if isinstance(time, str) else datetime.fromtimestamp(time / 1000, UTC)
+
+
+def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
+    kind = line.get("kind")
+    if kind is None:  # The audit. A dropped turn would have been a cache hit.
+        if not line["dryRun"]:
+            yield "drop", Amounts(tokens=int(line["savedTokens"]), hit=int(line["savedTokens"]))
+        return
+    if kind in ("request", "compaction"):
+        usage = Usage.parse(line["usage"])
+        yield "spent", Amounts(1, sum(usage), usage.cache_read, usage.input + usage.cache_write, usage.output)
+        yield "carried", Amounts(tokens=int(line["carriedTokens"]), hit=int(line["carriedTokens"]))
+        return
+    tokens = abs(int(line["tokens"]))
+    if kind in SAVINGS:  # Text is a cache miss the first time it is sent. Later requests count it under `carried`.
+        yield kind, Amounts(tokens=tokens, miss=tokens)
+    elif kind in COSTS:
+        yield kind, Amounts(1, tokens, -int(line.get("contextTokens", 0)), -tokens, -int(line.get("outputTokens", 0)))
+    elif kind == "cold":
+        yield kind, Amounts(tokens=tokens, hit=tokens, miss=-tokens)
+    elif kind == "trim-skip":
+        yield kind, Amounts()

@@ -1,0 +1,42 @@
+"""What tokens cost, by model and by the time of the request."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
+
+from dshd.settings import LedgerSettings, Price
+
+# DeepSeek's list prices of December 2026 for a million tokens at peak hours: cache hit, cache miss, output.
+FLASH = {"USD": (0.006, 0.30, 1.20), "CNY": (0.04, 2.0, 8.0)}
+PRO = {"USD": (0.044, 1.32, 3.96), "CNY": (0.30, 9.0, 27.0)}
+LIST_PRICES = {
+    "deepseek-flash": FLASH,
+    "deepseek-v4-flash": FLASH,
+    "deepseek-v4-flash-vision-exp": FLASH,
+    "deepseek-v4-pro": PRO,
+}
+OFF_PEAK_SHARE = 0.5
+PEAK_HOURS_UTC = frozenset({1, 2, 3, 6, 7, 8, 9})
+
+
+def is_peak(moment: datetime) -> bool:
+    """Chinese public holidays are off-peak too, but are not known here."""
+    utc = moment.astimezone(UTC)
+    return utc.weekday() < 5 and utc.hour in PEAK_HOURS_UTC
+
+
+def _known(model: str, settings: LedgerSettings) -> Iterator[Price]:
+    """The user's own come first, and so win a tie."""
+    yield from (price for price in settings.prices if price.model == model)
+    if model in LIST_PRICES:
+        hit, miss, output = LIST_PRICES[model][settings.currency]
+        yield Price(model=model, cache_hit=hit, cache_miss=miss, output=output, off_peak=OFF_PEAK_SHARE)
+
+
+def price_on(day: date, model: str, settings: LedgerSettings) -> Price | None:
+    in_effect = (price for price in _known(model, settings) if price.since <= day)
+    return max(in_effect, key=lambda price: price.since, default=None)
+
+
+def cost(price: Price, peak: bool, hit: int, miss: int, output: int) -> float:
+    at_peak = (hit * price.cache_hit + miss * price.cache_miss + output * price.output) / 1e6
+    return at_peak if peak else at_peak * price.off_peak

@@ -1,0 +1,53 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from dshd.router.cases import failing_test_run
+from tests.support.agent import numbered_file
+from tests.support.needs import shared
+from tests.support.product import read_lines, snapshot
+
+# Each short form names a file under the home, so the length of that path counts. A replay writes nothing there.
+USUAL_HOME = "/home/nobody/.dsh"
+
+
+def test_a_replay_gives_what_the_live_router_gives_and_changes_nothing(dshd, new_log, agent, tmp_path):
+    plain = new_log("plain", agent.log.cwd)
+    plain.start_turn("go")
+    live = []
+    for command, output in (("pytest", failing_test_run()), ("cat a", numbered_file()), ("cat b", numbered_file())):
+        plain.tool("bash", {"command": command}, output)
+        live.append(agent.shell(command, output))
+    plain.end_turn("done")
+    plain.fork("fork", 1)
+    before = snapshot(dshd.home.root)
+    result = dshd.json("ab", "--emit", tmp_path / "shown.jsonl")
+    assert snapshot(dshd.home.root) == before
+    assert [(row["sessionId"], row["text"]) for row in read_lines(tmp_path / "shown.jsonl")] == [
+        ("plain", live[0]),
+        ("plain", live[2]),
+    ]
+    assert result["alreadyShortened"] == 2 and result["tokensBefore"] - result["tokensAfter"] == agent.stats()["net"]
+
+
+def test_the_built_in_cases_match_where_they_should_and_say_that_they_are_chosen(dshd):
+    result = dshd.json("ab", "--cases")
+    assert len(result["cases"]) == 10 and 0 < result["hitRate"] < 1
+    assert all(case["hit"] == case["expected"] for case in result["cases"])
+    assert "chosen examples" in dshd.run("ab", "--cases").stdout
+
+
+def test_a_folder_without_logs_is_an_error(dshd, tmp_path):
+    assert "no session log" in dshd.run("ab", tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize(("preset", "saved", "hurt"), [("lossless", 13, 0), ("balanced", 19, 0.25), ("lean", 27, 0.5)])
+def test_the_corpus_is_shortened_within_the_loss_limits(dshd, tmp_path, preset, saved, hurt):
+    sessions, shown = shared("data/corpus/sessions"), tmp_path / "shown.jsonl"
+    claimed = dshd.json("ab", sessions, "--preset", preset, "--emit", shown, "--home", USUAL_HOME)
+    score = json.loads(subprocess.check_output([sys.executable, "-B", shared("bench/score.py"), sessions, shown]))
+    assert score["saved_percent"] >= saved and score["calls_hurt_percent"] <= hurt
+    assert score["edits_hurt"] == score["file_lines_lost"] == score["error_lines_lost"] == 0
+    assert 100 * (1 - claimed["tokensAfter"] / claimed["tokensBefore"]) == pytest.approx(score["saved_percent"], abs=1)

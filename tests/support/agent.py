@@ -1,0 +1,94 @@
+"""Plays DSH and the shim against the operations, for cases that would be too many or too slow on the real host."""
+
+import asyncio
+import re
+from pathlib import Path
+
+from dshd.daemon.operations import perform
+from dshd.daemon.state import State
+from dshd.router.cases import read_step
+from tests.support.logs import message_of
+
+ORIGINAL = re.compile(r"Full text: (.+?\.txt)\]")
+
+
+def original_of(shown):
+    return Path(ORIGINAL.search(shown)[1])
+
+
+def numbered_file(lines=120, tag="v"):
+    return "".join(f"    {tag}_{n} = compute_the_value({n}, scale={n * 7 % 13})\n" for n in range(1, lines + 1))
+
+
+class InProcess:
+    """The daemon's operations without the process."""
+
+    def __init__(self, home):
+        self.home = home
+        self.failures = []
+        self._runner = asyncio.Runner()
+        self.restart()
+
+    def restart(self):
+        self.state = State(self.home, is_daemon=True)
+        self.state.on_failure = lambda event, error: self.failures.append((event, error))
+
+    def call(self, op, **params):
+        async def perform_and_finish():
+            reply = await perform(self.state, {"op": op, **params})
+            await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+            return reply
+
+        return self._runner.run(perform_and_finish())
+
+    def run(self, work):
+        return self._runner.run(work)
+
+    def close(self):
+        self._runner.close()
+
+
+class Agent:
+    def __init__(self, log, daemon):
+        self.log = log
+        self.daemon = daemon
+        self.workspace = Path(log.cwd)
+        log.start_turn("go")
+
+    def next_turn(self):
+        self.log.end_turn("done")
+        self.log.start_turn("go on")
+
+    def propose(self, tool, arguments, text, **extra):
+        call_id = self.log.call(tool, arguments)
+        reply = self.daemon.call("toolResult", sessionId=self.log.id, callId=call_id, text=text, **extra)
+        return call_id, reply.get("text", text)
+
+    def tool(self, tool, arguments, text, **extra):
+        """Returns what the model is shown."""
+        call_id, shown = self.propose(tool, arguments, text, **extra)
+        self.last_result = self.log.result(call_id, shown)
+        return shown
+
+    def shell(self, command, text, **extra):
+        return self.tool("bash", {"command": command, "description": str(len(self.log.events))}, text, **extra)
+
+    def read(self, name, content, **arguments):
+        tool, path, self.last_output = read_step(self.workspace, name, content)
+        return self.tool(tool, path | arguments, self.last_output)
+
+    def edit(self, name, failed=False):
+        self.log.tool("edit", {"file_path": name}, "Error" if failed else "updated", failed=failed)
+
+    def request(self, compaction=False):
+        """The tool results in the next request, as the shim would send it."""
+        answer = self.daemon.call("modelRequest", sessionId=self.log.id)["answer"]
+        restore = answer.get("restoreForCompaction", answer["restore"]) if compaction else answer["restore"]
+        self.daemon.call("applied", sessionId=self.log.id, revision=answer["revision"])
+        sent = [message for message in map(message_of, self.log.surface) if message["id"] not in answer["drop"]]
+        return [
+            restore.get(message["id"], message["content"][0]["text"]) for message in sent if message["role"] == "tool"
+        ]
+
+    def stats(self):
+        return self.daemon.call("stats", session=self.log.id)

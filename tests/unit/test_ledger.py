@@ -1,0 +1,125 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from dshd import jsonl
+from dshd.ledger import book
+from dshd.router.cases import failing_test_run
+from dshd.tokens import estimate
+from tests.support.agent import Agent, numbered_file
+from tests.support.product import read_lines
+
+FLAT_PRICES = '[[ledger.prices]]\nmodel = "deepseek-flash"\ncacheHit = 1e6\ncacheMiss = 5e7\noutput = 2e8\n'
+
+
+def test_the_ledger_is_honest_each_saving_is_booked_once_across_restarts_and_forks(agent, service, dshd):
+    shown = agent.shell("pytest -v", failing_test_run())
+    agent.next_turn()
+    service.restart()  # Before anything was booked.
+    saved = estimate(failing_test_run()) - estimate(shown)
+    assert agent.stats()["accounts"] == {"trim": saved, "dedupe": 0, "edg": 0, "reread": 0, "inject": 0, "summary": 0}
+    service.restart()
+    before = agent.stats()
+    fork = Agent(agent.log.fork("fork", 1), service)
+    fork.log.end_turn("one call")
+    assert fork.stats()["spent"]["requests"] == 1
+    total = service.call("stats")
+    assert total["net"] == saved and total["spent"]["requests"] == before["spent"]["requests"] + 1
+    [line] = read_lines(dshd.home.metrics)
+    assert (line["sessionId"], line["kind"], line["tokens"], line["version"]) == ("s", "trim", saved, 1)
+    assert [[group[key] for group in total[by]] for by, key in (("bySession", "sessionId"), ("byTool", "tool"))] == [
+        ["s"],
+        ["bash"],
+    ]
+    assert total["byDay"][0]["net"] == saved
+
+
+def test_the_credit_for_output_that_dsh_would_have_spilled_is_at_most_its_inline_limit(agent):
+    shown = agent.shell("pytest", "\n".join(f"test_{n} PASSED" for n in range(40_000)))
+    assert agent.stats()["net"] == 12_500 - estimate(shown)
+
+
+def test_a_short_form_that_dsh_would_cut_is_not_made(agent):
+    agent.shell("cat a", numbered_file())
+    output = numbered_file() + numbered_file(1500, "w")
+    assert agent.shell("cat a b", output) == output
+
+
+def test_money_prices_misses_hits_and_the_extra_request_apart(agent, dshd):
+    dshd.configure(FLAT_PRICES)
+    agent.shell("pytest -v", failing_test_run())
+    for _ in range(3):
+        agent.shell("true", "ok")
+    stats = agent.stats()
+    saved = stats["accounts"]["trim"]
+    assert (stats["money"]["trim"], stats["money"]["carried"]) == (50 * saved, 2 * saved)
+
+    agent.shell("pytest -v", failing_test_run())
+    asked = [event["data"]["usage"] for event in agent.log.events if event["type"] == "assistant/message"][-1]
+    stats = agent.stats()
+    request = asked["inputTokens"] + asked["cacheReadTokens"] + 200 * asked["outputTokens"]
+    assert stats["money"]["reread"] == -(50 * stats["accounts"]["reread"] + request)
+
+
+def test_a_drop_is_charged_for_its_cold_prefix_once(agent, dshd, service):
+    dshd.configure(FLAT_PRICES)
+    agent.next_turn()
+    agent.shell("cat a", numbered_file())
+    agent.next_turn()
+    dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
+    for _ in range(2):
+        agent.request()
+        service.restart()
+    stats = agent.stats()
+    assert stats["drops"]["coldTokens"] == pytest.approx(estimate(numbered_file()), rel=0.1)
+    assert stats["money"]["drops"] == -49 * stats["drops"]["coldTokens"] and stats["net"] == 0
+
+
+def test_compaction_calls_are_in_the_cost(agent):
+    agent.next_turn()
+    before = agent.stats()["spent"]["tokens"]
+    agent.log.compact(1)
+    assert agent.stats()["spent"]["tokens"] == before + 970
+
+
+def test_each_line_is_priced_at_its_own_time(dshd, service):
+    def cost(when, model="deepseek-v4-pro"):
+        time = datetime(*when, tzinfo=UTC).isoformat()
+        jsonl.append(
+            dshd.home.metrics, [{"time": time, "sessionId": time, "kind": "trim", "tokens": 10**6, "model": model}]
+        )
+        return service.call("stats", session=time)["money"]["trim"]
+
+    dshd.configure(
+        '[[ledger.prices]]\nmodel = "deepseek-v4-pro"\nsince = 2027-02-01\ncacheHit = 1\ncacheMiss = 7\noutput = 9'
+    )
+    assert [cost(when) for when in ((2026, 12, 21, 2), (2026, 12, 21, 12), (2026, 12, 26, 2), (2027, 3, 1, 12))] == [
+        1.32,
+        0.66,
+        0.66,
+        7,
+    ]
+    assert cost((2026, 12, 22, 2), "other") == 0 and service.call("stats")["unpricedModels"] == ["other"]
+    dshd.configure('[ledger]\ncurrency = "CNY"')
+    assert cost((2026, 12, 23, 2)) == 9
+
+
+def test_totals_survive_rotation_and_nothing_is_booked_again(agent, service, dshd, monkeypatch):
+    monkeypatch.setattr(book, "MAX_PART_BYTES", 300)
+    saved = 0
+    for n in range(16):
+        output = failing_test_run().replace("case", f"case{n}")
+        saved += estimate(output) - estimate(agent.shell(f"pytest {n}", output))
+        agent.request()
+        service.restart()
+    assert len(jsonl.segments(dshd.home.metrics)) == book.KEPT_PARTS and min(jsonl.segments(dshd.home.metrics)) > 1
+    assert agent.stats()["net"] == dshd.json("stats")["net"] == saved
+
+
+def test_lines_that_are_not_ours_are_passed_over(agent, dshd):
+    dshd.home.metrics.parent.mkdir()
+    dshd.home.metrics.write_text(json.dumps({"ts": 1, "type": "trim", "saved": 99}) + '\n[]\n{"torn')
+    agent.shell("pytest -v", failing_test_run())
+    assert agent.stats()["counts"]["trim"] == 1
+    assert "trim" in dshd.run("stats").stdout

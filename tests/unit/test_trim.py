@@ -1,0 +1,187 @@
+import json
+import random
+import re
+
+import pytest
+
+from dshd.router.cases import failing_test_run
+from tests.support.agent import numbered_file, original_of
+
+WORDS = ["parses", "renders", "rejects", "retries", "merges", "sorts", "caches", "streams", "locks", "counts", "logs"]
+# A passing line, a failure's lines, and what has to survive of them.
+RUNNERS = {
+    "pytest": ("t/test_a.py::test_{name} PASSED [ 10%]", "t/test_a.py::test_odd FAILED\nE   assert 41 == 42"),
+    "go": (
+        "=== RUN   Test{name}\n--- PASS: Test{name} (0.00s)",
+        "=== RUN   TestOdd\n    a_test.go:9: got 41, want 42\n--- FAIL: TestOdd (0.00s)",
+    ),
+    "jest": ("  ✓ {name} (3 ms)", "  ✕ odd one (4 ms)\n  ● odd one\n\n    Expected: 42\n    Received: 41"),
+    "cargo": ("test a::{name} ... ok", "test a::odd ... FAILED\n  left: 41\n right: 42"),
+    "tap": ("ok {n} - {name}", "not ok 150 - odd\n  ---\n  expected: 42\n  found: 41\n  ..."),
+    "gtest": (
+        "[ RUN      ] A.{name}\n[       OK ] A.{name} (0 ms)",
+        "[ RUN      ] A.Odd\na.cc:9: Failure\n  Which is: 41\n  Which is: 42\n[  FAILED  ] A.Odd (0 ms)",
+    ),
+    "chinese": ("用例 {name} 通过", "用例 odd 未通过\n  预期 42，实际 41"),
+    "unknown": ("<{name}> ~~ fine", "<odd> ~~ nope\n   41 /= 42"),
+    "unknown table": ("{n} | {name} | 42 | 42 | Y", "150 | odd | 42 | 41 | N"),
+}
+
+
+def passes(template, start):
+    rng = random.Random(start)
+    return [template.format(n=n, name="_".join(rng.sample(WORDS, 3))) for n in range(start, start + 300)]
+
+
+def assert_only_removes_and_marks(shown, original):
+    lines = set(original.split("\n"))
+    assert all(line in lines or "[dshd" in line for line in shown.split("\n"))
+    assert original_of(shown).read_text() == original and len(shown) < len(original) / 2
+
+
+@pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_one_failure_among_hundreds_survives_in_any_format(agent, runner, colour):
+    passing, failure = RUNNERS[runner]
+    lines = "\n".join([*passes(passing, 0), failure, *passes(passing, 300)]).split("\n")
+    output = "\n".join(f"\x1b[32m{line}\x1b[0m" if colour else line for line in lines) + "\n[exit code: 1]"
+    shown = agent.shell("run-tests", output)
+    assert_only_removes_and_marks(shown, output)
+    assert all(line in shown for line in failure.split("\n") if not line.startswith(("=== RUN", "[ RUN", "  ...")))
+
+
+def test_a_hard_error_at_the_end_of_a_long_run_survives(agent):
+    end = (
+        'Traceback (most recent call last):\n  File "app/db.py", line 3\nImportError: no module psycopg\n[exit code: 2]'
+    )
+    assert agent.shell("pytest", "\n".join([*passes(RUNNERS["pytest"][0], 0), end])).endswith(end)
+
+
+def test_an_unknown_format_is_cut_and_marked_with_no_verdict(agent):
+    rng = random.Random(1)
+    output = "\n".join(f"{rng.getrandbits(128):x} {rng.getrandbits(64):x}" for _ in range(400))
+    shown = agent.shell("./mystery", output)
+    assert_only_removes_and_marks(shown, output)
+    [(first, last)] = re.findall(r"^\[dshd: cut lines (\d+)-(\d+)\]$", shown, re.MULTILINE)
+    lines = output.split("\n")
+    assert [line for line in shown.split("\n") if "[dshd" not in line] == lines[: int(first) - 1] + lines[int(last) :]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest -v | head -400",
+        "pytest -v 2>&1 |tail -n 400",
+        "sed -n '1,400p' out.txt",
+        "cd x && cat out.txt",
+        "for f in *.txt; do cat $f; done",
+        "git -C repo --no-pager diff HEAD~1",
+        'docker exec app sh -c "cat /var/log/out"',
+        "find . -name '*.txt' | xargs cat",
+        "grep -n -A 400 start out.txt",
+        "tool --help",
+    ],
+)
+def test_file_views_and_slices_that_the_model_chose_are_not_trimmed(agent, command):
+    assert agent.shell(command, failing_test_run()) == failing_test_run()
+
+
+def test_instructions_are_not_trimmed(agent):
+    assert agent.tool("skill", {"name": "deploy"}, failing_test_run()) == failing_test_run()
+
+
+def test_a_search_keeps_every_file_and_says_how_much_is_cut(agent):
+    output = "\n".join(f"src/pkg/{word}.py:{n}:\tcall_{word}({n})" for word in WORDS for n in range(1, 90))
+    shown = agent.shell("rg -n call_", output)
+    for word in WORDS:
+        kept, cut = re.search(
+            rf"^src/pkg/{word}\.py\n((?:\d+:\t.*\n)+)\[dshd: (\d+) more", shown, re.MULTILINE
+        ).groups()
+        assert kept.count("\n") + int(cut) == 89
+
+
+def test_lossless_only_says_each_path_once(agent, dshd):
+    dshd.configure('[router]\npreset = "lossless"')
+    paths = [f"src/deep/folder/{word}/file_{n}.py" for word in WORDS for n in range(80)]
+    rebuilt, folder = [], ""
+    for line in agent.shell("find src", "\n".join(paths)).split("\n")[1:]:
+        folder = folder if line.startswith(" ") else line
+        rebuilt += [folder + line[1:]] * line.startswith(" ")
+    assert rebuilt == paths
+    assert agent.shell("pytest -v", failing_test_run()) == failing_test_run()
+
+
+def test_json_keeps_count_keys_samples_and_the_odd_one_out(agent):
+    rows = [{"name": f"用例{n}", "status": "failed" if n == 250 else "passed", "ms": n} for n in range(500)]
+    shown = agent.shell("curl api", json.dumps({"suite": "all", "results": rows}, indent=2))
+    note, *samples = json.loads(shown.split("\n")[1])["results"]
+    assert "500 items" in note and "name, status, ms" in note
+    assert samples == [rows[0], rows[1], rows[2], rows[250], rows[499]]
+
+
+def test_one_enormous_line_keeps_what_surrounds_its_errors(agent):
+    shown = agent.shell("curl page", "a b " * 5000 + "TypeError: x is null at line 7 " + "c d " * 5000)
+    assert "TypeError: x is null at line 7" in shown and len(shown) < 3000
+
+
+@pytest.mark.parametrize(
+    ("filler", "error", "ending"),
+    [
+        (
+            "Round {} went as the one before it did, with latency rising gently.",
+            "ERROR: pool exhausted",
+            "## Conclusion\nUse row locks.",
+        ),
+        ("第 {} 轮压测与上一轮相同，延迟随并发数平稳上升，连接池没有排队。", "错误：连接池耗尽", "## 结论\n改用行锁。"),
+    ],
+)
+def test_prose_keeps_headings_errors_and_conclusions(agent, filler, error, ending):
+    parts = [f"## Part {n}\n" + "\n".join(filler.format(f"{n}.{k}") for k in range(60)) for n in range(8)]
+    parts[4] += f"\n{error}"
+    output = "\n".join([*parts[:6], ending, *parts[6:]])
+    shown = agent.tool("web_fetch", {"url": "http://localhost/report"}, output)
+    assert_only_removes_and_marks(shown, output)
+    assert error in shown and ending in shown and all(f"## Part {n}\n" in shown for n in range(8))
+
+
+def test_lean_thins_line_numbers_and_keeps_every_line(agent, dshd):
+    dshd.configure('[router]\npreset = "lean"')
+    content = numbered_file().replace("    v_33 =", "7: looks numbered")
+    lines = agent.read("a.py", content).split("\n")[4:-3]
+    assert [re.sub(r"^\d+: ", "", line, count=1) for line in lines] == content.splitlines()
+    assert [line.split(":")[0] for line in lines if line[0].isdigit()] == [
+        "1",
+        "20",
+        "33",
+        "40",
+        "60",
+        "80",
+        "100",
+        "120",
+    ]
+    assert "lines 1-120 same as in earlier read" in agent.read("b.py", content)
+
+
+def test_a_saving_that_is_too_small_is_skipped_and_counted(agent):
+    output = "\n".join(
+        [*numbered_file(12).split("\n"), *passes("ok {n} {name}", 0)[:6], *numbered_file(12, "w").split("\n")]
+    )
+    assert agent.shell("run", output) == output
+    stats = agent.stats()
+    assert stats["counts"]["trim-skip"] == 1 and stats["net"] == 0
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ['preset = "off"', 'exemptTools = ["ba*"]', "exemptCommands = ['^pytest\\b']", 'exemptPaths = ["tests/*.py"]'],
+)
+def test_users_can_exempt_tools_commands_and_paths(agent, dshd, setting):
+    dshd.configure(f"[router]\n{setting}")
+    assert agent.shell("pytest tests/test_a.py", failing_test_run()) == failing_test_run()
+    dshd.configure("")
+    assert agent.shell("pytest tests/test_a.py", failing_test_run()).startswith("[dshd")
+
+
+def test_half_an_emoji_is_harmless(agent):
+    shown = agent.shell("pytest", "cut here \ud83d\n" + failing_test_run())
+    assert "\ud83d" in shown and original_of(shown).read_text().startswith("cut here ?") and agent.stats()["net"] > 0

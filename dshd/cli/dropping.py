@@ -14,6 +14,8 @@ from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.sessions.events import bare_id
 from dshd.text import plural
 
+DEFAULT_KEEP = 2
+
 
 def _asked_range(run: Run) -> Json:
     first, last = run.args.first, run.args.last
@@ -22,21 +24,44 @@ def _asked_range(run: Run) -> Json:
     return {} if first is None else {"from": first, "to": last or first}
 
 
-def drop(run: Run) -> None:
-    asked, audit_only = _asked_range(run), run.args.audit_only
+def _preview_drop(run: Run) -> Json:
+    args, asked = run.args, _asked_range(run)
+    if bool(asked) == (args.budget is not None) or (asked and args.keep is not None):
+        raise DshdError(
+            "say which turns to drop", fix="give --from N --to N, or else --budget 200K --keep N", code="usage"
+        )
     if not asked:
-        raise DshdError("say which turns to drop", fix="add --from N --to N", code="usage")
-    result = run.ask("previewDrop", session=run.args.session, auditOnly=audit_only, **asked)
+        asked = {"budget": args.budget, "keep": DEFAULT_KEEP if args.keep is None else args.keep}
+    op = "previewBudget" if "budget" in asked else "previewDrop"
+    return {**run.ask(op, session=args.session, auditOnly=args.audit_only, **asked), **asked}
+
+
+def drop(run: Run) -> int:
+    result, audit_only = _preview_drop(run), run.args.audit_only
     turns = Ranges.of(result["turns"])
+    if not turns:
+        if not run.emit_json({**result, "written": False}):
+            _explain_budget(result)
+        return 0 if result["fits"] or run.args.dry else 1
     result |= _write(run, result["sessionId"], lambda rule: changes.with_dropped(rule, turns, audit_only=audit_only))
     if run.emit_json(result):
-        return
+        return 0
     verb = "Would drop" if run.args.dry else "Auditing, but still sending," if audit_only else "Dropped"
     _describe(run, result, f"{verb} {turns.as_turns()} of {result['sessionId']}.")
     if compacted := Ranges.of(result["compactedTurns"]):
         say(f"DSH has already compacted {compacted.as_turns()}; its summary is still sent.")
     if not audit_only:
         say("`dshd undrop` brings the turns back, until DSH next compacts this session: that makes the drop final.")
+    return 0
+
+
+def _explain_budget(result: Json) -> None:
+    if result["fits"]:
+        say(f"It already fits: ~{result['tokensBefore']:,} tokens of {result['budget']:,}. Nothing was dropped.")
+        return
+    say(f"The budget of {result['budget']:,} tokens cannot be met, so nothing was dropped.")
+    staying = f"the last {plural(result['keep'], 'turn')}, standing context and tool schemas"
+    say(f"What has to stay ({staying}) is ~{result['smallestTokens']:,} tokens. Lower --keep, or raise --budget.")
 
 
 def undrop(run: Run) -> None:
@@ -85,6 +110,10 @@ def _describe(run: Run, result: Json, headline: str) -> None:
     rule = {name: result[name] for name in ("dropTurns", "keepTurns", "dryRun") if name in result}
     say(f"  Rule:    {json.dumps(rule)}{' (not written)' if run.args.dry else ''}")
     say(f"  Context: ~{result['tokensBefore']:,} -> ~{result['tokensAfter']:,} tokens")
+    cache = f"~{result['coldTokens']:,} tokens go cold once" if result["coldTokens"] else "nothing goes cold"
+    if result["paybackRequests"]:
+        cache += f", earned back after about {plural(result['paybackRequests'], 'request')}"
+    say(f"  Cache:   {cache}")
     if result["forks"]:
         say(f"  Forks that follow this rule: {', '.join(result['forks'])}")
 

@@ -1,6 +1,7 @@
 """Every command, flag and help text."""
 
 import argparse
+import re
 
 from dshd import __version__
 
@@ -9,6 +10,7 @@ EXAMPLES = """\
 examples:
   dshd setup                           install the shim and start the daemon
   dshd turns latest                    see what fills the context
+  dshd compare latest                  set two answers side by side
   dshd drop latest --from 2 --to 3     stop sending turns 2 and 3
   dshd undrop latest                   send them again
   dshd stats                           see what was saved, and what it cost
@@ -26,6 +28,18 @@ def turn_number(text: str) -> int:
     if count(text) < 1:
         raise argparse.ArgumentTypeError("turns count from 1")
     return int(text)
+
+
+def token_count(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?)([km]?)", re.sub(r"_|,(?=\d{3})", "", text.strip().lower()))
+    if not found or float(found[1]) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of tokens; try 200K, 1M or 150000")
+    return round(float(found[1]) * {"": 1, "k": 1000, "m": 1_000_000}[found[2]])
+
+
+def answer(text: str) -> dict[str, object]:
+    session, _, turn = text.rpartition(":")
+    return {"session": session or None, "turn": turn_number(turn)}
 
 
 def _add_common(parser: argparse.ArgumentParser, *, top: bool) -> None:
@@ -89,9 +103,17 @@ def _add_installing(commands: _Commands) -> None:
 
 
 def _add_viewing(commands: _Commands) -> None:
-    sessions = commands.add("sessions", "viewing:sessions", "list sessions, newest first", "sessions --limit 5")
+    sessions = commands.add("sessions", "sessions:sessions", "list sessions, newest first", "sessions --limit 5")
     sessions.add_argument("--limit", type=count, metavar="N", help="how many (default: 20, or all with --json)")
-    commands.add_for_session("turns", "viewing:turns", "show a session's turns and their sizes")
+    commands.add_for_session("turns", "turns:turns", "show what fills a session's context")
+    examples = ("compare latest", "compare latest --a 2 --b 4 --diff-only", "compare latest --a 3 --b 7f3a:3")
+    compare = commands.add_for_session(
+        "compare", "comparing:compare", "set two or three answers side by side", *examples
+    )
+    for flag, which in (("--a", "first"), ("--b", "second"), ("--c", "third")):
+        compare.add_argument(flag, type=answer, metavar="[SESSION:]N", help=f"the {which} answer's turn")
+    compare.add_argument("--diff-only", action="store_true", help="fold equal paragraphs")
+    compare.add_argument("--search", default="", metavar="WORD", help="keep the paragraphs that contain it")
 
 
 def _add_range(parser: argparse.ArgumentParser) -> None:
@@ -102,8 +124,11 @@ def _add_range(parser: argparse.ArgumentParser) -> None:
 
 def _add_dropping(commands: _Commands) -> None:
     summary = "stop sending some turns to the model"
-    drop = commands.add_for_session("drop", "dropping:drop", summary, "drop latest --from 2 --to 3")
+    examples = ("drop latest --from 2 --to 3", "drop latest --budget 200K --keep 5 --dry")
+    drop = commands.add_for_session("drop", "dropping:drop", summary, *examples)
     _add_range(drop)
+    drop.add_argument("--budget", type=token_count, metavar="TOKENS", help="drop the oldest turns until this fits")
+    drop.add_argument("--keep", type=count, metavar="N", help="with --budget: recent turns that stay (default: 2)")
     drop.add_argument("--audit-only", action="store_true", help="write a rule that is audited but not applied")
     summary = "send dropped turns again"
     examples = ("undrop latest", "undrop latest --from 3 --to 3")

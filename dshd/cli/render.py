@@ -1,7 +1,6 @@
 """Tables for a terminal or a pipe. What comes from a log is text here, never markup or a control sequence."""
 
 import os
-import sys
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
@@ -11,6 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from dshd.cli.run import known_width
 from dshd.sessions.events import bare_id
 from dshd.text import printable
 
@@ -19,8 +19,7 @@ SHORT_ID_CHARS = 8
 
 
 def console() -> Console:
-    width = None if sys.stdout.isatty() or "COLUMNS" in os.environ else PIPE_WIDTH
-    return Console(width=width, markup=False, emoji=False, highlight=False)
+    return Console(width=known_width() or PIPE_WIDTH, markup=False, emoji=False, highlight=False)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -45,7 +44,20 @@ def print_table(columns: Sequence[Column], rows: Sequence[Sequence[str | Text]])
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, expand=expand)
     for row in rows:
         table.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
-    console().print(table)
+    show(table)
+
+
+def has_colour() -> bool:
+    terminal = console()
+    return terminal.color_system is not None and not terminal.no_color
+
+
+def show(table: Table) -> None:
+    terminal = console()
+    with terminal.capture() as captured:
+        terminal.print(table)
+    for line in captured.get().split("\n")[:-1]:
+        print(line.rstrip(" "))
 
 
 def short_ids(ids: Sequence[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shutil
 import sys
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -54,8 +55,19 @@ class Run:
         return bool(self.args.json)
 
 
+def known_width() -> int:
+    """The terminal's width or `$COLUMNS`; 0 in a plain pipe."""
+    return shutil.get_terminal_size((0, 0)).columns
+
+
 def say(line: str = "", *, flush: bool = False) -> None:
-    print(printable(line), flush=flush)
+    text, width = printable(line), known_width()
+    if width and len(text) * (1 if text.isascii() else 2) > width:
+        from rich.console import Console
+        from rich.text import Text
+
+        text = "\n".join(part.plain.rstrip() for part in Text(text).wrap(Console(), width, overflow="fold"))
+    print(text, flush=flush)
 
 
 def warn(line: str) -> None:

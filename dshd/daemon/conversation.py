@@ -41,7 +41,10 @@ class Conversation:
 
     def tokens_under(self, dropped: Ranges) -> int:
         """The size of the next request, with the text that these drops would put back."""
-        return sent_tokens(self.session, dropped) + sum(restore.added_tokens(self.restores(dropped)).values())
+        return sent_tokens(self.session, dropped) + sum(self.restored_under(dropped).values())
+
+    def restored_under(self, dropped: Ranges) -> dict[str, int]:
+        return restore.added_tokens(self.restores(dropped))
 
     @property
     def size_bytes(self) -> int:

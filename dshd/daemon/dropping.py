@@ -1,6 +1,7 @@
 """The operations around drop rules. They show and preview; only the CLI changes a rule."""
 
 from contextlib import suppress
+from datetime import datetime
 
 from dshd.codec import Json
 from dshd.daemon import params
@@ -8,7 +9,9 @@ from dshd.daemon.answers import refresh_family
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
-from dshd.scalpel import changes
+from dshd.prices import price_on
+from dshd.scalpel import budget, changes
+from dshd.scalpel.context import cold_tokens
 from dshd.scalpel.ranges import Ranges
 from dshd.scalpel.rules import MAX_TURN, VERSION, InForce, Rule, Rules, in_force
 from dshd.sessions.events import bare_id
@@ -40,6 +43,21 @@ async def preview_drop(state: State, query: params.DropPreview) -> Json:
     return await _preview(state, followed, before, rule, turns)
 
 
+async def preview_budget(state: State, query: params.BudgetPreview) -> Json:
+    followed = await state.index.named(query.session)
+    before = await state.rules_for(followed.state.session)
+    found = budget.fit(followed.state.session, before.drop, query.budget, query.keep, followed.state.tokens_under)
+    turns = Ranges.span(1, found.last_dropped if found.fits else 0)
+    rule = changes.with_dropped(before.own, turns, audit_only=query.audit_only) if turns else before.own
+    preview = await _preview(state, followed, before, rule, turns)
+    return {
+        **preview,
+        "fits": found.fits,
+        "budget": query.budget,
+        "smallestTokens": None if found.fits else found.tokens,
+    }
+
+
 async def preview_undrop(state: State, query: params.UndropPreview) -> Json:
     followed = await state.index.named(query.session)
     session = followed.state.session
@@ -57,15 +75,22 @@ async def _preview(state: State, followed: Followed, before: InForce, rule: Rule
     session = followed.state.session
     proposed = {**state.rules.current(), bare_id(session.header.id): rule}
     after = in_force(proposed, session.header.id, await state.index.ancestors(session))
+    # An audit-only rule is priced as if it were real: that is what the user is trying out.
+    dropped = after.drop | (rule.audit & turns)
+    tokens_before, tokens_after = followed.state.tokens_under(before.drop), followed.state.tokens_under(dropped)
+    restored = followed.state.restored_under(dropped)
+    cold = cold_tokens(session, before.drop, dropped, restored)
+    price = price_on(datetime.now().astimezone().date(), session.model, state.settings.current().ledger)
     return {
         "sessionId": session.header.id,
         "turns": turns.to_json(),
         **rule.to_json(),
         "compactedTurns": changes.compacted_among(session, turns).to_json(),
         "forks": await _affected_forks(state, followed, proposed),
-        "tokensBefore": followed.state.tokens_under(before.drop),
-        # An audit-only rule is priced as if it were real: that is what the user is trying out.
-        "tokensAfter": followed.state.tokens_under(after.drop | (rule.audit & turns)),
+        "tokensBefore": tokens_before,
+        "tokensAfter": tokens_after,
+        "coldTokens": cold,
+        "paybackRequests": budget.payback_requests(price, cold, tokens_before - tokens_after),
     }
 
 

@@ -12,7 +12,7 @@ import msgspec
 
 from dshd import __version__
 from dshd.codec import Json
-from dshd.daemon import booking, dropping, hooks, params, views
+from dshd.daemon import booking, comparing, dropping, hooks, params, views
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 
@@ -28,9 +28,11 @@ OPERATIONS: dict[str, tuple[type[params.Params], Callable[[State, Any], Awaitabl
     "status": (params.Params, views.status),
     "sessions": (params.Listing, views.sessions),
     "turns": (params.OneSession, views.turns),
+    "compare": (params.Compare, comparing.compare),
     "stats": (params.Stats, booking.stats),
     "rules": (params.Params, dropping.rules),
     "previewDrop": (params.DropPreview, dropping.preview_drop),
+    "previewBudget": (params.BudgetPreview, dropping.preview_budget),
     "previewUndrop": (params.UndropPreview, dropping.preview_undrop),
     "sync": (params.OneSession, dropping.sync),
     "modelRequest": (params.ModelRequest, hooks.model_request),

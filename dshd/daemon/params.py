@@ -53,3 +53,20 @@ class DropPreview(OneSession, frozen=True):
 class UndropPreview(OneSession, frozen=True):
     first: Count | None = msgspec.field(name="from", default=None)
     last: Count | None = msgspec.field(name="to", default=None)
+
+
+class BudgetPreview(OneSession, frozen=True):
+    budget: Count
+    keep: Count
+    audit_only: bool = False
+
+
+class AnswerRef(Params, frozen=True):
+    turn: Count
+    session: Name | None = None
+
+
+class Compare(OneSession, frozen=True):
+    answers: Annotated[tuple[AnswerRef, ...], msgspec.Meta(max_length=3)] = ()
+    diff_only: bool = False
+    search: str = ""

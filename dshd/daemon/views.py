@@ -6,7 +6,7 @@ from dshd import __version__
 from dshd.codec import Json
 from dshd.daemon import params
 from dshd.daemon.state import State
-from dshd.scalpel.context import turn_row
+from dshd.scalpel.context import largest_results, overhead, turn_row
 from dshd.sessions.tail import UnreadableLogError
 
 
@@ -40,11 +40,18 @@ async def sessions(state: State, query: params.Listing) -> Json:
 async def turns(state: State, query: params.OneSession) -> Json:
     followed = await state.index.named(query.session)
     session = followed.state.session
-    dropped = (await state.rules_for(session)).drop
+    rules, applied = await state.rules_for(session), await state.books.last_applied(session)
+    dropped = rules.drop
+    restored = followed.state.restored_under(dropped)
+    error = state.rules.error
     return {
         "sessionId": session.header.id,
         "title": session.title or None,
         "problem": followed.problem,
         "sentTokens": followed.state.tokens_under(dropped),
-        "turns": [turn_row(turn, dropped) for turn in session.turns.values()],
+        "overhead": overhead(session),
+        "turns": [turn_row(turn, dropped, restored) for turn in session.turns.values()],
+        "largestResults": largest_results(session, dropped, restored),
+        "rules": rules.listed(applied, session.last_closed_turn),
+        "rulesError": error and error.describe(),
     }

@@ -65,7 +65,7 @@ class Books:
         async with self._lock:
             if (before := await self._last_applied(session)) != dropped:
                 fields = {
-                    "tokens": cold_tokens(session, before, dropped),
+                    "tokens": cold_tokens(session, before, dropped, {}),  # Restored text is booked as `reread`.
                     "model": session.model,
                     "dropTurns": dropped.to_json(),
                 }

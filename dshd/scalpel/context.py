@@ -1,11 +1,15 @@
 """What a session's next request holds, turn by turn. No I/O."""
 
-from collections.abc import Iterator
+import heapq
+from collections.abc import Iterator, Mapping
 from itertools import dropwhile
 
 from dshd.codec import Json
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Message, Session, Turn
+from dshd.text import clip
+
+LARGEST_RESULTS = 5
 
 
 def is_dropped(message: Message, dropped: Ranges) -> bool:
@@ -21,14 +25,14 @@ def sent_tokens(session: Session, dropped: Ranges) -> int:
     return session.schema_tokens + sum(message.tokens for message in sent_messages(session, dropped))
 
 
-def cold_tokens(session: Session, before: Ranges, after: Ranges) -> int:
+def cold_tokens(session: Session, before: Ranges, after: Ranges, restored: Mapping[str, int]) -> int:
     """What has to be read afresh once, because it stands behind the first message that the change touches."""
     changed = ((before - after) | (after - before)).up_to(session.last_closed_turn)
     behind = list(dropwhile(lambda message: not is_dropped(message, changed), session.surface))
     while behind and behind[-1].part != "answer":
         behind.pop()  # Never sent yet, so it was cold anyway.
     closed = after.up_to(session.last_closed_turn)
-    return sum(message.tokens for message in behind if not is_dropped(message, closed))
+    return sum(message.tokens + restored.get(message.id, 0) for message in behind if not is_dropped(message, closed))
 
 
 def messages_to_leave_out(session: Session, turns: Ranges) -> dict[str, tuple[int, int, int]]:
@@ -49,14 +53,39 @@ def state_of(turn: Turn, dropped: Ranges) -> str:
     return "dropped" if turn.number in dropped else "sent"
 
 
-def turn_row(turn: Turn, dropped: Ranges) -> Json:
+def turn_row(turn: Turn, dropped: Ranges, restored: Mapping[str, int]) -> Json:
+    """A dropped turn shows what it would add. A compacted one adds nothing."""
     live = [message for message in turn.messages if not message.compacted]
+    parts = dict.fromkeys(("prompt", "answer", "reasoning", "tool"), 0)
+    for message in live:
+        reasoning = round(message.tokens * message.reasoning_share)
+        parts["reasoning"] += reasoning
+        parts[message.part] += message.tokens - reasoning + restored.get(message.id, 0)
     return {
         "turn": turn.number,
         "state": state_of(turn, dropped),
         "ending": turn.ending,
         "prompt": turn.prompt,
+        "hasAnswer": turn.has_answer,
         "chars": sum(message.chars for message in live),
-        "tokens": sum(message.tokens for message in live),
+        "tokens": sum(parts.values()),
+        "parts": parts,
         "usage": turn.usage and turn.usage.to_json(),
     }
+
+
+def overhead(session: Session) -> Json:
+    """What every request holds, whatever is dropped."""
+    standing = [message for message in session.surface if message.part == "standing"]
+    summaries = sum(message.tokens for message in standing if message.kind == "compact-checkpoint")
+    instructions = sum(message.tokens for message in standing) - summaries
+    total = session.schema_tokens + instructions + summaries
+    return {"tokens": total, "toolSchemas": session.schema_tokens, "instructions": instructions, "summaries": summaries}
+
+
+def largest_results(session: Session, dropped: Ranges, restored: Mapping[str, int]) -> list[Json]:
+    sizes = {m: m.tokens + restored.get(m.id, 0) for m in sent_messages(session, dropped) if m.part == "tool"}
+    return [
+        {"turn": message.turn, "tool": message.kind, "subject": clip(message.subject, 120), "tokens": sizes[message]}
+        for message in heapq.nlargest(LARGEST_RESULTS, sizes, key=sizes.__getitem__)
+    ]

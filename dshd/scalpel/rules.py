@@ -66,6 +66,21 @@ class InForce:
     def audit(self) -> Ranges:
         return (self.own.audit | self.inherited_ranges) - self.drop
 
+    def listed(self, applied: Ranges, last_closed_turn: int) -> list[Json]:
+        """A row for each range, with whether a request has gone out under it."""
+        return [
+            {
+                "from": first,
+                "to": last,
+                "owner": owner,
+                "dryRun": dry_run,
+                "applied": first <= last_closed_turn and not Ranges.span(first, min(last, last_closed_turn)) - applied,
+            }
+            for owner, rule in ((None, self.own), *self.inherited)
+            for dry_run, ranges in ((False, rule.drop), (True, rule.audit))
+            for first, last in ranges
+        ]
+
     def to_json(self) -> Json:
         return {**self.own.to_json(), "inherited": [{"owner": id_, **rule.to_json()} for id_, rule in self.inherited]}
 

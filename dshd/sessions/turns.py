@@ -68,8 +68,14 @@ class Turn:
     question: str = ""  # Equal for turns that ask the same thing.
     model: str = ""
     usage: Usage | None = None
+    reported: frozenset[str] = frozenset()  # The usage fields that the provider gave; it may leave the cache's out.
     answer: Message | None = None
     messages: list[Message] = field(default_factory=list)  # Standing context belongs to no turn.
+
+    @property
+    def has_answer(self) -> bool:
+        """What a turn said on its way to failing is not an answer."""
+        return self.answer is not None and self.ending in ("completed", "max-tokens", "aborted")
 
     @property
     def compacted(self) -> bool:
@@ -297,6 +303,7 @@ class Session:
         self.usage = self.usage.plus(added)
         turn = self.last_turn
         turn.usage = turn.usage.plus(added) if turn.usage else added
+        turn.reported = _with_fields(turn.reported, tuple(data.get("usage") or ()))
         return Billed(self.last_seq, int(event["time"]), self.model, added)
 
     def _retry_started(self, _event: Json, _frame: int) -> None:
@@ -337,6 +344,12 @@ def _parse_arguments(raw: str) -> Json:
     except ValueError:
         return {}
     return arguments if isinstance(arguments, dict) else {}
+
+
+@lru_cache(maxsize=64)
+def _with_fields(known: frozenset[str], fields: tuple[str, ...]) -> frozenset[str]:
+    """Cached so that thousands of turns share one set."""
+    return known.union(fields)
 
 
 @lru_cache(maxsize=8)

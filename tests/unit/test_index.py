@@ -15,7 +15,7 @@ from tests.support.logs import message_of, random_session
 
 
 def described(session):
-    rows = [turn_row(turn, Ranges()) for turn in session.turns.values()]
+    rows = [turn_row(turn, Ranges(), {}) for turn in session.turns.values()]
     return rows, [(message.id, message.tokens) for message in session.surface], session.usage, session.title
 
 
@@ -85,7 +85,7 @@ def test_tokens_are_what_a_turn_adds_with_reasoning_and_not_the_sum_of_its_reque
     reply = log.message("assistant", "model", "") | {"content": [{"type": "reasoning", "text": "think " * 300}]}
     log.add("assistant/message", {"turn": 2, "step": 0, "message": reply}, surfaceOp="append")
     log.end_turn(None)
-    row = turn_row(log.fold().turns[2], Ranges())
+    row = turn_row(log.fold().turns[2], Ranges(), {})
     assert 300 < row["tokens"] < 700 and row["usage"]["cacheReadTokens"] > 20_000
 
 

@@ -15,6 +15,6 @@ export async function runCli(home, [name, ...args], timeoutMs) {
   const options = { cwd: '/', env: { ...env, PYTHONUTF8: '1' }, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES }
   return new Promise((resolve) => {
     execFile(file, [...prefix, name, `--home=${home.root}`, ...args], options, (error, stdout, stderr) =>
-      resolve({ ok: !error, stdout, stderr: stderr || (error?.message ?? '') }))
+      resolve({ ok: !error, stdout, stderr: stderr || (error && !stdout ? error.message : '') }))
   })
 }

@@ -1,5 +1,6 @@
 // The shim's host half. It translates between DSH's hooks and the daemon's socket; the daemon decides.
 import { Answers } from './answers.js'
+import { registerCommand } from './command.js'
 import { homeAt, readJson } from './home.js'
 import { Link } from './link.js'
 import { Meter } from './meter.js'
@@ -30,4 +31,5 @@ export function apply(ctx) {
   filterRequests(ctx, link, answers, meter)
   routeTools(ctx, link, answers)
   ctx.inject(['tokenMeter'], (scope) => meter.install(scope, trace))
+  ctx.inject(['commands'], (scope) => registerCommand(scope, link))
 }

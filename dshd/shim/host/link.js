@@ -17,8 +17,12 @@ export class Link {
   }
 
   /** The daemon goes by the log, so the log has to hold everything first. */
+  flush(session) {
+    return this.#sessions.flush(session)
+  }
+
   async ask(session, op, params, deadlineMs) {
-    await this.#sessions.flush(session)
+    await this.flush(session)
     return this.call(op, { ...params, sessionId: session.id }, deadlineMs)
   }
 

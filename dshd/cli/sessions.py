@@ -1,4 +1,4 @@
-"""`sessions` and `turns`."""
+"""`sessions`. It is kept apart from rendering, as scripts call it often and imports are most of its time."""
 
 from dshd.cli.run import Run, say, warn
 
@@ -28,20 +28,3 @@ def sessions(run: Run) -> None:
     render.print_table([*columns, render.filler("Title", 3), render.filler("Workspace", 2)], rows)
     if len(listed) < result["total"]:
         say(f"{len(listed)} of {result['total']:,} sessions; --limit shows more.")
-
-
-def turns(run: Run) -> None:
-    result = run.ask("turns", session=run.args.session)
-    if result["problem"]:
-        warn(f"Warning: the log is damaged: {result['problem']}")
-    if run.emit_json(result):
-        return
-    from dshd.cli import render
-
-    columns = [render.figure("Turn"), render.label("State"), render.figure("Chars"), render.figure("Tokens")]
-    rows = [
-        [str(row["turn"]), row["state"], f"{row['chars']:,}", f"~{row['tokens']:,}", row["prompt"]]
-        for row in result["turns"]
-    ]
-    render.print_table([*columns, render.filler("Prompt")], rows)
-    say(f"The next request holds ~{result['sentTokens']:,} tokens.")

@@ -1,0 +1,89 @@
+"""`compare`."""
+
+from rich import box
+from rich.table import Column, Table
+from rich.text import Text
+
+from dshd.cli import render
+from dshd.cli.run import Run, say
+from dshd.codec import Json
+from dshd.text import plural, printable
+
+CHANGE_STYLES = ("bold red", "bold green", "bold cyan")
+MISSING = "missing"
+USAGE_ROWS = (
+    ("Uncached input", "inputTokens"),
+    ("Cache read", "cacheReadTokens"),
+    ("Cache write", "cacheWriteTokens"),
+    ("Output", "outputTokens"),
+)
+
+
+def compare(run: Run) -> None:
+    args = run.args
+    named = [reference for reference in (args.a, args.b, args.c) if reference]
+    result = run.ask("compare", session=args.session, answers=named, diffOnly=args.diff_only, search=args.search)
+    if run.emit_json(result):
+        return
+    answers = result["answers"]
+    titles = _titles(answers)
+    render.print_table([render.label(""), *map(render.filler, titles)], _facts(answers))
+    say()
+    coloured = render.has_colour()
+    table = Table(
+        Column("", width=1),
+        *(Column(render.plain(title), ratio=1, overflow="fold") for title in titles),
+        box=box.MINIMAL,
+        show_edge=False,
+        pad_edge=False,
+        expand=True,
+        show_lines=True,
+    )
+    shown_to, hidden_as = 0, "hidden" if args.search else "equal"
+    end: Json = {"index": result["totalRows"], "cells": None}
+    for row in [*result["rows"], end]:
+        if skipped := row["index"] - shown_to:
+            table.add_row("", Text(f"({plural(skipped, f'{hidden_as} paragraph')})", "dim"))
+        shown_to = row["index"] + 1
+        if row["cells"]:
+            cells = [_cell(cell, style, coloured) for cell, style in zip(row["cells"], CHANGE_STYLES, strict=False)]
+            table.add_row("=" if row["same"] else "!", *cells)
+    render.show(table)
+    if args.search and not result["rows"]:
+        say(f"No paragraph contains {args.search!r}.")
+    legend = "" if coloured else " «…» marks changes."
+    say(f"{result['differentRows']:,} of {plural(result['totalRows'], 'paragraph')} differ.{legend}")
+
+
+def _titles(answers: list[Json]) -> list[str]:
+    ids = [answer["sessionId"] for answer in answers]
+    prefixes = [f"{name}, turn" for name in render.short_ids(ids)] if len(set(ids)) > 1 else ["Turn"] * len(ids)
+    return [printable(f"{prefix} {answer['turn']}") for prefix, answer in zip(prefixes, answers, strict=True)]
+
+
+def _facts(answers: list[Json]) -> list[list[str]]:
+    def count(answer: Json, name: str) -> str:
+        return MISSING if not answer["usage"] or name in answer["unreported"] else f"{answer['usage'][name]:,}"
+
+    rows = [
+        ["Question", *(answer["prompt"] for answer in answers)],
+        ["Model", *(answer["model"] or MISSING for answer in answers)],
+        ["Total tokens", *(f"{answer['totalTokens']:,}" if answer["usage"] else MISSING for answer in answers)],
+        *([title, *(count(answer, name) for answer in answers)] for title, name in USAGE_ROWS),
+        ["Hit rate", *(MISSING if answer["hitRate"] is None else f"{answer['hitRate']:.1%}" for answer in answers)],
+    ]
+    if any(answer["ending"] != "completed" for answer in answers):
+        rows.append(["Ended", *(answer["ending"] for answer in answers)])
+    return rows
+
+
+def _cell(spans: list[Json] | None, style: str, coloured: bool) -> Text:
+    cell = Text()
+    for span in spans or ():
+        text = printable(span["text"])
+        if span["changed"] and coloured:
+            cell.append(text, style if text.strip() else "reverse")
+        else:
+            body = text.rstrip("\n")
+            cell.append(f"«{body}»{text[len(body) :]}" if span["changed"] else text)
+    return cell

@@ -1,0 +1,1 @@
+"""Answers side by side: paragraphs aligned, changed words marked."""

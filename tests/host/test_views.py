@@ -1,0 +1,55 @@
+"""Previews and the slash command under the real DSH."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.mock_model import call
+from tests.support.needs import real_tokens
+from tests.unit.test_tokens import CHINESE, ENGLISH
+
+
+def as_the_model_reads(prompt):
+    """The mock's prompt is JSON. A provider tokenizes the text inside it, not the escapes."""
+    return real_tokens(prompt.replace("\\n", "\n").replace('\\"', '"'))
+
+
+@pytest.mark.parametrize("anchored", [True, False])
+@pytest.mark.parametrize("prose", [ENGLISH, CHINESE], ids=["English", "Chinese"])
+def test_the_preview_is_within_a_tenth_of_what_the_model_then_receives(host, prose, anchored):
+    host.mock.count = as_the_model_reads if anchored else lambda _: 0
+    (host.ws / "a.txt").write_text(Path(json.decoder.__file__).read_text() if prose.isascii() else f"{prose}\n" * 60)
+    with host.sdk() as dsh:
+        for number in range(1, 7):
+            thinking = {"type": "thinking", "thinking": prose * 4}
+            host.mock.script(*[[thinking, call("read", file_path="a.txt")]] * (number in (2, 4)), prose * 10)
+            dsh.run(f"{number} {prose * 5}", session_id="s")
+        before = as_the_model_reads(host.prompt) + real_tokens(prose * 10)
+        preview = host.dshd.drop("s", 2, 3)
+        host.mock.count = as_the_model_reads
+        dsh.run("Next.", session_id="s")
+    assert preview["tokensBefore"] == pytest.approx(before, rel=0.1)
+    assert preview["tokensAfter"] == pytest.approx(as_the_model_reads(host.prompt), rel=0.1)
+    assert preview["coldTokens"] == pytest.approx(host.mock.requests[-1].usage["input_tokens"], rel=0.1)
+
+
+def test_the_slash_command_works_without_a_model_turn(host):
+    def command(text):
+        return host.remote("command", session="s", text=f"/dshd {text}")["result"]
+
+    with host.sdk() as dsh:
+        for number in (1, 2, 3):
+            dsh.run(f"QUESTION-{number}", session_id="s")
+        assert "QUESTION-3" in command("turns")["text"] and "dedupe" in command("stats")["text"]
+        assert "Dropped turns 1-2" in command("drop 1-2")["text"]
+        assert "Restored turn 2" in command("undrop 2")["text"]
+        assert "already fits" in command("drop --budget 1M --keep 1")["text"]
+        assert command("drop 9") == {
+            "kind": "error",
+            "text": "Error: unknown turn 9: this session has turns 1-3\nTry: see `dshd turns`",
+        }
+        assert [command(text)["kind"] for text in ("drop 1 --home /", "uninstall", "drop 3; ls")] == ["error"] * 3
+        assert len(host.mock.requests) == 3
+        dsh.run("Next.", session_id="s")
+    assert "QUESTION-1" not in host.prompt and "QUESTION-2" in host.prompt and "Dropped" not in host.prompt

@@ -1,0 +1,100 @@
+import random
+
+import pytest
+
+from dshd.compare.table import compare
+from dshd.compare.units import paragraphs
+
+INTRO = "Put a cache in front of the database."
+BODY = "Use an LRU cache with a size of 128 entries and no expiry."
+END = "Measure the hit rate before you tune anything."
+
+
+def rows(*answers, **options):
+    return compare(["\n\n".join(answer) for answer in answers], **options)["rows"]
+
+
+def marked(row):
+    return [
+        cell and "".join(f"«{span['text']}»" if span["changed"] else span["text"] for span in cell)
+        for cell in row["cells"]
+    ]
+
+
+def test_an_inserted_paragraph_shifts_nothing_and_changed_words_are_marked():
+    edited = BODY.replace("128", "1024").replace("an LRU", "a Redis")
+    assert [marked(row) for row in rows([INTRO, BODY, END], [INTRO, "First, a warning.", edited, END])] == [
+        [INTRO, INTRO],
+        [None, "«First, a warning.»"],
+        [
+            "Use «an LRU» cache with a size of «128» entries and no expiry.",
+            "Use «a Redis» cache with a size of «1024» entries and no expiry.",
+        ],
+        [END, END],
+    ]
+
+
+def test_chinese_is_marked_in_words_and_clauses():
+    [row] = rows(
+        ["建议使用内存缓存，命中率很高，过期时间设为五分钟。"],
+        ["建议使用磁盘缓存，但写入速率偏低，过期时间设为五分钟。"],
+    )
+    assert marked(row) == [
+        "建议使用«内存»缓存，«命中率很高»，过期时间设为五分钟。",
+        "建议使用«磁盘»缓存，«但写入速率偏低»，过期时间设为五分钟。",
+    ]
+
+
+def test_code_is_one_paragraph_compared_by_line():
+    code = "```py\ndef f(a):\n\n    return a + 1\n```"
+    [_, row] = rows([f"Try:\n{code}"], [f"Try:\n{code.replace('1', '2')}"])
+    assert marked(row)[1] == "```py\ndef f(a):\n\n«    return a + 2\n»```"
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The cat sat on the mat and looked at the door.", "A compiler turns the source of a program into code."),
+        ("今天的天气很好，我们一起去公园散步吧。", "数据库的索引可以让查询变得很快，但是写入会变慢。"),
+    ],
+)
+def test_unrelated_paragraphs_are_wholly_different(pair):
+    assert [marked(row) for row in rows([pair[0]], [pair[1]])] == [[f"«{text}»" for text in pair]]
+
+
+def test_three_answers_share_rows():
+    extra = "Redis needs a server of its own."
+    table = rows([INTRO, END], [INTRO, extra, END], [extra.upper() + "!", INTRO, extra, END.replace("hit", "miss")])
+    assert [[cell is not None for cell in row["cells"]] for row in table] == [
+        [0, 0, 1],
+        [1, 1, 1],
+        [0, 1, 1],
+        [1, 1, 1],
+    ]
+    assert [row["same"] for row in table] == [False, True, False, False]
+    assert ["«" in text for text in marked(table[3])] == [True, False, True]
+
+
+def test_filters_keep_each_rows_place():
+    answers = [INTRO, BODY, END], [INTRO, BODY + " Really.", END]
+    assert [row["index"] for row in rows(*answers, diff_only=True)] == [1]
+    assert [row["index"] for row in rows(*answers, search="CACHE")] == [0, 1]
+
+
+def test_long_answers_stay_aligned_when_every_paragraph_is_edited():
+    rng = random.Random(1)
+    left = ["".join(chr(0x4E00 + rng.randrange(2000)) for _ in range(20)) for _ in range(400)]
+    right = [text[:10] + "改" + text[11:] for text in left]
+    right[50:50] = ["插入的一段话"] * 3
+    assert [row["index"] for row in rows(left, right) if row["cells"][0] is None] == [50, 51, 52]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_paragraph_appears_once_in_order_and_its_spans_join_to_it(seed):
+    rng = random.Random(seed)
+    pieces = ["word ", "other ", "缓存", "数据，", "\n", "\n\n", "\n\n", "\n```\n", "😀", "\ud83d", "\t", "\u2028"]
+    texts = ["".join(rng.choices(pieces, k=rng.randrange(200))) for _ in range(rng.choice([2, 3]))]
+    table = compare(texts)["rows"]
+    for side, text in enumerate(texts):
+        cells = [row["cells"][side] for row in table if row["cells"][side]]
+        assert ["".join(span["text"] for span in cell) for cell in cells] == paragraphs(text)

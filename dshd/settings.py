@@ -57,6 +57,20 @@ class RouterSettings(Table, frozen=True):
                 raise ValueError(f"the root {root!r} is not an absolute path")
 
 
+class InjectSettings(Table, frozen=True):
+    enabled: bool = True
+    first_message: bool = True
+    first_turns: Count = 2
+    once_per_session: bool = True
+    strict_state: bool = True
+    max_chars: Count = 500
+    max_age_hours: Amount = 72
+    repeat_after_minutes: Amount = 1440
+    ledger_summary: bool = False
+    ledger_summary_minutes: Amount = 60
+    handoff_max_chars: Annotated[int, msgspec.Meta(ge=200)] = 4000
+
+
 class Price(Table, frozen=True):
     """For a million tokens, at peak hours."""
 
@@ -77,6 +91,7 @@ class Settings(Table, frozen=True):
     version: Literal[1] = 1
     daemon: DaemonSettings = DaemonSettings()
     router: RouterSettings = RouterSettings()
+    inject: InjectSettings = InjectSettings()
     ledger: LedgerSettings = LedgerSettings()
 
 

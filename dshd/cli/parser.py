@@ -114,6 +114,9 @@ def _add_viewing(commands: _Commands) -> None:
         compare.add_argument(flag, type=answer, metavar="[SESSION:]N", help=f"the {which} answer's turn")
     compare.add_argument("--diff-only", action="store_true", help="fold equal paragraphs")
     compare.add_argument("--search", default="", metavar="WORD", help="keep the paragraphs that contain it")
+    summary = "print a hand-over for a clean new session"
+    handoff = commands.add_for_session("handoff", "handoff:handoff", summary, "handoff latest", "handoff latest --next")
+    handoff.add_argument("--next", action="store_true", help="give it to the workspace's next new session, once")
 
 
 def _add_range(parser: argparse.ArgumentParser) -> None:

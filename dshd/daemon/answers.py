@@ -6,6 +6,7 @@ from pathlib import Path
 from dshd import codec
 from dshd.clock import now_ms
 from dshd.codec import Json
+from dshd.daemon.carrying import keep_current
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
@@ -75,10 +76,12 @@ def _expanded(state: State, restores: Restores) -> dict[str, str]:
 
 
 async def refresh_family(state: State, log: Path) -> None:
-    """Bring the saved answers of a session and its forks in line with the rules."""
+    """Bring what is saved for a session and its forks in line with the rules."""
     for member in (log, *(fork.path for fork, _ in state.catalog.forks_of(log))):
         with suppress(DshdError):  # One unreadable fork must not hold up the others.
-            await current_answer(state, await state.index.load(member))
+            followed = await state.index.load(member)
+            await current_answer(state, followed)
+            await keep_current(state, followed)
 
 
 async def refresh_changed(state: State) -> None:

@@ -25,11 +25,15 @@ async def settle(state: State, conversation: Conversation) -> None:
         state.on_failure("ledger.not_written", error)
 
 
-async def stats(state: State, query: params.Stats) -> Json:
-    """The watcher may be a moment behind, so the sessions in use are settled first."""
+async def settle_active(state: State) -> None:
+    """Before reading the ledger: the watcher may be a moment behind."""
     for path in state.active_logs():
         with suppress(DshdError):
             await settle(state, (await state.index.load(path)).state)
+
+
+async def stats(state: State, query: params.Stats) -> Json:
+    await settle_active(state)
     session_id = query.session and await _session_id(state, query.session)
     rows = await state.books.rows()
     if session_id:

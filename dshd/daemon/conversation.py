@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from dshd.codec import Json
+from dshd.continuity.gate import Sent
+from dshd.continuity.note import LEDGER_LABEL
 from dshd.ledger.entries import Bookkeeper
 from dshd.router import restore
 from dshd.router.memory import ToolMemory
@@ -10,7 +12,7 @@ from dshd.router.records import Record
 from dshd.scalpel.context import sent_tokens
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import Header
-from dshd.sessions.turns import Billed, Result, Session
+from dshd.sessions.turns import Billed, Result, Said, Session
 
 BYTES_PER_MESSAGE = 900
 BYTES_PER_SESSION = 4096
@@ -21,6 +23,9 @@ class Conversation:
         self.session = Session(header)
         self.tools = ToolMemory(header.cwd, find_record)
         self.keeper = Bookkeeper(self.session)
+        self.human_messages = 0
+        self.notes: list[Sent] = []
+        self.live_state_moment: object = None  # When the workspace's live state was last taken from here.
         self.answer: Json = {}
         self.answer_inputs: object = None  # What `answer` was computed from.
         self.dropped = Ranges()  # The turns that `answer` leaves out, and the tokens that it puts back.
@@ -32,8 +37,18 @@ class Conversation:
             self.keeper.on_request(news)
         elif isinstance(news, Result):
             self.keeper.on_result(news.message, self.tools.take(news))
-        elif news and news.message.kind == "compact-checkpoint":
+        elif news:
+            self._hear(news)
+
+    def _hear(self, said: Said) -> None:
+        message = said.message
+        if message.kind == "user":
+            self.human_messages += 1
+        elif message.kind == "compact-checkpoint":
             self.tools.cache.forget_hidden()
+        elif message.kind == "dshd":
+            self.notes.append(Sent(message.time_ms, said.text))
+            self.keeper.on_note(message, has_summary=f"\n{LEDGER_LABEL}" in said.text)
 
     def restores(self, dropped: Ranges, *, only_dropped: bool = False) -> restore.Restores:
         closed = dropped.up_to(self.session.last_closed_turn)

@@ -12,7 +12,7 @@ import msgspec
 
 from dshd import __version__
 from dshd.codec import Json
-from dshd.daemon import booking, comparing, dropping, hooks, params, views
+from dshd.daemon import booking, carrying, comparing, dropping, hooks, params, views
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 
@@ -29,6 +29,7 @@ OPERATIONS: dict[str, tuple[type[params.Params], Callable[[State, Any], Awaitabl
     "sessions": (params.Listing, views.sessions),
     "turns": (params.OneSession, views.turns),
     "compare": (params.Compare, comparing.compare),
+    "handoff": (params.OneSession, carrying.hand_over),
     "stats": (params.Stats, booking.stats),
     "rules": (params.Params, dropping.rules),
     "previewDrop": (params.DropPreview, dropping.preview_drop),
@@ -37,6 +38,7 @@ OPERATIONS: dict[str, tuple[type[params.Params], Callable[[State, Any], Awaitabl
     "sync": (params.OneSession, dropping.sync),
     "modelRequest": (params.ModelRequest, hooks.model_request),
     "applied": (params.Applied, hooks.applied),
+    "stepStart": (params.StepStart, carrying.step_start),
     "toolCall": (params.ToolCall, hooks.tool_call),
     "toolResult": (params.ToolResult, hooks.tool_result),
 }

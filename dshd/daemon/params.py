@@ -22,6 +22,11 @@ class Applied(Params, frozen=True):
     revision: str
 
 
+class StepStart(Params, frozen=True):
+    session_id: Name
+    text: str
+
+
 class ToolCall(Params, frozen=True):
     session_id: Name
     call_id: Name

@@ -5,6 +5,7 @@ from pathlib import Path
 from dshd.daemon import logs
 from dshd.daemon.answers import current_answer, refresh_changed
 from dshd.daemon.booking import settle
+from dshd.daemon.carrying import keep_current
 from dshd.daemon.orphans import collect_orphaned_outputs, forget_orphaned_answers
 from dshd.daemon.state import State
 from dshd.errors import DshdError
@@ -25,6 +26,7 @@ async def follow_session(state: State, log: Path) -> None:
         followed = await state.index.load(log)
         await current_answer(state, followed)
         await settle(state, followed.state)
+        await keep_current(state, followed)
     except DshdError as error:
         logs.log.warning("session.unreadable", cause=error.message)
     except Exception as error:  # One session must not hold up the others.

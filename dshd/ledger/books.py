@@ -71,6 +71,10 @@ class Books:
                 }
                 self.requests.append([line(session.header.id, now_ms(), "cold", **fields)])
 
+    async def last_summary_ms(self) -> int:
+        async with self._lock:
+            return max((marks.summary_ms for marks in (await self.metrics.current()).marks.values()), default=0)
+
     async def rotate(self) -> None:
         async with self._lock:
             for book in (self.metrics, self.requests, self.audit):

@@ -60,6 +60,9 @@ class Bookkeeper:
         elif outcome.was_too_small:
             self._add(message, "trim-skip", 0, tool=message.kind)
 
+    def on_note(self, message: Message, *, has_summary: bool) -> None:
+        self._add(message, "inject", -message.tokens, **({"hasSummary": True} if has_summary else {}))
+
     def _add(self, message: Message, kind: str, gain: int, **details: object) -> None:
         details = {"turn": message.turn, "model": self._session.model, **details}
         self.entries.append(Entry(message.seq, message.time_ms, kind, abs(gain), details))

@@ -42,6 +42,7 @@ class Marks(msgspec.Struct, rename="camel"):
     seq: int = -1
     restored: dict[str, int] = {}
     dropped: list[tuple[int, int]] | None = None
+    summary_ms: int = 0  # When a note last carried the ledger line.
 
 
 class Totals(msgspec.Struct, rename="camel"):
@@ -74,6 +75,8 @@ class Tally:
         marks.seq = max(marks.seq, int(line.get("seq", -1)))
         if message_id := line.get("restored"):
             marks.restored[message_id] = marks.restored.get(message_id, 0) + int(line["tokens"])
+        if line.get("hasSummary"):
+            marks.summary_ms = round(_moment(line["time"]).timestamp() * 1000)
         if line.get("kind") == "cold":
             marks.dropped = [(int(first), int(last)) for first, last in line["dropTurns"]]
 

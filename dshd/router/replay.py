@@ -1,6 +1,5 @@
 """`dshd ab`: run logged results through the live router, as if dshd had been there. No tool runs, nothing is stored."""
 
-import re
 from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
@@ -13,12 +12,10 @@ from dshd.router.lines import MARK
 from dshd.router.memory import ToolMemory
 from dshd.router.router import Output, Router
 from dshd.scalpel.ranges import Ranges
-from dshd.sessions.events import Header, message_of, result_of, text_of
+from dshd.sessions.events import Header, exit_code_in, message_of, result_of, text_of
 from dshd.sessions.tail import MALFORMED, Tail
 from dshd.sessions.turns import Call, Result, Session
 from dshd.tokens import estimate
-
-EXIT_CODE = re.compile(r"\[exit code: (\d{1,9})\]\s*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,9 +100,7 @@ class _Player:
         if text.startswith(MARK):
             totals.already_shortened += 1
         elif not result.get("isError") and all(block["type"] == "text" for block in result["content"]):
-            exit_code = (
-                (int(found[1]) if (found := EXIT_CODE.search(text[-40:])) else 0) if call.tool in SHELLS else None
-            )
+            exit_code = exit_code_in(text) if call.tool in SHELLS else None
             proposal = await self._router.route(Output(call, text, exit_code, header, self._memory, Ranges()))
         if proposal:
             text, saved = proposal.text, sum(proposal.record.saved.values())

@@ -8,6 +8,7 @@ from dshd.codec import Json
 
 NEWEST_VERSION = 4
 ID_PREFIX = "session-"
+EXIT_CODE = re.compile(r"\[exit code: (\d{1,9})\]\s*$")
 UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
 
 
@@ -96,6 +97,15 @@ def result_of(message: Json) -> Json:
 
 def text_of(blocks: list[Json], kind: str = "text") -> str:
     return "\n".join([block["text"] for block in blocks if block["type"] == kind])
+
+
+def exit_code_in(result_text: str) -> int:
+    found = EXIT_CODE.search(result_text, max(0, len(result_text) - 30))
+    return int(found[1]) if found else 0
+
+
+def open_todos(arguments: Json) -> list[str]:
+    return [str(todo["content"]) for todo in arguments["todos"] if todo.get("status") != "completed"]
 
 
 def usage_of(data: Json) -> Usage | None:

@@ -115,7 +115,7 @@ class Tail(Generic[F]):
         self.state = self._start(log.header())
         self.problem: str | None = None
         self.offset = 0
-        self._inode = os.fstat(log.descriptor).st_ino
+        self.inode = os.fstat(log.descriptor).st_ino
         self._fingerprint = b""
 
     def step(self) -> bool:
@@ -123,7 +123,7 @@ class Tail(Generic[F]):
         with open_log(self.path) as log:
             facts = os.fstat(log.descriptor)
             # DSH repairs a torn tail and rolls back a failed write in place, so inode and size prove nothing.
-            if facts.st_ino != self._inode or self._read_fingerprint(log) != self._fingerprint:
+            if facts.st_ino != self.inode or self._read_fingerprint(log) != self._fingerprint:
                 self._start_over(log)
             if facts.st_size == self.offset:
                 return False

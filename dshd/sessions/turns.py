@@ -10,7 +10,7 @@ from typing import ClassVar, Literal
 
 from dshd import codec
 from dshd.codec import Json
-from dshd.sessions.events import Header, Usage, message_of, result_of, text_of, usage_of
+from dshd.sessions.events import Header, Usage, exit_code_in, message_of, open_todos, result_of, text_of, usage_of
 from dshd.text import clip
 from dshd.tokens import estimate
 
@@ -51,6 +51,7 @@ class Message:
     reasoning_share: float = 0.0
     subject: str = ""  # The path, command or pattern of a tool result's call.
     failed: bool = False
+    exit_code: int = 0  # To DSH, a command that exits with an error has not failed.
     pruned: bool = False
     compacted: bool = False
 
@@ -70,6 +71,7 @@ class Turn:
     usage: Usage | None = None
     reported: frozenset[str] = frozenset()  # The usage fields that the provider gave; it may leave the cache's out.
     answer: Message | None = None
+    todos: list[str] | None = None  # The open items, if this turn rewrote the list.
     messages: list[Message] = field(default_factory=list)  # Standing context belongs to no turn.
 
     @property
@@ -243,7 +245,9 @@ class Session:
         message.failed = bool(result.get("isError"))
         if call is None:
             return None
-        message.subject = call.subject
+        message.subject, message.exit_code = call.subject, exit_code_in(text)
+        if call.tool == "todo_write" and not message.failed:
+            self.last_turn.todos = open_todos(call.arguments)
         return Result(message, call, text)
 
     def _prune(self, event: Json, text: str) -> None:

@@ -4,6 +4,7 @@ import { registerCommand } from './command.js'
 import { homeAt, readJson } from './home.js'
 import { Link } from './link.js'
 import { Meter } from './meter.js'
+import { injectNotes } from './notes.js'
 import { filterRequests } from './requests.js'
 import { routeTools } from './tools.js'
 import { Trace } from './trace.js'
@@ -30,6 +31,7 @@ export function apply(ctx) {
   const answers = new Answers(link)
   filterRequests(ctx, link, answers, meter)
   routeTools(ctx, link, answers)
+  injectNotes(ctx, link)
   ctx.inject(['tokenMeter'], (scope) => meter.install(scope, trace))
   ctx.inject(['commands'], (scope) => registerCommand(scope, link))
 }

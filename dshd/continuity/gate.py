@@ -1,0 +1,45 @@
+"""Whether a message gets the note. Everything here comes from the log, so it holds across restarts. No I/O."""
+
+from typing import NamedTuple
+
+from dshd.continuity.intent import Intent
+from dshd.continuity.note import fingerprint
+from dshd.continuity.work import Work
+from dshd.sessions.turns import Session
+from dshd.settings import InjectSettings
+
+MINUTE_MS = 60_000
+
+
+class Sent(NamedTuple):
+    """A note or hand-over that a session's log shows."""
+
+    time_ms: int
+    text: str
+
+
+def is_open(settings: InjectSettings, session: Session, message_number: int, sent: list[Sent]) -> bool:
+    header = session.header
+    return (
+        settings.enabled
+        and header.cwd is not None
+        and not (header.is_subagent or header.is_fork or session.resumed)
+        and not (settings.first_turns and message_number > settings.first_turns)
+        and not (settings.once_per_session and sent)
+    )
+
+
+def asks_for_it(settings: InjectSettings, intent: Intent) -> bool:
+    return intent == "state" or (intent == "mixed" and not settings.strict_state)
+
+
+def is_recent(settings: InjectSettings, work: Work, now_ms: int) -> bool:
+    return now_ms - work.time_ms <= settings.max_age_hours * 60 * MINUTE_MS
+
+
+def was_just_sent(settings: InjectSettings, note: str, sent: list[Sent], now_ms: int) -> bool:
+    return any(
+        now_ms - earlier.time_ms < settings.repeat_after_minutes * MINUTE_MS
+        and fingerprint(earlier.text) == fingerprint(note)
+        for earlier in sent
+    )

@@ -1,0 +1,26 @@
+// The step-start hook: append the daemon's note on an earlier session as a message of its own.
+import { randomUUID } from 'node:crypto'
+
+// It comes once a session, and may have to read another session's log first.
+const DEADLINE_MS = 1000
+const MAX_PROMPT_CHARS = 2000
+
+export function injectNotes(ctx, link) {
+  ctx.on('agent/pre-step', async ({ agent }, next) => {
+    const decision = await next()
+    try {
+      const prompt = decision.kind === 'enter' && decision.messages.find((message) => message.source?.kind === 'user')
+      const { header } = agent.session
+      if (!prompt || header.origin === 'subagent' || header.isSeeded) return decision
+      const asked = prompt.content.map((block) => block.text ?? '').join('\n').slice(0, MAX_PROMPT_CHARS)
+      const { text } = await link.ask(agent.session, 'stepStart', { text: asked }, DEADLINE_MS)
+      if (typeof text !== 'string' || !text) return decision
+      // Without an id, a role or a source kind the turn would look fine, and the session would never open again.
+      const note = { id: randomUUID(), role: 'user', content: [{ type: 'text', text: text.toWellFormed() }], source: { kind: 'dshd' } }
+      return { ...decision, messages: [...decision.messages, note] }
+    } catch (error) {
+      link.trace.fault('stepStart', error)
+      return decision
+    }
+  })
+}

@@ -1,0 +1,86 @@
+"""Carrying work over under the real DSH, judged by what the mock model receives."""
+
+from itertools import pairwise
+
+import pytest
+
+from tests.support.mock_model import call
+from tests.support.product import snapshot, wait_for
+
+NOTE = "Background from an earlier session"
+
+
+@pytest.fixture
+def dsh(host):
+    """A harness in which one session has already done some work."""
+    (host.ws / "billing.py").write_text("rate = 1\n")
+    todo = call("todo_write", todos=[{"content": "Update the docs", "status": "pending"}])
+    edit = call("edit", file_path="billing.py", old_string="1", new_string="2")
+    host.mock.script(call("read", file_path="billing.py"), edit, todo, "Rendered {{x}} up to \ud83d here.")
+    with host.sdk() as dsh:
+        dsh.run("Double the {{rate}} that billing uses", session_id="first")
+        assert NOTE not in host.prompt
+        host.mock.requests.clear()
+        yield dsh
+
+
+def test_the_next_sessions_first_request_has_the_note_and_it_resumes_after_uninstalling(host, dsh):
+    wait_for(lambda: b"Rendered" in b"".join(snapshot(host.dshd.home.workspaces).values()), "the live state")
+    assert dsh.run("Write a haiku.", session_id="second").finish_reason == "completed"
+    [request] = host.mock.requests
+    note = request.body["messages"][-1]["content"][-1]["text"]
+    assert NOTE in note and "Changed: billing.py" in note and "To do: Update the docs" in note
+    assert "{{x}} up to \ufffd here." in note and "{{rate}}" in note
+    stats = host.dshd.json("stats", "--session", "second")
+    assert stats["net"] == -stats["accounts"]["inject"] < 0
+    dsh.close()
+    host.dshd.run("uninstall")
+    with host.sdk() as plain:
+        assert plain.resume_session("second").run("Again.").finish_reason == "completed"
+    assert host.prompt.startswith(request.prompt)
+
+
+def test_87_progress_questions_cause_one_injection_and_each_prompt_extends_the_last(host, dsh):
+    for number in range(87):
+        if number == 1:
+            host.dshd.run("restart")
+        if number % 20 == 1:  # The live state moves on underneath.
+            dsh.run(f"Now change the rate once more, to {number}", session_id="first")
+        dsh.run("上次做到哪了" if number % 2 else "Where were we?", session_id="second")
+    prompts = [request.prompt for request in host.mock.requests if request.session_id == "second"]
+    assert [prompt.count(NOTE) for prompt in prompts] == [1] * 87
+    assert all(later.startswith(earlier) for earlier, later in pairwise(prompts))
+    assert host.dshd.json("stats")["counts"]["inject"] == 1
+
+
+def test_without_first_message_only_a_plain_question_gets_the_note(host, dsh):
+    host.dshd.configure("[inject]\nfirstMessage = false")
+    dsh.run("Where were we? Also fix the build.", session_id="second")
+    assert NOTE not in host.prompt
+    dsh.run("Where were we?", session_id="second")
+    assert "billing.py" in host.prompt
+
+
+def test_resumed_sessions_forks_and_subagents_get_none(host, dsh):
+    host.dshd.configure("[inject]\nfirstMessage = false")
+    dsh.run("Start on something else entirely.", session_id="second")
+    host.dshd.configure("[inject]\nfirstTurns = 0")
+    host.remote("fork", session="second", afterTurn=1, child="fork")
+    dsh.resume_session("fork").run("Where were we?")
+    host.mock.script(call("subagent", description="Ask", prompt="Where were we?"))
+    dsh.run("Delegate.", session_id="second")
+    wait_for(lambda: {request.session_id for request in host.mock.requests} - {"second", "fork"})
+    dsh.close()
+    with host.sdk() as restarted:
+        restarted.resume_session("second").run("Where were we?")
+    assert not any(NOTE in request.prompt for request in host.mock.requests)
+
+
+def test_a_hand_over_takes_the_notes_place_once_and_outlasts_dropping_turn_1(host, dsh):
+    host.dshd.run("handoff", "first", "--next")
+    dsh.run("QUESTION-1, a new piece of work", session_id="second")
+    host.dshd.drop("second", 1)
+    dsh.run("Carry on with the second piece.", session_id="second")
+    assert host.prompt.count(NOTE) == 1 and "# Hand-over from first" in host.prompt and "QUESTION-1" not in host.prompt
+    dsh.run("Hello.", session_id="third")
+    assert NOTE in host.prompt and "Hand-over" not in host.prompt

@@ -1,0 +1,268 @@
+import json
+import os
+
+import pytest
+
+from dshd.continuity.intent import classify
+from dshd.continuity.secrets import outline, redact
+from dshd.daemon import carrying
+from dshd.tokens import estimate
+from tests.support.product import snapshot
+
+GOAL = "Add retries with backoff to the payment client"
+
+
+@pytest.mark.parametrize(
+    ("intent", "messages"),
+    [
+        (
+            "state",
+            [
+                "where were we?",
+                "Hi! Where did we leave off yesterday?",
+                "What’s the status?",
+                "catch me up please",
+                "what's left to do",
+            ],
+        ),
+        (
+            "state",
+            [
+                "上次做到哪了",
+                "我们上次做到哪儿了？",
+                "进度如何？",
+                "之前在做什么来着",
+                "还剩什么没做",
+                "你好，请问现在进展怎么样了",
+            ],
+        ),
+        (
+            "mixed",
+            ["Where were we? Then fix the login test.", "remind me where we left off and add a README", "continue"],
+        ),
+        ("mixed", ["上次做到哪了？顺便把登录页的 bug 修了", "继续上次的工作", "看看进度如何然后写单元测试"]),
+        (
+            "task",
+            [
+                "Add a progress bar",
+                "What's the status code of this route?",
+                "where is the config loaded?",
+                "",
+                "fix the state machine",
+            ],
+        ),
+        ("task", ["给上传加一个进度条", "修复登录页的报错", "这个函数在哪里定义的？", "把状态机改成异步的"]),
+    ],
+)
+def test_intent(intent, messages):
+    assert {message: classify(message) for message in messages} == dict.fromkeys(messages, intent)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "API_KEY=hunter2 ./deploy.sh",
+        "export TOKEN='hunter2' && make",
+        'curl -H "Authorization: Bearer hunter2" https://bob:hunter2@example.com/?k=hunter2',
+        "mysql -uroot -phunter2 shop",
+        "mysql -phunter shop",
+        "sshpass -p hunter ssh box",
+        "docker login --password hunter --token=hunter/x.y",
+        "echo hunter | sudo -S ls",
+        "./login.sh admin hunter",
+        "psql postgres://u:hunter2@db/x",
+        "cat <<EOF\nhunter2\nEOF",
+    ],
+)
+def test_no_secret_is_copied_from_a_command(command):
+    assert "hunter" not in outline(command)
+
+
+@pytest.mark.parametrize(
+    "command", ["pytest tests/test_pay.py::test_retry -x", "npm run test:unit 2>&1 | tail", "go test -run TestA ./..."]
+)
+def test_an_ordinary_command_stays_as_it_is(command):
+    assert outline(command) == command
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my key is sk-hunter2hunter2hunter2",
+        '"password": "hunter2"',
+        "密码是 hunter2，别外传",
+        "token=hunter2",
+        "at https://a:hunter2@b",
+    ],
+)
+def test_no_secret_is_copied_from_prose(text):
+    assert "hunter2" not in redact(text)
+
+
+def work(log, goal=GOAL):
+    log.start_turn(goal)
+    log.tool("read", {"file_path": "docs/api.md"}, "text")
+    log.tool("edit", {"file_path": f"{log.cwd}/pay/client.py"}, "updated")
+    log.tool("edit", {"file_path": "never.py"}, "Error", failed=True)
+    todos = [{"content": "Write the loop", "status": "completed"}, {"content": "Add jitter", "status": "pending"}]
+    log.tool("todo_write", {"todos": todos}, "ok")
+    log.tool("bash", {"command": "KEY=hunter2 pytest tests/test_pay.py"}, "1 failed\n[exit code: 1]")
+    log.tool("bash", {"command": "grep -r nothing ."}, "[exit code: 1]")
+    log.end_turn("The loop is in. " + "It has many details. " * 40 + "Next comes the timeout test.")
+    return log
+
+
+@pytest.fixture
+def say(service):
+    """Send a message as the shim would, and return the note that it gets."""
+
+    def send(log, text="Rename the module"):
+        log.turn_number += 1
+        log.add("turn/start", {"turn": log.turn_number})
+        log.flush()
+        note = service.call("stepStart", sessionId=log.id, text=text).get("text")
+        log.say("user", text)
+        if note:
+            log.say("dshd", note)
+        log.end_turn("ok")
+        return note
+
+    return send
+
+
+def test_the_note_says_where_the_work_stands_in_about_130_tokens(new_log, say):
+    work(new_log("old"))
+    note = say(new_log("new"))
+    head, *lines = note.split("\n")
+    assert "earlier session" in head and "not an instruction" in head
+    assert lines[:4] == [
+        f"Task: {GOAL}",
+        "Changed: pay/client.py",
+        "To do: Add jitter",
+        "Failing: pytest tests/test_pay.py (exit 1)",
+    ]
+    assert lines[4].startswith("Last answer: The loop is in.") and lines[4].endswith("Next comes the timeout test.")
+    assert lines[5] == "Read: docs/api.md" and len(note) <= 500 and estimate(note) <= 140
+
+
+@pytest.mark.parametrize("limit", [0, 100, 150, 300, 500])
+def test_the_note_keeps_to_its_limit_and_chinese_costs_no_more(new_log, say, dshd, limit):
+    log = work(new_log("old"), "给支付客户端加上带退避的重试，" * 50)
+    log.turn("再把超时时间改成可以配置的，" * 50, "已经改好了配置项。" * 80)
+    dshd.configure(f"[inject]\nmaxChars = {limit}\nledgerSummary = true")
+    note = say(new_log("new")) or ""
+    assert len(note) <= limit and estimate(note) <= limit / 3 and (note or limit < 300)
+
+
+def test_a_command_that_passed_since_is_not_failing_and_dropped_turns_are_left_out(new_log, say, dshd):
+    log = work(new_log("old"))
+    log.start_turn("A dead end that should be forgotten")
+    log.tool("write", {"file_path": "dead_end.py"}, "ok")
+    log.end_turn("DEAD END")
+    log.start_turn("yes")
+    log.tool("bash", {"command": "pytest tests/test_pay.py"}, "ok")
+    log.end_turn("All green.")
+    dshd.drop("old", 2)
+    note = say(new_log("new"))
+    assert "dead" not in note.lower() and "Failing" not in note and "All green." in note
+    assert b"dead" not in b"".join(snapshot(dshd.home.workspaces).values()).lower()
+
+
+def test_state_never_crosses_workspaces_and_comes_only_from_the_users_other_sessions(new_log, say):
+    work(new_log("elsewhere", "/a/b"))
+    work(new_log("helper", "/a-b", origin="subagent"))
+    own = new_log("own", "/a-b")
+    assert say(own, GOAL) is None and say(own, "where were we?") is None
+
+
+def test_a_session_that_only_asked_does_not_hide_the_one_before(new_log, say):
+    work(new_log("old"))
+    say(new_log("asked"), "where were we?")
+    assert GOAL in say(new_log("new"))
+
+
+def test_forks_subagents_and_resumed_sessions_get_none(new_log, say, dshd):
+    dshd.configure("[inject]\nfirstTurns = 0")
+    old, resumed = work(new_log("old")), new_log("resumed").chat(1)
+    resumed.add("session/end-seed", {})
+    for log in (old.fork("fork", 1), new_log("sub", origin="subagent"), resumed):
+        assert say(log, "where were we?") is None
+
+
+STATE, MIXED, TASK = "where were we?", "where were we? then fix the build", "fix the build"
+
+
+@pytest.mark.parametrize(
+    ("settings", "messages", "notes"),
+    [
+        ("", [TASK, STATE], [1, 0]),
+        ("enabled = false", [STATE], [0]),
+        ("firstMessage = false", [TASK, STATE], [0, 1]),
+        ("firstMessage = false", [TASK, MIXED, STATE], [0, 0, 0]),
+        ("firstMessage = false\nstrictState = false", [TASK, MIXED], [0, 1]),
+        ("firstMessage = false\nfirstTurns = 0", [TASK, TASK, TASK, STATE], [0, 0, 0, 1]),
+        ("oncePerSession = false\nfirstTurns = 0", [STATE] * 3, [1, 0, 0]),
+        ("oncePerSession = false\nrepeatAfterMinutes = 0", [STATE] * 3, [1, 1, 0]),
+    ],
+)
+def test_the_gate_holds_across_restarts_and_books_every_note(new_log, say, dshd, service, settings, messages, notes):
+    work(new_log("old"))
+    dshd.configure(f"[inject]\n{settings}")
+    log, given = new_log("new"), []
+    for message in messages:
+        given.append(say(log, message))
+        service.restart()
+    assert [int(bool(note)) for note in given] == notes
+    stats = service.call("stats", session="new")
+    assert stats["counts"]["inject"] == sum(notes) and stats["net"] == -stats["accounts"]["inject"] <= -100 * sum(notes)
+
+
+def test_a_changed_note_is_sent_again_within_the_ttl(new_log, say, dshd):
+    old, log = work(new_log("old")), new_log("new")
+    dshd.configure("[inject]\noncePerSession = false")
+    say(log, STATE)
+    old.turn("Now make the delay configurable", "Done.")
+    assert "configurable" in say(log, STATE)
+
+
+def test_an_old_session_is_mentioned_only_when_asked_for(new_log, say):
+    old, log = work(new_log("old")), new_log("new")
+    os.utime(old.path, (old.path.stat().st_mtime - 10 * 86400,) * 2)
+    assert say(log, TASK) is None and "10 days ago" in say(log, STATE)
+
+
+def test_the_ledger_line_is_rate_limited_across_sessions(new_log, say, dshd, service):
+    work(new_log("old"))
+    dshd.configure("[inject]\nledgerSummary = true")
+    assert "\nLedger: " in say(new_log("first"))
+    service.call("stats", session="first")
+    service.restart()
+    assert "Ledger" not in say(new_log("second"))
+
+
+def test_the_saved_state_spares_reading_the_log(new_log, say, service):
+    old = work(new_log("old"))
+    service.run(carrying.keep_current(service.state, service.run(service.state.index.load(old.path))))
+    service.restart()
+    assert GOAL in say(new_log("new")) and len(service.state.index) == 1
+
+
+def test_a_hand_over_quotes_the_user_and_is_spent_only_when_a_log_shows_it(new_log, say, dshd, service):
+    old = work(new_log("old"))
+    old.turn("Looks fine. Don't add a dependency for this. 超时必须可以配置。Should we use httpx?", "Understood.")
+    printed = dshd.run("handoff", "old").stdout
+    assert "- “Don't add a dependency for this.” (turn 2)\n- “超时必须可以配置。” (turn 2)\n\n" in printed
+    assert (
+        all(part in printed for part in (GOAL, "pay/client.py", "Add jitter", "Failing: pytest"))
+        and "hunter2" not in printed
+    )
+    assert not dshd.home.handoffs.exists()
+
+    dshd.configure("[inject]\nhandoffMaxChars = 520")
+    saved = json.loads(dshd.run("handoff", "old", "--next", "--json").stdout)["forNextSession"]
+    assert len(saved) <= 520 < len(printed) and "## Open items" in saved
+    assert say(new_log("elsewhere", "/other")) is None
+    new_log("probed")
+    assert service.call("stepStart", sessionId="probed", text="")["text"] == saved
+    assert say(new_log("next")) == saved
+    assert "Hand-over" not in say(new_log("after")) and not list(dshd.home.handoffs.iterdir())

@@ -5,8 +5,8 @@ import re
 FENCE = re.compile(r"\s{0,8}(`{3,}|~{3,})")
 UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han and kana, which are written without spaces.
 WORD = rf"[^\W{UNSPACED}]+"
-# A word or number with its inner dots and apostrophes, a stretch of spaces, or any one other character.
-UNIT = re.compile(rf"{WORD}(?:['’.]{WORD})*|\s+|.", re.DOTALL)
+# A word or number with its inner marks, a stretch of spaces, or any one other character.
+UNIT = re.compile(rf"{WORD}(?:['’.]{WORD}|(?<=\d),\d{{3}})*|\s+|.", re.DOTALL)
 
 
 def paragraphs(text: str) -> list[str]:

@@ -39,6 +39,8 @@ async def preview_drop(state: State, query: params.DropPreview) -> Json:
     followed = await state.index.named(query.session)
     before = await state.rules_for(followed.state.session)
     turns = changes.check_droppable(followed.state.session, query.first, query.last)
+    for number in query.also:
+        turns |= changes.check_droppable(followed.state.session, number, number)
     rule = changes.with_dropped(before.own, turns, audit_only=query.audit_only)
     return await _preview(state, followed, before, rule, turns)
 

@@ -12,7 +12,7 @@ import msgspec
 
 from dshd import __version__
 from dshd.codec import Json
-from dshd.daemon import booking, carrying, comparing, dropping, hooks, params, views
+from dshd.daemon import booking, carrying, comparing, dropping, hooks, params, shortened, views
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 
@@ -31,6 +31,8 @@ OPERATIONS: dict[str, tuple[type[params.Params], Callable[[State, Any], Awaitabl
     "compare": (params.Compare, comparing.compare),
     "handoff": (params.OneSession, carrying.hand_over),
     "stats": (params.Stats, booking.stats),
+    "shortened": (params.OneSession, shortened.shortened),
+    "original": (params.Original, shortened.original),
     "rules": (params.Params, dropping.rules),
     "previewDrop": (params.DropPreview, dropping.preview_drop),
     "previewBudget": (params.BudgetPreview, dropping.preview_budget),

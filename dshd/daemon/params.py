@@ -45,6 +45,10 @@ class OneSession(Params, frozen=True):
     session: Name
 
 
+class Original(OneSession, frozen=True):
+    message_id: Name
+
+
 class Listing(Params, frozen=True):
     limit: Count | None = None
 
@@ -52,6 +56,7 @@ class Listing(Params, frozen=True):
 class DropPreview(OneSession, frozen=True):
     first: Count = msgspec.field(name="from")
     last: Count = msgspec.field(name="to")
+    also: Annotated[tuple[Count, ...], msgspec.Meta(max_length=10)] = ()
     audit_only: bool = False
 
 

@@ -4,6 +4,7 @@ Nothing is booked because the daemon proposed it. A line exists only for an even
 `seq`, which is how it is booked once however often the log is read.
 """
 
+from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class Bookkeeper:
     def __init__(self, session: Session) -> None:
         self.entries: list[Entry] = []
         self.requests: list[tuple[Billed, int]] = []  # Each with the net saving that it carried in its cached prefix.
+        self.net_by_turn: Counter[int] = Counter()
         self._session = session
         self._balances: list[tuple[Message, int]] = []
         self._balance = self._balance_sent = 0
@@ -68,6 +70,7 @@ class Bookkeeper:
         self.entries.append(Entry(message.seq, message.time_ms, kind, abs(gain), details))
         self._balances.append((message, gain))
         self._balance += gain
+        self.net_by_turn[message.turn] += gain
 
     def balance_in(self, turns: Ranges) -> int:
         """What was saved in these turns, which saves nothing more once they are dropped."""

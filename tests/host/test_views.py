@@ -1,10 +1,12 @@
 """Previews and the slash command under the real DSH."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.support.host import DSH, QUIET
 from tests.support.mock_model import call
 from tests.support.needs import real_tokens
 from tests.unit.test_tokens import CHINESE, ENGLISH
@@ -53,3 +55,13 @@ def test_the_slash_command_works_without_a_model_turn(host):
         assert len(host.mock.requests) == 3
         dsh.run("Next.", session_id="s")
     assert "QUESTION-1" not in host.prompt and "QUESTION-2" in host.prompt and "Dropped" not in host.prompt
+
+
+def test_a_profile_with_no_web_server_works_as_before(host):
+    host.mock.script("HEADLESS-ANSWER")
+    command = [DSH, "--profile", "headless", "--patch", QUIET, "Say something."]
+    done = subprocess.run(
+        command, cwd=host.ws, env=host.env, capture_output=True, text=True, check=True, stdin=subprocess.DEVNULL
+    )
+    assert "HEADLESS-ANSWER" in done.stdout and "dshd" not in done.stderr
+    assert (host.dshd.home.heartbeats / "headless.json").exists()

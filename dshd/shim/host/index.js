@@ -6,6 +6,7 @@ import { Link } from './link.js'
 import { Meter } from './meter.js'
 import { injectNotes } from './notes.js'
 import { filterRequests } from './requests.js'
+import { registerRoute } from './route.js'
 import { routeTools } from './tools.js'
 import { Trace } from './trace.js'
 
@@ -34,4 +35,5 @@ export function apply(ctx) {
   injectNotes(ctx, link)
   ctx.inject(['tokenMeter'], (scope) => meter.install(scope, trace))
   ctx.inject(['commands'], (scope) => registerCommand(scope, link))
+  ctx.inject(['connection', 'sessions'], (scope) => registerRoute(scope, link))
 }

@@ -1,0 +1,45 @@
+"""The operations that show what the router did to a session."""
+
+from collections import Counter
+
+from dshd.codec import Json
+from dshd.daemon import params
+from dshd.daemon.index import text_of_message
+from dshd.daemon.state import State
+from dshd.errors import DshdError
+from dshd.text import clip
+
+MAX_RESULTS = 100
+
+
+async def shortened(state: State, query: params.OneSession) -> Json:
+    conversation = (await state.index.named(query.session)).state
+    items = conversation.tools.shortened
+    net = Counter(conversation.keeper.net_by_turn)
+    restored = conversation.restored_under((await state.rules_for(conversation.session)).drop)
+    for item in items:
+        net[item.message.turn] -= restored.get(item.message.id, 0)
+    own_turns = [turn for turn in conversation.session.turns if turn > conversation.session.inherited_turns]
+    return {
+        "total": len(items),
+        "results": [
+            {
+                "messageId": item.message.id,
+                "turn": item.message.turn,
+                "tool": item.message.kind,
+                "subject": clip(item.message.subject, 120),
+                "saved": item.record.saved,
+                "savedTokens": sum(item.record.saved.values()),
+            }
+            for item in reversed(items[-MAX_RESULTS:])
+        ],
+        "netByTurn": [{"turn": turn, "net": net[turn]} for turn in own_turns] if any(net.values()) else [],
+    }
+
+
+async def original(state: State, query: params.Original) -> Json:
+    followed = await state.index.named(query.session)
+    for item in followed.state.tools.shortened:
+        if item.message.id == query.message_id and (text := state.store.original(item.record)) is not None:
+            return {"shown": text_of_message(followed, item.message), "original": text}
+    raise DshdError("that result's original is missing or was altered", code="no-original")

@@ -28,5 +28,6 @@ def signed(tokens: int) -> str:
 
 
 def money(amount: float, currency: str, *, sign: bool = False) -> str:
-    size = f"{'$' if currency == 'USD' else '¥'}{abs(amount):,.{2 if abs(amount) >= 1 else 4}f}"
+    digits = 2 if abs(amount) >= 1 else 4 if abs(amount) >= 0.0001 else 6
+    size = f"{'$' if currency == 'USD' else '¥'}{abs(amount):,.{digits}f}"
     return "0" if not amount else f"~{'-' if amount < 0 else '+' if sign else ''}{size}"

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
-from tests.support.product import Dshd
+from tests.support.product import Dshd, put_on_path
 
 
 @pytest.fixture
@@ -60,3 +60,18 @@ def agent(new_log, service, tmp_path):
     (tmp_path / "ws").mkdir()
     yield Agent(new_log("s", str(tmp_path / "ws")), service)
     assert not service.failures
+
+
+@pytest.fixture
+def manager_calls(dshd, tmp_path):
+    """Puts a stand-in `systemctl` and `launchctl` first on the PATH. Returns a function that takes their calls."""
+    for name in ("systemctl", "launchctl"):
+        put_on_path(dshd, name, f'exec "{sys.executable}" -P "{Path(__file__).parent}/support/fake_manager.py" "$@"')
+
+    def take():
+        path = tmp_path / "user/manager/calls"
+        calls = path.read_text().splitlines()
+        path.write_text("")
+        return calls
+
+    return take

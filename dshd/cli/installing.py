@@ -1,31 +1,29 @@
-"""`setup` and `uninstall`."""
+"""`setup`, `uninstall` and `doctor`."""
 
-from dshd import __version__
 from dshd.cli.run import Run, say
 from dshd.daemon import control
-from dshd.daemon.client import ping
-from dshd.install import shim
+from dshd.install import service, shim
+from dshd.text import plural
 
 
 def setup(run: Run) -> None:
     home = run.home
     changes = shim.install(home, run.args.profile)
     restart_dsh = bool(changes)
-    hello = ping(home)
-    if not hello or hello["version"] != __version__:
-        control.stop_detached(home)
-        control.start_detached(home)
-        changes.append("started the daemon")
-    if run.emit_json({"changes": changes, "restartDsh": restart_dsh, "pid": control.running_pid(home)}):
+    changes += service.install(home, login_service=not run.args.no_service)
+    manager = service.owner(home)
+    result = {"changes": changes, "restartDsh": restart_dsh, "service": manager and manager.kind}
+    if run.emit_json({**result, "pid": control.running_pid(home)}):
         return
     _list_changes(changes, "dshd is already set up; nothing changed.")
+    if not manager:
+        why = "No login service was asked for" if run.args.no_service else "There is no service manager here"
+        say(f"{why}, so DSH will start the daemon whenever it finds none.")
     say("Restart DSH if it is running, so that it loads the shim." if restart_dsh else "DSH needs no restart.")
 
 
 def uninstall(run: Run) -> None:
-    changes = shim.remove(run.home)
-    if control.stop_detached(run.home):
-        changes.append("stopped the daemon")
+    changes = service.remove(run.home) + shim.remove(run.home)
     if run.emit_json({"changes": changes}):
         return
     _list_changes(changes, "dshd is not installed here; nothing changed.")
@@ -36,3 +34,21 @@ def uninstall(run: Run) -> None:
 
 def _list_changes(changes: list[str], otherwise: str) -> None:
     say("\n".join(f"- {change[0].upper()}{change[1:]}." for change in changes) or otherwise)
+
+
+def doctor(run: Run) -> int:
+    from dshd.daemon.client import ping
+    from dshd.install import checks, facts
+
+    hello = ping(run.home)
+    if not hello:
+        run.stay_local()
+    findings = checks.judge(facts.gather(run.state, hello, run.ask("sessions", limit=facts.SESSIONS_READ)))
+    problems = sum(not finding.ok for finding in findings)
+    if not run.emit_json({"ok": not problems, "checks": [finding._asdict() for finding in findings]}):
+        for finding in findings:
+            say(f"{'FAIL' if not finding.ok else 'warn' if finding.fix else 'ok  '}  {finding.name}: {finding.detail}")
+            if finding.fix:
+                say(f"      Fix: {finding.fix}")
+        say(f"\n{plural(problems, 'problem')}." if problems else "\nNo problems.")
+    return 1 if problems else 0

@@ -8,6 +8,7 @@ from dshd import __version__
 SESSION_HELP = "`latest`, an id with or without `session-`, or a unique prefix of one"
 EXAMPLES = """\
 examples:
+  dshd demo                            see it work, without DSH
   dshd setup                           install the shim and start the daemon
   dshd turns latest                    see what fills the context
   dshd compare latest                  set two answers side by side
@@ -90,11 +91,13 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_installing(commands: _Commands) -> None:
-    summary = "install the shim into DSH and start the daemon"
+    summary = "install the shim into DSH, and the daemon as a login service"
     setup = commands.add("setup", "installing:setup", summary, "setup", "setup --profile web --no-service")
     setup.add_argument("--profile", action="append", metavar="P", help="only this profile; may be repeated")
     setup.add_argument("--no-service", action="store_true", help="start the daemon detached, with no login service")
     commands.add("uninstall", "installing:uninstall", "undo setup, keeping your rules, logs and stored outputs")
+    commands.add("doctor", "installing:doctor", "find what is wrong, and say how to fix it")
+    commands.add("demo", "demo:demo", "take a tour on a made-up session; needs no DSH and no key")
     commands.add("serve", "running:serve", "run the daemon in the foreground")
     commands.add("start", "running:start", "start the daemon")
     commands.add("stop", "running:stop", "stop the daemon; saved drops still hold")

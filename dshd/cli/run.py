@@ -4,6 +4,8 @@ import argparse
 import json
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,8 @@ from dshd.text import printable
 if TYPE_CHECKING:
     from dshd.daemon.state import State
 
+SLOW_S = 1.0
+
 
 class Run:
     def __init__(self, args: argparse.Namespace) -> None:
@@ -23,6 +27,10 @@ class Run:
         self._try_daemon = not args.no_daemon
 
     def ask(self, op: str, **params: object) -> dict[str, Any]:
+        with _saying_if_slow("Reading session logs ..."):
+            return self._ask(op, params)
+
+    def _ask(self, op: str, params: dict[str, object]) -> dict[str, Any]:
         """Perform an operation in the daemon, whose index is warm, or else here through the same code."""
         if self._try_daemon:
             try:
@@ -53,6 +61,21 @@ class Run:
         if self.args.json:
             print(json.dumps(result, ensure_ascii=False), flush=True)
         return bool(self.args.json)
+
+
+@contextmanager
+def _saying_if_slow(message: str) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    import threading
+
+    timer = threading.Timer(SLOW_S, warn, [message])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def known_width() -> int:

@@ -4,7 +4,7 @@ from dshd import __version__
 from dshd.cli.run import Run, say
 from dshd.daemon import control
 from dshd.daemon.client import ping
-from dshd.errors import DshdError
+from dshd.install import service
 from dshd.text import plural
 
 
@@ -15,24 +15,20 @@ def serve(run: Run) -> None:
 
 
 def start(run: Run) -> None:
-    already = ping(run.home)
-    if not already:
-        if (pid := control.running_pid(run.home)) and not control.wait_until(lambda: ping(run.home), 3):
-            raise DshdError(f"a daemon is running (pid {pid}) but does not answer", fix="run `dshd restart`")
-        control.start_detached(run.home)
+    started = service.start(run.home)
     pid = control.running_pid(run.home)
     if not run.emit_json({"running": True, "pid": pid}):
-        say(f"dshd is {'already ' if already else ''}running (pid {pid}).")
+        say(f"dshd is {'' if started else 'already '}running (pid {pid}).")
 
 
 def stop(run: Run) -> None:
-    pid = control.stop_detached(run.home)
+    pid = service.stop(run.home)
     if not run.emit_json({"running": False, "pid": None}):
         say(f"Stopped dshd (pid {pid}). Saved drops still hold." if pid else "dshd is not running.")
 
 
 def restart(run: Run) -> None:
-    control.stop_detached(run.home)
+    service.stop(run.home)
     start(run)
 
 

@@ -8,6 +8,7 @@ import socket
 from dshd import __version__
 from dshd.daemon import logs
 from dshd.daemon.control import running_pid
+from dshd.daemon.notify import feed_watchdog, notify
 from dshd.daemon.server import bound_socket, serving
 from dshd.daemon.state import State
 from dshd.daemon.watcher import Watcher
@@ -53,7 +54,10 @@ async def _run(state: State, listener: socket.socket) -> None:
         asyncio.get_running_loop().add_signal_handler(number, background.cancel)
     async with serving(state, listener):
         logs.log.info("daemon.started", pid=os.getpid(), version=__version__)
+        notify("READY=1")
+        feed_watchdog()
         await asyncio.wait([background])
+        notify("STOPPING=1")
     logs.log.info("daemon.stopped", asked=background.cancelled())
     if not background.cancelled():
         background.result()

@@ -47,5 +47,4 @@ def set_level(name: str) -> None:
 def log_failure(event: str, error: BaseException) -> None:
     """An exception's message can quote a conversation, so only its type and its frames are logged."""
     frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
-    system = {"cause": error.strerror, "file": error.filename} if isinstance(error, OSError) else {}
-    log.error(event, error=type(error).__name__, frames=frames, **system)
+    log.error(event, error=type(error).__name__, cause=getattr(error, "strerror", None), frames=frames)

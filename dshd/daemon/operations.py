@@ -19,8 +19,9 @@ from dshd.errors import DshdError
 PROTOCOL = 1
 
 
-async def ping(_state: State, _query: params.Params) -> Json:
-    return {"protocol": PROTOCOL, "version": __version__, "pid": os.getpid(), "ops": sorted(OPERATIONS)}
+async def ping(state: State, _query: params.Params) -> Json:
+    identity = {"version": __version__, "pid": os.getpid(), "startedAt": state.started_ms}
+    return {"protocol": PROTOCOL, **identity, "ops": sorted(OPERATIONS)}
 
 
 OPERATIONS: dict[str, tuple[type[params.Params], Callable[[State, Any], Awaitable[Json]]]] = {

@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
+from dshd.clock import now_ms
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.index import Index
 from dshd.ledger.books import Books
@@ -23,6 +24,7 @@ class State:
     def __init__(self, home: Home, *, is_daemon: bool = False) -> None:
         self.home = home
         self.is_daemon = is_daemon  # Only the holder of the daemon's lock writes the ledger.
+        self.started_ms = now_ms()
         self.catalog = Catalog(home.sessions)
         self.store = Store(home)
         self.books = Books(home)

@@ -16,7 +16,10 @@ class ManifestEdit(msgspec.Struct, frozen=True):
 
 class Installation(msgspec.Struct, kw_only=True, rename="camel"):
     version: Literal[1] = 1
+    installed_ms: int = 0  # When the shim last changed.
     command: list[str] = []
+    service: str | None = None
+    autostart: bool = False  # Whether the shim may start the daemon.
     profiles: dict[str, ManifestEdit] = {}
 
 

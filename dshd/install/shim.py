@@ -1,5 +1,8 @@
 """Install the shim into a home's profiles, and remove it. Both return what they changed, in words."""
 
+import shutil
+
+from dshd.clock import now_ms
 from dshd.daemon.control import dshd_command
 from dshd.install import bundle, profiles, record
 from dshd.paths import Home
@@ -13,11 +16,14 @@ def install(home: Home, chosen: list[str] | None) -> list[str]:
     installation = record.load(home) or record.Installation()
     installation.command = dshd_command()
     installation.profiles |= {name: edit for name, edit in edits.items() if edit.after != edit.before}
-    record.save(home, installation)
+    record.save(home, installation)  # First, so that `uninstall` can undo a setup that fails halfway.
 
     changes = [f"copied the shim to {home.shim}"] if bundle.install(home) else []
     if changed := [name for name, edit in edits.items() if profiles.install(home, name, edit)]:
         changes.append(f"added the shim to DSH's profiles: {', '.join(changed)}")
+    if changes or not installation.installed_ms:
+        installation.installed_ms = now_ms()
+        record.save(home, installation)
     return changes
 
 
@@ -35,4 +41,5 @@ def remove(home: Home) -> list[str]:
     if bundle.remove(home):
         changes.append(f"deleted {home.shim}")
     home.installation.unlink(missing_ok=True)
+    shutil.rmtree(home.heartbeats, ignore_errors=True)
     return changes

@@ -7,7 +7,7 @@ window.__ModuleLoader__.load({ id: 'dshd-shim', chunk: 'client.savings.js', fact
 
   function money(amount, currency) {
     const size = Math.abs(amount)
-    return amount ? `${sign(amount)}${currency === 'CNY' ? '¥' : '$'}${size.toFixed(size >= 1 ? 2 : 4)}` : '0'
+    return amount ? `${sign(amount)}${currency === 'CNY' ? '¥' : '$'}${size.toFixed(size >= 1 ? 2 : size >= 1e-4 ? 4 : 6)}` : '0'
   }
 
   function SavingsPage({ t, session, turns }) {

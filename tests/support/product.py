@@ -80,6 +80,14 @@ class Dshd:
     def json(self, *args, status=0):
         return json.loads(self.run(*args, "--json", status=status).stdout)
 
+    def problems(self):
+        """What `doctor` complains of, by check."""
+        done = self.run("doctor", "--json", status=None)
+        report = json.loads(done.stdout)
+        failed = [check for check in report["checks"] if not check["ok"]]
+        assert done.returncode == bool(failed) != report["ok"] and all(check["fix"] for check in failed)
+        return {check["name"]: check["detail"] for check in failed}
+
     def drop(self, session, first, last=None, *flags):
         return self.json("drop", session, "--from", first, "--to", last or first, *flags)
 
@@ -106,7 +114,12 @@ class Dshd:
     def pid(self):
         return running_pid(self.home)
 
-    def kill(self):
+    def kill(self, *, for_good=True):
+        """SIGKILL. With `for_good`, the shim is also kept from starting another."""
+        if for_good and self.home.installation.exists():
+            self.home.installation.write_text(
+                self.home.installation.read_text().replace('"autostart": true', '"autostart": false')
+            )
         if pid := self.pid:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
@@ -121,3 +134,11 @@ class Dshd:
         finally:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGCONT)
+
+
+def put_on_path(dshd, name, script):
+    folder = Path(dshd.env["HOME"], "bin")
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / name).chmod(0o755)
+    dshd.env["PATH"] = f"{folder}{os.pathsep}{dshd.env['PATH']}"

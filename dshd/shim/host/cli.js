@@ -7,14 +7,19 @@ import { readJson } from './home.js'
 const PASSED_VARIABLES = ['HOME', 'PATH', 'LANG', 'LC_ALL', 'TZ']
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 
-/** Resolves to `{ok, stdout, stderr}` once the command has ended. */
-export async function runCli(home, [name, ...args], timeoutMs) {
+export function invocation(home, [name, ...rest]) {
   const [file, ...prefix] = readJson(home.installation)?.command ?? []
-  if (!file) throw new DaemonError('not-installed', 'dshd is not set up for this DSH home', 'run `dshd setup`')
-  const env = Object.fromEntries(PASSED_VARIABLES.filter((key) => key in process.env).map((key) => [key, process.env[key]]))
-  const options = { cwd: '/', env: { ...env, PYTHONUTF8: '1' }, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES }
+  if (!file) throw new DaemonError('not-installed', 'dshd is not set up for this DSH home', 'Run `dshd setup`.')
+  const passed = Object.entries(process.env).filter(([key]) => PASSED_VARIABLES.includes(key))
+  const env = { ...Object.fromEntries(passed), PYTHONUTF8: '1' }
+  return { file, args: [...prefix, name, `--home=${home.root}`, ...rest], options: { cwd: '/', env } }
+}
+
+/** Resolves to `{ok, stdout, stderr}` once the command has ended. */
+export async function runCli(home, command, timeoutMs) {
+  const { file, args, options } = invocation(home, command)
   return new Promise((resolve) => {
-    execFile(file, [...prefix, name, `--home=${home.root}`, ...args], options, (error, stdout, stderr) =>
+    execFile(file, args, { ...options, timeout: timeoutMs, maxBuffer: MAX_OUTPUT_BYTES }, (error, stdout, stderr) =>
       resolve({ ok: !error, stdout, stderr: stderr || (error && !stdout ? error.message : '') }))
   })
 }

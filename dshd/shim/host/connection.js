@@ -41,7 +41,7 @@ export class Connection {
   }
 
   close() {
-    if (this.#socket) this.#drop(this.#socket, new DaemonError('down', 'the connection was closed'))
+    if (this.#socket) this.#drop(this.#socket, new DaemonError('closed'))
   }
 
   #connect() {

@@ -1,5 +1,6 @@
 // The shim's host half. It translates between DSH's hooks and the daemon's socket; the daemon decides.
 import { Answers } from './answers.js'
+import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
 import { homeAt, readJson } from './home.js'
 import { Link } from './link.js'
@@ -9,6 +10,8 @@ import { filterRequests } from './requests.js'
 import { registerRoute } from './route.js'
 import { routeTools } from './tools.js'
 import { Trace } from './trace.js'
+
+const FIRST_PING_MS = 10_000
 
 export const name = 'dshd'
 // Other services are asked for one by one below: a profile that lacks one named here would not load the shim at all.
@@ -24,9 +27,10 @@ export function apply(ctx) {
     dshVersion: readJson(profile.installAnchor)?.version,
     meter: false,
   })
-  const link = new Link(ctx.sessions, home, trace)
+  const link = new Link(ctx.sessions, home, trace, new Autostart(home))
   const meter = new Meter()
   ctx.effect(() => () => link.close())
+  link.call('ping', {}, FIRST_PING_MS).catch(() => {}) // If the daemon has to be started, best before the first turn.
   ctx.on('session/event', () => trace.beat())
 
   const answers = new Answers(link)

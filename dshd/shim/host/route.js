@@ -1,21 +1,21 @@
 // The panel's one route. DSH checks the host, the origin and the login cookie before it gets here.
 import { runCli } from './cli.js'
-import { Connection, DaemonError } from './connection.js'
+import { DaemonError } from './connection.js'
 
 const READ_DEADLINE_MS = 20_000
 const CLI_TIMEOUT_MS = 60_000
 const READS = new Set(['turns', 'compare', 'previewDrop', 'previewBudget', 'stats', 'shortened', 'original'])
 const CHANGES = new Set(['drop', 'undrop'])
 
-export function registerRoute(ctx, link) {
+export function registerRoute(ctx, hooksLink) {
   // A connection of its own, so that a long comparison never stands in front of a hook's reply.
-  const connection = new Connection(link.home.socket)
-  ctx.effect(() => () => connection.close())
+  const link = hooksLink.twin()
+  ctx.effect(() => () => link.close())
 
   async function read({ op, ...params }) {
     const live = ctx.sessions.get(params.session)
     if (live) await link.flush(live)
-    return connection.call(op, params, READ_DEADLINE_MS)
+    return link.call(op, params, READ_DEADLINE_MS)
   }
 
   // The socket changes no rule. The command does, so there is one writer of the rule file.

@@ -1,0 +1,95 @@
+"""`demo`: a tour in a temporary home. The session is made up; the daemon and every query to it are real."""
+
+import sys
+import tempfile
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from dshd import jsonl
+from dshd.cli.main import main
+from dshd.cli.run import Run, say
+from dshd.daemon import control
+from dshd.daemon.client import Client
+from dshd.errors import DshdError
+from dshd.paths import Home
+from dshd.router.cases import Step, failing_test_run, read_step, source_file
+from dshd.sessions.synthetic import MODEL, SyntheticLog
+from dshd.text import plural
+
+QUESTION = "How should the price lookups be cached?"
+ANSWERS = (
+    "Put a small cache in front of the price table.\n\n"
+    "Use an in-process LRU cache with 1,000 entries and a lifetime of five minutes.\n\n"
+    "Measure the hit rate before tuning anything.",
+    "Put a small cache in front of the price table.\n\n"
+    "There are four workers, so each would otherwise hold its own stale copy.\n\n"
+    "Use a shared Redis cache with 50,000 entries and a lifetime of one minute.\n\n"
+    "Measure the hit rate before tuning anything.",
+)
+
+
+def demo(run: Run) -> None:
+    with tempfile.TemporaryDirectory(prefix="dshd-demo-") as scratch:
+        home = Home(Path(scratch) / "home")
+        try:
+            control.start_detached(home)
+            with Client(home) as client:
+                with redirect_stdout(sys.stderr if run.args.json else sys.stdout):
+                    _Tour(home, client, Path(scratch)).give()
+                run.emit_json(client.call("stats"))
+        finally:
+            control.stop_detached(home)
+
+
+class _Tour:
+    """Plays the parts of DSH and the shim."""
+
+    def __init__(self, home: Home, client: Client, workspace: Path) -> None:
+        self._home, self._client, self._workspace = home, client, workspace
+        self._log = SyntheticLog(home.sessions, "session-demo", str(workspace))
+
+    def give(self) -> None:
+        say("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed.")
+        self._log.start_turn("Why does the refund test fail?")
+        self._use_tool(
+            "1. The agent runs 300 tests, and one fails.", ("bash", {"command": "pytest -v"}, failing_test_run())
+        )
+        self._use_tool("", read_step(self._workspace, "prices.py", source_file()))
+        edited = read_step(self._workspace, "prices.py", source_file().replace("* 20 ", "* 21 "))
+        self._use_tool("2. It reads a file again after a one-line change.", edited)
+        self._log.end_turn("It rounded half down. That is fixed.")
+        self._log.turn("Try it with floats instead", "Floats drift by a cent on large orders. " * 150)
+        for answer in ANSWERS:
+            self._log.turn(QUESTION, answer)
+
+        self._command("3. The same question was asked twice.", "compare", "latest")
+        self._command("4. Turn 2 was a dead end.", "drop", "latest", "--from", "2", "--to", "2")
+        self._request()
+        self._command("5. What fills the context now?", "turns", "latest")
+        self._command("6. What did all that save, and what did it cost?", "stats", "--session", "latest")
+        say("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH.")
+
+    def _use_tool(self, caption: str, step: Step) -> None:
+        tool, arguments, output = step
+        call_id = self._log.call(tool, arguments)
+        shown = self._client.call("toolResult", sessionId=self._log.id, callId=call_id, text=output).get("text", output)
+        self._log.result(call_id, shown)
+        if caption:
+            say(f"\n{caption} Of {len(output):,} characters, the model gets {len(shown):,}:\n")
+            say("\n".join(f"    {line}" for line in shown.split("\n")))
+
+    def _request(self) -> None:
+        self._log.start_turn("Go with Redis")
+        answer = self._client.call("modelRequest", sessionId=self._log.id)["answer"]
+        self._client.call("applied", sessionId=self._log.id, revision=answer["revision"])
+        turns, chars, tokens = zip(*answer["drop"].values(), strict=True)
+        where = {"time": answer["time"], "sessionId": self._log.id, "turn": self._log.turn_number, "model": MODEL}
+        sizes = {"droppedMessages": len(turns), "savedChars": sum(chars), "savedTokens": sum(tokens)}
+        jsonl.append(self._home.audit, [{**where, **sizes, "droppedTurns": sorted(set(turns)), "dryRun": False}])
+        self._log.end_turn("Done.")
+        say(f"\nAsked about the next request, the daemon leaves out {plural(len(turns), 'message')}.")
+
+    def _command(self, caption: str, *arguments: str) -> None:
+        say(f"\n{caption}\n\n$ dshd {' '.join(arguments)}")
+        if main([*arguments, "--home", str(self._home.root)]):
+            raise DshdError("the demo stopped at that command")

@@ -1,0 +1,159 @@
+"""What `doctor` looks at. This gathers; `checks.py` judges."""
+
+import os
+import re
+import shutil
+import stat
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from dshd import codec, jsonl
+from dshd.codec import Json
+from dshd.daemon.control import running_pid
+from dshd.daemon.state import State
+from dshd.errors import DshdError
+from dshd.install import bundle, profiles, record, service
+from dshd.paths import Home
+
+SESSIONS_READ = 200
+RIVALS = ("dsh-scalpel", "dsh-memory-router")
+VERSION_TIMEOUT_S = 30
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    expected: bool  # `setup` put the shim there.
+    linked: bool
+    listed: bool
+    error: str
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    time: float
+    alive: bool
+    report: Json
+
+
+@dataclass(frozen=True)
+class Facts:
+    home: Home
+    now: float
+    hello: Json | None
+    pid: int | None
+    exposed: list[tuple[Path, int, bool]]  # A path that others can use, its mode, and whether it is ours.
+    installed_at: float | None
+    record_error: DshdError | None
+    service: tuple[str, bool] | None  # The manager, and whether the service is enabled.
+    dsh_version: str | None
+    profiles: list[Profile]
+    shim_version: str | None
+    shim_is_current: bool
+    heartbeats: list[Heartbeat]
+    faults: list[Json]
+    broken: dict[Path, str | None]
+    listing: Json
+    stored_bytes: int
+    max_stored_bytes: float
+    rivals: list[tuple[str, Path]]
+
+
+def gather(state: State, hello: Json | None, listing: Json) -> Facts:
+    home, installation, record_error, manager = state.home, None, None, None
+    try:
+        installation, manager = record.load(home), service.owner(home)
+    except DshdError as error:
+        record_error = error
+    for file in state.user_files:
+        file.current()
+    heartbeats = _heartbeats(home)
+    return Facts(
+        home=home,
+        now=time.time(),
+        hello=hello,
+        pid=running_pid(home),
+        exposed=_exposed(home),
+        installed_at=installation.installed_ms / 1000 if installation else None,
+        record_error=record_error,
+        service=(manager.kind, manager.is_enabled()) if manager else None,
+        dsh_version=_dsh_version() or next((beat.report.get("dshVersion") for beat in heartbeats), None),
+        profiles=[_profile(home, name, installation) for name in profiles.existing(home)],
+        shim_version=_read_json(home.shim / "package.json").get("version"),
+        shim_is_current=bundle.is_current(home),
+        heartbeats=heartbeats,
+        faults=jsonl.last(home.shim_trace, 1000),
+        broken={file.path: file.error.message if file.error else None for file in state.user_files},
+        listing=listing,
+        stored_bytes=state.store.measure(),
+        max_stored_bytes=state.settings.current().router.max_store_mb * 2**20,
+        rivals=_rivals(home),
+    )
+
+
+def _read_json(path: Path) -> Json:
+    with suppress(OSError, ValueError):
+        if isinstance(value := codec.loads(path.read_bytes()), dict):
+            return value
+    return {}
+
+
+def _exposed(home: Home) -> list[tuple[Path, int, bool]]:
+    socket = Path(os.path.realpath(home.socket))
+    found = []
+    for path in dict.fromkeys((home.own, home.outputs, *([socket.parent] * home.socket.is_symlink()), socket)):
+        with suppress(OSError):
+            facts = path.stat()
+            if facts.st_mode & 0o077 or facts.st_uid != os.geteuid():
+                found.append((path, stat.S_IMODE(facts.st_mode), facts.st_uid == os.geteuid()))
+    return found
+
+
+def _dsh_version() -> str | None:
+    """Asked of DSH itself where possible: one that is too new skips the shim, which then cannot report."""
+    with suppress(OSError, subprocess.SubprocessError):
+        if dsh := shutil.which("dsh"):
+            said = subprocess.check_output(
+                [dsh, "--version"], text=True, timeout=VERSION_TIMEOUT_S, stdin=subprocess.DEVNULL
+            )
+            return found[0] if (found := re.search(r"\d+\.\d+\.\d+\S*", said)) else None
+    return None
+
+
+def _profile(home: Home, name: str, installation: record.Installation | None) -> Profile:
+    listed, error = False, ""
+    try:
+        found = profiles.read_manifest(home, name)
+        listed = found is not None and profiles.BUNDLE in profiles.bundles_of(found[1])
+    except DshdError as broken:
+        error = broken.message
+    linked = (profiles.link_of(home, name) / "package.json").exists()
+    return Profile(name, installation is not None and name in installation.profiles, linked, listed, error)
+
+
+def _heartbeats(home: Home) -> list[Heartbeat]:
+    """Newest first."""
+    beats = []
+    for path in home.heartbeats.glob("*.json"):
+        report, alive = _read_json(path), False
+        with suppress(OSError, KeyError, TypeError):
+            os.kill(report["pid"], 0)
+            alive = True
+        beats.append(Heartbeat(path.stat().st_mtime, alive, report))
+    return sorted(beats, key=lambda beat: -beat.time)
+
+
+def _rivals(home: Home) -> list[tuple[str, Path]]:
+    """A plugin is loaded by a profile's bundles, or by a row in a patch file."""
+    loaded: dict[Path, str] = {}
+    for name in profiles.existing(home):
+        with suppress(DshdError):
+            if found := profiles.read_manifest(home, name):
+                loaded[home.profiles / name / profiles.MANIFEST] = str(profiles.bundles_of(found[1]))
+    for patch in (home.root / "cordis.patch.yml", *home.profiles.glob("*/cordis.patch.yml")):
+        with suppress(OSError):
+            loaded[patch] = re.sub(r"(?m)(?:^|\s)#.*", "", patch.read_text("utf-8", errors="replace"))
+    return [(rival, path) for path, text in loaded.items() for rival in RIVALS if rival in text]

@@ -1,0 +1,93 @@
+"""Start and stop the daemon through whatever owns it: a service manager, or the shim on demand."""
+
+from pathlib import Path
+
+import dshd
+from dshd.daemon import control
+from dshd.daemon.client import ping
+from dshd.errors import DshdError
+from dshd.install import managers, record
+from dshd.install.managers import Manager
+from dshd.paths import Home
+
+BUSY_GRACE_S = 3
+
+
+def owner(home: Home) -> Manager | None:
+    installation = record.load(home)
+    return managers.KINDS[installation.service](home) if installation and installation.service else None
+
+
+def _allow_autostart(home: Home, allowed: bool) -> None:
+    installation = record.load(home)
+    if installation and installation.autostart != (wanted := allowed and not installation.service):
+        installation.autostart = wanted
+        record.save(home, installation)
+
+
+def start(home: Home) -> bool:
+    """Returns whether it had to be started."""
+    _allow_autostart(home, True)
+    if pid := control.running_pid(home):
+        if control.wait_until(lambda: ping(home), BUSY_GRACE_S):
+            return False
+        raise DshdError(f"a daemon is running (pid {pid}) but does not answer", fix="run `dshd restart`")
+    if manager := owner(home):
+        manager.start()
+        if not control.wait_until(lambda: ping(home), control.START_TIMEOUT_S):
+            raise DshdError(
+                f"{manager.kind} started dshd, but it does not answer", fix="run `dshd serve` to watch it try"
+            )
+    else:
+        control.start_detached(home)
+    return True
+
+
+def stop(home: Home) -> int | None:
+    """Returns the pid that was stopped."""
+    _allow_autostart(home, False)
+    pid = control.running_pid(home)
+    if (manager := owner(home)) and manager.is_available():
+        manager.stop()
+    control.stop_detached(home)  # Someone may have run `dshd serve` by hand.
+    return pid
+
+
+def install(home: Home, *, login_service: bool) -> list[str]:
+    """Leave a daemon of this very version running. Returns what changed, in words."""
+    changes = []
+    before, manager = owner(home), managers.available(home) if login_service else None
+    if before and type(before) is not type(manager):
+        changes += _remove_service(home)
+    installation = record.load(home) or record.Installation()
+    installed = manager is not None and manager.install()
+    if manager and installed:
+        changes.append(f"installed the {manager.kind} login service {manager.path}")
+    installation.service = manager.kind if manager else None
+    record.save(home, installation)
+
+    was_running = control.running_pid(home) is not None
+    if was_running and (installed or not _runs_this_code(home)):
+        stop(home)
+    if start(home):
+        changes.append("restarted the daemon" if was_running else "started the daemon")
+    return changes
+
+
+def _runs_this_code(home: Home) -> bool:
+    """An upgrade from a git checkout need not change the version, but it does rewrite the files."""
+    hello = ping(home)
+    installed_ms = Path(dshd.__file__).stat().st_ctime * 1000
+    return hello is not None and hello["version"] == dshd.__version__ and hello["startedAt"] >= installed_ms
+
+
+def _remove_service(home: Home) -> list[str]:
+    manager = owner(home)
+    if manager is None:
+        return []
+    manager.remove()
+    return [f"removed the {manager.kind} login service {manager.path}"]
+
+
+def remove(home: Home) -> list[str]:
+    return (["stopped the daemon"] if stop(home) else []) + _remove_service(home)

@@ -8,6 +8,8 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069
 
 def clip(text: str, limit: int) -> str:
     """One line of at most `limit` characters, from the start."""
+    if len(text) <= limit:
+        return " ".join(text.split())
     window = limit * 4  # Enough for most spacing, without splitting a megabyte.
     line = " ".join(text.lstrip()[:window].split())
     return line if len(line) <= limit and len(text.strip()) <= window else line[: limit - 1].rstrip() + "…"

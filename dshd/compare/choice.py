@@ -30,11 +30,11 @@ def default_pair(session: Session) -> tuple[int, int]:
     if len(answered) < 2:
         message = f"this session has {'only one answer' if answered else 'no answer yet'}, and comparing takes two"
         raise DshdError(message, fix="name one from another session, as in --a 1 --b OTHER:1", code="no-answer")
-    pair, last_asked = (answered[-2].number, answered[-1].number), dict[str, Turn]()
+    pair, last_asked = (answered[-2].number, answered[-1].number), dict[int | None, Turn]()
     for turn in answered:
         if turn.question in last_asked:
             pair = (last_asked[turn.question].number, turn.number)
-        if turn.question:
+        if turn.question is not None:
             last_asked[turn.question] = turn
     return pair
 
@@ -44,4 +44,6 @@ def partner_of(session: Session, turn: Turn) -> int:
     others = [other for other in session.turns.values() if other.has_answer and other is not turn]
     if not others:
         raise DshdError("this session has no other answer to compare with", fix="name one as OTHER:N", code="no-answer")
-    return max(others, key=lambda other: (bool(turn.question) and other.question == turn.question, other.number)).number
+    return max(
+        others, key=lambda other: (turn.question is not None and other.question == turn.question, other.number)
+    ).number

@@ -10,6 +10,7 @@ import msgspec
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline, redact
 from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND, WRITERS
+from dshd.router.memory import OUTPUTS_FOLDER
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Message, Session, Turn
 from dshd.text import clip
@@ -109,7 +110,7 @@ def _request(prompts: list[Message], read: Reader) -> str:
 def _files(results: list[Message], tools: frozenset[str] | set[str], cwd: str | None) -> list[str]:
     def paths() -> Iterator[str]:
         for result in results:
-            if result.kind in tools and result.subject and not result.failed and "dshd/outputs/" not in result.subject:
+            if result.kind in tools and result.subject and not result.failed and OUTPUTS_FOLDER not in result.subject:
                 yield posixpath.normpath(result.subject).removeprefix(f"{cwd}/")
 
     return list(islice(dict.fromkeys(paths()), MAX_FILES))

@@ -28,6 +28,9 @@ async def current_answer(state: State, followed: Followed) -> Json:
     """Computed again only when its inputs change, so that a query costs the same however long the session is."""
     conversation = followed.state
     session = conversation.session
+    path = answer_path(state.home, session.header.id)
+    if followed.blocked_as and (saved := _saved_from_beyond(path, session.last_seq)):
+        return saved
     rules = await state.rules_for(session)
     drop, audit = (ranges.up_to(session.last_closed_turn) for ranges in (rules.drop, rules.audit))
     inputs = (drop, audit, session.replacements, state.rules.generation, conversation.tools.late_pointers(drop))
@@ -53,7 +56,6 @@ async def current_answer(state: State, followed: Followed) -> Json:
         **changes,
     }
     conversation.answer_inputs = inputs
-    path = answer_path(state.home, session.header.id)
     # A fork with no file would fall back on its parent's, so it needs one even if it drops nothing.
     if any(changes.values()) or session.header.is_fork or path.exists():
         try:
@@ -61,6 +63,14 @@ async def current_answer(state: State, followed: Followed) -> Json:
         except OSError as error:
             state.on_failure("answer.not_saved", error)
     return conversation.answer
+
+
+def _saved_from_beyond(path: Path, last_seq: int) -> Json | None:
+    """An answer made before the log was damaged knows of turns that can no longer be read, and must not be lost."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        saved: Json = codec.loads(path.read_bytes())
+        return saved if saved["seq"] > last_seq else None
+    return None
 
 
 def _expanded(state: State, restores: Restores) -> dict[str, str]:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import partial
 
 import msgspec
 
@@ -16,7 +15,7 @@ from dshd.continuity.work import Work, derive
 from dshd.daemon import params
 from dshd.daemon.booking import settle_active
 from dshd.daemon.conversation import Conversation
-from dshd.daemon.index import Followed, text_of_message
+from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.ledger.stats import report
@@ -35,7 +34,7 @@ def _basis(state: State, inode: int, size: int) -> str:
 
 async def _work_of(state: State, followed: Followed) -> Work | None:
     session = followed.state.session
-    return derive(session, (await state.rules_for(session)).drop, partial(text_of_message, followed))
+    return derive(session, (await state.rules_for(session)).drop, followed.text_of)
 
 
 async def keep_current(state: State, followed: Followed) -> None:
@@ -136,7 +135,7 @@ async def hand_over(state: State, query: params.OneSession) -> Json:
     work = await _work_of(state, followed)
     if work is None:
         raise DshdError(f"{session.header.id} has no work to hand over", fix="choose another; see `dshd sessions`")
-    decided = handoff.decisions(session, (await state.rules_for(session)).drop, partial(text_of_message, followed))
+    decided = handoff.decisions(session, (await state.rules_for(session)).drop, followed.text_of)
     limit = state.settings.current().inject.handoff_max_chars
     return {
         "sessionId": session.header.id,

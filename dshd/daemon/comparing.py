@@ -5,7 +5,7 @@ import asyncio
 from dshd.codec import Json
 from dshd.compare import choice
 from dshd.daemon import params
-from dshd.daemon.index import Followed, text_of_message
+from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 
 Chosen = tuple[Followed, int]
@@ -34,7 +34,7 @@ async def _choose(state: State, query: params.Compare) -> list[Chosen]:
 
 def _answer(followed: Followed, number: int) -> Json:
     session = followed.state.session
-    text = text_of_message(followed, choice.answer_of(session, number))
+    text = followed.text_of(choice.answer_of(session, number))
     turn = session.turns[number]
     usage = turn.usage
     has_hit_rate = usage and usage.prompt and "cacheReadTokens" in turn.reported

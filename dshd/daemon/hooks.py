@@ -19,7 +19,7 @@ MAX_PROPOSALS_PER_CALL = 4  # The shim needs one. More is someone trying to fill
 
 async def model_request(state: State, query: params.ModelRequest) -> Json:
     followed = await state.index.by_id(query.session_id)
-    state.on_active(followed.path)
+    state.on_active(followed.path.parent)
     answer = await current_answer(state, followed)
     state.later(_while_the_model_thinks(state, followed.state))
     reply = {"unchanged": True} if answer["revision"] == query.revision else {"answer": answer}

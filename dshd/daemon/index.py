@@ -11,9 +11,9 @@ from dshd.daemon.conversation import Conversation
 from dshd.errors import DshdError
 from dshd.scalpel.rules import Ancestor
 from dshd.sessions.catalog import Catalog, Entry
-from dshd.sessions.events import NEWEST_VERSION, Header, message_of, result_of, text_of
-from dshd.sessions.tail import F, Tail, UnreadableLogError, open_log
-from dshd.sessions.turns import Message, Session
+from dshd.sessions.events import NEWEST_VERSION, Header
+from dshd.sessions.tail import F, Tail, UnreadableLogError
+from dshd.sessions.turns import Session
 
 MAX_BYTES = 64 << 20
 MAX_SUMMARIES = 10_000
@@ -27,13 +27,6 @@ async def catch_up(tail: Tail[F]) -> Tail[F]:
     while tail.step():  # noqa: ASYNC110 - this yields between steps of work; it does not poll.
         await asyncio.sleep(0)
     return tail
-
-
-def text_of_message(followed: Followed, message: Message) -> str:
-    """The index keeps no texts, so this reads the one frame that holds it."""
-    with open_log(followed.path) as log:
-        record = message_of(log.event_at(message.frame, message.seq))
-    return text_of((result_of(record) if message.part == "tool" else record)["content"])
 
 
 class Index:

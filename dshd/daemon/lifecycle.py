@@ -1,9 +1,11 @@
 """`dshd serve`: lock, bind, answer, and only then look at history."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
+import sys
 
 from dshd import __version__
 from dshd.daemon import logs
@@ -30,6 +32,7 @@ def serve(home: Home) -> None:
         with exclusive_lock(home.daemon_lock, LOCK_WAIT_S) as lock:
             os.pwrite(lock, f"{os.getpid():<10}\n".encode(), 0)
             logs.configure(home.daemon_log)
+            tune_interpreter()
             with bound_socket(home.socket) as listener:
                 asyncio.run(_run(_daemon_state(home), listener))
     except DshdError as error:
@@ -37,6 +40,15 @@ def serve(home: Home) -> None:
             raise
         message = f"dshd is already running for {home.root} (pid {running_pid(home)})"
         raise DshdError(message, fix="`dshd restart` replaces it") from error
+
+
+def tune_interpreter() -> None:
+    """Keep the interpreter's own pauses well under a hook's deadline."""
+    # The index is many small objects with no cycles among them, and one full collection of it can take 100 ms.
+    gc.freeze()
+    gc.set_threshold(5000, 10, 10_000)
+    # A hook gives the interpreter up at each system call, and by default a busy thread keeps it for 5 ms each time.
+    sys.setswitchinterval(0.0002)
 
 
 def _daemon_state(home: Home) -> State:

@@ -4,7 +4,6 @@ from collections import Counter
 
 from dshd.codec import Json
 from dshd.daemon import params
-from dshd.daemon.index import text_of_message
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.text import clip
@@ -41,5 +40,5 @@ async def original(state: State, query: params.Original) -> Json:
     followed = await state.index.named(query.session)
     for item in followed.state.tools.shortened:
         if item.message.id == query.message_id and (text := state.store.original(item.record)) is not None:
-            return {"shown": text_of_message(followed, item.message), "original": text}
+            return {"shown": followed.text_of(item.message), "original": text}
     raise DshdError("that result's original is missing or was altered", code="no-original")

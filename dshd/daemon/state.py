@@ -35,7 +35,7 @@ class State:
         self.user_files: tuple[LastGood[Any], ...] = (self.rules, self.settings, self.graph)
         # The daemon connects these to its log and its watcher.
         self.on_failure: Callable[[str, BaseException], None] = lambda event, error: None
-        self.on_active: Callable[[Path], None] = lambda log: None
+        self.on_active: Callable[[Path], None] = lambda session_folder: None
         self.active_logs: Callable[[], list[Path]] = list
         self._background: set[asyncio.Task[None]] = set()
 

@@ -7,7 +7,7 @@ of the user's files, the recent projects, and the sessions in use.
 import asyncio
 import os
 import time
-from collections.abc import Set
+from collections.abc import Callable, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,6 +25,7 @@ STEP_MS = 250  # The watcher's thread wakes this often; the default of 50 would 
 ACTIVE_S = 1800
 MAX_ACTIVE_SESSIONS = 64
 MAX_PROJECTS = 256
+FLOOD = 1000
 CLOCK_SLACK_NS = 2_000_000_000
 
 
@@ -40,8 +41,7 @@ class Watcher:
         state.on_active = self._note_active
         state.active_logs = lambda: [entry.path for folder in list(self._active) if (entry := entry_in(folder))]
 
-    def _note_active(self, log_path: Path) -> None:
-        folder = log_path.parent
+    def _note_active(self, folder: Path) -> None:
         if folder not in self._active:
             self._changed.add(folder)
             self._wake.set()
@@ -67,31 +67,34 @@ class Watcher:
             await self._stop_pump()
 
     async def _work(self, rescan: bool) -> None:
-        home = self._state.home
         changed, self._changed = self._changed, set()
-        sessions = {folder for path in changed if (folder := self._session_folder(path))}
+        if len(changed) > FLOOD:  # The kernel's queue may have overflowed, which it does not report.
+            changed = {self._state.home.sessions}
+        sessions = {folder for path in changed if (folder := self._session_folder(path)) and folder.is_dir()}
         self._active.update(dict.fromkeys(sessions))
-        # A folder that was deleted and made again needs a new watch, and may have filled before it gets one.
-        reshaped = any(
-            path in self._watched or path == home.sessions or path.parent == home.sessions for path in changed
-        )
-        if rescan or reshaped or not sessions <= self._watched or not self._file_folders() <= self._watched:
+        rescan = rescan or any(map(self._is_watched_folder, changed))
+        if rescan or not sessions <= self._watched or not self._file_folders() <= self._watched:
             await self._watch(self._folders())
         started_ns = time.time_ns()
-        if rescan or reshaped:
+        if rescan:
             missed = self._written_since_last_scan()
-            sessions |= missed
             for folder in missed - self._watched:
-                self._note_active(folder / "log")
+                self._note_active(folder)
+            sessions |= missed
 
         await upkeep.follow_user_files(self._state)
         for folder in sessions:
             if entry := entry_in(folder):
                 await upkeep.follow_session(self._state, entry.path)
-        if rescan or reshaped:
-            self._mark_scanned(started_ns, bool(sessions))
+            await asyncio.sleep(0)
         if rescan:
+            self._mark_scanned(started_ns, bool(sessions))
             await upkeep.tidy(self._state)
+
+    def _is_watched_folder(self, path: Path) -> bool:
+        """One that was deleted and made again needs a new watch, and may have filled before it gets one."""
+        root = self._state.home.sessions
+        return path in self._watched or root in (path, path.parent)
 
     def _session_folder(self, path: Path) -> Path | None:
         root = self._state.home.sessions
@@ -135,11 +138,12 @@ class Watcher:
         log.debug("watcher.watching", folders=len(folders))
 
     async def _pump_events(self, folders: Set[Path]) -> None:
+        as_watched = _respelling(folders)
         try:
             async for changes in watchfiles.awatch(
                 *folders, watch_filter=None, recursive=False, step=STEP_MS, debounce=STEP_MS, rust_timeout=0
             ):
-                self._changed.update(Path(path) for _, path in changes)
+                self._changed.update(as_watched(Path(path)) for _, path in changes)
                 self._wake.set()
         except Exception as error:  # A folder vanished, a name is not UTF-8, or the system is out of watches.
             log_failure("watcher.restarting", error)
@@ -151,6 +155,12 @@ class Watcher:
         if self._pump:
             self._pump.cancel()
             await asyncio.gather(self._pump, return_exceptions=True)
+
+
+def _respelling(folders: Set[Path]) -> Callable[[Path], Path]:
+    """macOS reports a path with its links resolved. This gives it back as it was watched."""
+    spellings = {Path(os.path.realpath(folder)): folder for folder in folders}
+    return lambda path: spellings.get(path.parent, path.parent) / path.name
 
 
 def _modified(folder: str) -> float:

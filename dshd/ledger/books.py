@@ -29,11 +29,11 @@ class Books:
         """Write what the log has shown since the last time. If that fails, it waits for the next."""
         async with self._lock:
             if keeper.entries:
-                booked = (await self.metrics.current()).marks_of(session_id).seq
+                booked = (await self.metrics.current()).marks_of(session_id)
                 self.metrics.append(keeper.metric_lines(booked))
                 keeper.entries.clear()
             if keeper.requests:
-                booked = (await self.requests.current()).marks_of(session_id).seq
+                booked = (await self.requests.current()).marks_of(session_id)
                 self.requests.append(keeper.request_lines(booked, no_longer_saved))
                 keeper.requests.clear()
 

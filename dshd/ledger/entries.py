@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from dshd.codec import Json
+from dshd.ledger.tally import Marks
 from dshd.router.memory import Outcome
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Billed, Message, Session
@@ -76,16 +77,16 @@ class Bookkeeper:
         """What was saved in these turns, which saves nothing more once they are dropped."""
         return sum(gain for message, gain in self._balances if message.part == "tool" and message.turn in turns)
 
-    def metric_lines(self, after_seq: int) -> list[Json]:
+    def metric_lines(self, booked: Marks) -> list[Json]:
         return [
             line(
                 self._session.header.id, entry.time_ms, entry.kind, tokens=entry.tokens, seq=entry.seq, **entry.details
             )
             for entry in self.entries
-            if self._is_new(entry.seq, after_seq)
+            if self._is_new(entry, booked)
         ]
 
-    def request_lines(self, after_seq: int, no_longer_saved: int) -> list[Json]:
+    def request_lines(self, booked: Marks, no_longer_saved: int) -> list[Json]:
         return [
             line(
                 self._session.header.id,
@@ -97,11 +98,12 @@ class Bookkeeper:
                 carriedTokens=carried and min(carried, max(0, carried - no_longer_saved)),
             )
             for billed, carried in self.requests
-            if self._is_new(billed.seq, after_seq)
+            if self._is_new(billed, booked)
         ]
 
-    def _is_new(self, seq: int, after_seq: int) -> bool:
+    def _is_new(self, item: Entry | Billed, booked: Marks) -> bool:
         """What a fork inherited is booked to its parent."""
         session = self._session
         past_the_fork_point = session.inherited_seq >= 0 or not session.header.is_fork
-        return past_the_fork_point and seq > max(after_seq, session.inherited_seq)
+        unbooked = item.seq > booked.seq or item.time_ms > booked.time_ms
+        return past_the_fork_point and item.seq > session.inherited_seq and unbooked

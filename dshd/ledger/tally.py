@@ -40,6 +40,7 @@ class Marks(msgspec.Struct, rename="camel"):
     """How far one session is booked."""
 
     seq: int = -1
+    time_ms: int = 0  # A log that was cut back uses its numbers again, but not its times.
     restored: dict[str, int] = {}
     dropped: list[tuple[int, int]] | None = None
     summary_ms: int = 0  # When a note last carried the ledger line.
@@ -72,11 +73,13 @@ class Tally:
             self.rows[key] = self.rows[key].plus(amounts) if key in self.rows else amounts
 
     def _mark(self, marks: Marks, line: Json) -> None:
-        marks.seq = max(marks.seq, int(line.get("seq", -1)))
+        time_ms = round(_moment(line["time"]).timestamp() * 1000)
+        if "seq" in line:
+            marks.seq, marks.time_ms = int(line["seq"]), max(marks.time_ms, time_ms)
         if message_id := line.get("restored"):
             marks.restored[message_id] = marks.restored.get(message_id, 0) + int(line["tokens"])
         if line.get("hasSummary"):
-            marks.summary_ms = round(_moment(line["time"]).timestamp() * 1000)
+            marks.summary_ms = time_ms
         if line.get("kind") == "cold":
             marks.dropped = [(int(first), int(last)) for first, last in line["dropTurns"]]
 

@@ -19,16 +19,18 @@ SEARCHERS = frozenset({"grep", "glob"})
 # Instructions, and what a person or another agent chose to say. Every word of these is meant.
 VERBATIM_TOOLS = re.compile(r"skill|ask_user|subagent|send_message|todo_|plan$|\w*goal$|task$|workflow", re.IGNORECASE)
 
-WRAPPERS = r"(?:(?:sudo|xargs|env|time|command|timeout|rtk|do|then|else|-\S+|\d+|\w+=\S*)[ \t]+){0,6}"
+WRAPPERS = (
+    r"(?:(?:sudo|xargs|env|time|command|timeout|rtk|do|then|else|-\S{1,80}|\d{1,9}|\w{1,80}=\S{0,200})[ \t]+){0,6}"
+)
 COMMAND_START = rf"""(?:^|[;&\n({{`]|\|\||-exec|-l?c[ \t]+["'])[ \t]*{WRAPPERS}(?:/usr)?(?:/bin/)?"""
-GIT = r"git(?:[ \t]+(?:-[Cc][ \t]+\S+|--\S+)){0,4}[ \t]+"
+GIT = r"git(?:[ \t]+(?:-[Cc][ \t]+\S{1,400}|--\S{1,80})){0,4}[ \t]+"
 VIEW_COMMAND = re.compile(
     rf"{COMMAND_START}(?:cat|tac|nl|head|tail|sed(?![ \t]+-i)|awk|bat|less|more|diff|Get-Content|gh[ \t]+pr[ \t]+diff"
     rf"|{GIT}(?:diff|show|blame|cat-file|stash[ \t]+show|log[^;&|\n]{{0,200}}[ \t](?:-p|--patch)))\b"
     rf"|xargs[ \t]+{WRAPPERS}(?:cat|head|tail|sed|nl)\b"
 )
 SLICE_COMMAND = re.compile(
-    r"\|\s*(?:head|tail|sed\s+-n|awk\s+['\"]?NR)\b|\b(?:rg|grep)\b[^;&|\n]{0,400}\s-\w*[ABCm]\s*\d"
+    r"\|\s*(?:head|tail|sed\s+-n|awk\s+['\"]?NR)\b|\b(?:rg|grep)\b[^;&|\n]{0,400}\s-\w{0,9}[ABCm]\s*\d"
 )
 SEARCH_COMMAND = re.compile(rf"{COMMAND_START}(?:rg|[ef]?grep|ag|{GIT}(?:grep|ls-files)|find|fd|ls|tree)\b")
 HELP_COMMAND = re.compile(rf"\s--help\b|{COMMAND_START}man\s")  # Asked for in order to be read whole.

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dshd import codec
 from dshd.router.cache import Source, ToolCache
 from dshd.router.calls import call_key, changes_files, file_of, lines_asked
 from dshd.router.lines import MARK
@@ -14,7 +13,7 @@ from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Call, Message, Result
 
 MIN_SOURCE_CHARS = 200
-OUTPUTS_FOLDER = b"dshd/outputs"
+OUTPUTS_FOLDER = "dshd/outputs"
 REUSED_MARK = f"{MARK}: not run again"
 
 
@@ -70,7 +69,7 @@ class ToolMemory:
         """Whether the model is asking for something because dshd withheld it."""
         if changes_files(call):
             return False
-        if OUTPUTS_FOLDER in codec.dumps(call.arguments):
+        if any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values()):
             return True
         if self._awaiting_repeat and (last := self._awaiting_repeat.get(call_key(call))) and last.intact:
             return True

@@ -45,11 +45,9 @@ class Router:
     async def route(self, output: Output) -> Proposal | None:
         """None means that the result passes unchanged."""
         call, text, memory = output.call, output.text, output.memory
-        if not self._applies(output) or memory.wants_whole(call):
+        if (len(text) < pipeline.MIN_CHARS and not self.graph) or not self._applies(output) or memory.wants_whole(call):
             return None
         hit = await self._consult_graph(output)
-        if hit is None and len(text) < pipeline.MIN_CHARS:
-            return None
         await memory.cache.index_all()
 
         def visible(source: Source) -> bool:

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
+from dshd import codec
 from dshd.codec import Json
 
 NEWEST_VERSION = 4
@@ -83,6 +85,18 @@ def _integer(value: object) -> int:
     return value if isinstance(value, int) else 0
 
 
+def parse_event(line: bytes) -> Json:
+    """Every session, resume and compaction logs the same 20 KB of tool schemas, so those are parsed once."""
+    if line.startswith(b'{"type":"request/header"'):
+        envelope, key, rest = line.partition(b',"data":')
+        return {**codec.loads(envelope + b"}"), **_parse_repeated(b"{" + key[1:] + rest)}
+    event: Json = codec.loads(line)
+    return event
+
+
+_parse_repeated = lru_cache(maxsize=8)(codec.loads)
+
+
 def message_of(event: Json) -> Json:
     """A user message is the event's data itself; the others are wrapped."""
     message: Json = event["data"] if event["type"] == "user/message" else event["data"]["message"]
@@ -95,8 +109,8 @@ def result_of(message: Json) -> Json:
     return result
 
 
-def text_of(blocks: list[Json], kind: str = "text") -> str:
-    return "\n".join([block["text"] for block in blocks if block["type"] == kind])
+def text_of(blocks: list[Json]) -> str:
+    return "\n".join([block["text"] for block in blocks if block["type"] == "text"])
 
 
 def exit_code_in(result_text: str) -> int:

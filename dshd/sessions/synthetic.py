@@ -17,9 +17,12 @@ from dshd.sessions.catalog import CURRENT_LOG_NAME
 from dshd.sessions.events import NEWEST_VERSION, folder_name
 from dshd.tokens import estimate
 
-LIKE_THE_HOST = zstandard.ZstdCompressor(write_checksum=True, write_content_size=False)
 SYSTEM_PROMPT = "You are a coding agent."
 MODEL = "deepseek-flash"
+
+
+def like_the_host() -> zstandard.ZstdCompressor:
+    return zstandard.ZstdCompressor(write_checksum=True, write_content_size=False)
 
 
 class SyntheticLog:
@@ -111,4 +114,4 @@ class SyntheticLog:
 
     def _write(self, records: list[Json]) -> None:
         with self.path.open("ab") as file:
-            file.write(LIKE_THE_HOST.compress(b"".join(codec.dumps(record) + b"\n" for record in records)))
+            file.write(like_the_host().compress(b"".join(codec.dumps(record) + b"\n" for record in records)))

@@ -1,9 +1,10 @@
 """Follow a log that DSH owns: never locked, never written, and checked before each read."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
@@ -12,15 +13,15 @@ import zstandard
 from dshd import codec
 from dshd.codec import Json
 from dshd.errors import DshdError
-from dshd.sessions.events import Header
+from dshd.sessions.events import Header, message_of, parse_event, result_of, text_of
 from dshd.sessions.frames import MAX_FRAME_BYTES, FrameError, plain_frames, zstd_frames
-from dshd.sessions.turns import Session
+from dshd.sessions.turns import Message, Session
 
 BLOCK_BYTES = 32 << 10
-STEP_BYTES = 256 << 10  # Decoded bytes a step: about two milliseconds, after which other work gets a turn.
+STEP_BYTES = 128 << 10  # Decoded bytes a step: about a millisecond, after which other work gets a turn.
 FINGERPRINT_BYTES = 256
-TYPE_PREFIX = b'{"type":"'
-WANTED_PREFIXES = tuple(TYPE_PREFIX + kind.encode() + b'"' for kind in Session.HANDLERS)
+# DSH writes `type` first, so most lines can be passed over without parsing them. A line of another shape is parsed.
+is_wanted = re.compile(rb'\{"type":"(?:%b)"|(?!\{"type":").' % "|".join(Session.HANDLERS).encode()).match
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
 
 
@@ -65,16 +66,14 @@ class LogFile:
             raise UnreadableLogError(self.path, error) from error
         raise UnreadableLogError(self.path, "the log has no header")
 
-    def event_at(self, frame: int, seq: int) -> Json:
-        """Read again an event that a fold has seen."""
-        try:
-            for payload, _ in self.frames(frame):
-                for line in wanted_lines(payload):
-                    if (event := codec.loads(line)).get("seq") == seq:
-                        return dict(event)
-                break
-        except (FrameError, *MALFORMED) as error:
-            raise UnreadableLogError(self.path, error) from error
+    def text_of(self, message: Message) -> str:
+        """The index keeps no texts, so this reads the one frame that holds it."""
+        with suppress(FrameError):
+            payload, _ = next(self.frames(message.frame), (b"", 0))
+            for line in filter(is_wanted, payload.split(b"\n")):
+                with suppress(*MALFORMED):
+                    if str((record := message_of(parse_event(line)))["id"]) == message.id:
+                        return text_of((result_of(record) if message.part == "tool" else record)["content"])
         raise UnreadableLogError(self.path, "the log changed while it was being read")
 
 
@@ -96,12 +95,6 @@ def open_log(path: Path) -> Iterator[LogFile]:
         raise UnreadableLogError(path, error.strerror) from error
 
 
-def wanted_lines(payload: bytes) -> list[bytes]:
-    """DSH writes `type` first, so most lines can be passed over without parsing them."""
-    lines = payload.split(b"\n")
-    return [line for line in lines if line.startswith(WANTED_PREFIXES) or (line and not line.startswith(TYPE_PREFIX))]
-
-
 class Tail(Generic[F]):
     """A fold of one log, kept up from a saved offset. The offset only ever stands at the end of a whole frame."""
 
@@ -115,6 +108,7 @@ class Tail(Generic[F]):
         self.state = self._start(log.header())
         self.problem: str | None = None
         self.offset = 0
+        self.blocked_as: tuple[int, int] | None = None  # The file's size and time when a frame could not be read.
         self.inode = os.fstat(log.descriptor).st_ino
         self._fingerprint = b""
 
@@ -125,15 +119,22 @@ class Tail(Generic[F]):
             # DSH repairs a torn tail and rolls back a failed write in place, so inode and size prove nothing.
             if facts.st_ino != self.inode or self._read_fingerprint(log) != self._fingerprint:
                 self._start_over(log)
-            if facts.st_size == self.offset:
+            if facts.st_size == self.offset or self.blocked_as == (facts.st_size, facts.st_mtime_ns):
                 return False
+            if self.blocked_as:
+                self.blocked_as = self.problem = None
             before = self.offset
             try:
                 self._fold_block(log)
             except FrameError as error:
                 self.problem = f"{error} at byte {self.offset:,}; the rest of the log is not read"
+                self.blocked_as = (facts.st_size, facts.st_mtime_ns)
             self._fingerprint = self._read_fingerprint(log)
             return before < self.offset < facts.st_size
+
+    def text_of(self, message: Message) -> str:
+        with open_log(self.path) as log:
+            return log.text_of(message)
 
     def read_to_end(self) -> F:
         while self.step():
@@ -147,9 +148,9 @@ class Tail(Generic[F]):
     def _fold_block(self, log: LogFile) -> None:
         decoded, apply = 0, self.state.apply
         for payload, end in log.frames(self.offset):
-            for line in wanted_lines(payload):
+            for line in filter(is_wanted, payload.split(b"\n")):
                 try:
-                    apply(codec.loads(line), self.offset)
+                    apply(parse_event(line), self.offset)
                 except MALFORMED as error:
                     self.problem = f"skipped a malformed event at byte {self.offset:,} ({type(error).__name__})"
             self.offset = end

@@ -16,6 +16,7 @@ from dshd.tokens import estimate
 
 PROMPT_CHARS = 200
 SUBJECT_CHARS = 300
+LATEST_TIME_MS = 10**14
 SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
 
 # The chat template's framing, counted with the tokenizer.
@@ -66,7 +67,7 @@ class Turn:
     number: int
     ending: str | None = None
     prompt: str = ""
-    question: str = ""  # Equal for turns that ask the same thing.
+    question: int | None = None  # Equal for turns that ask the same thing.
     model: str = ""
     usage: Usage | None = None
     reported: frozenset[str] = frozenset()  # The usage fields that the provider gave; it may leave the cache's out.
@@ -84,7 +85,7 @@ class Turn:
         return bool(self.messages) and all(message.compacted for message in self.messages)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
     id: str
     tool: str
@@ -99,7 +100,7 @@ class Call:
         return ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Said:
     """A message that no tool or model wrote."""
 
@@ -107,14 +108,14 @@ class Said:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Result:
     message: Message
     call: Call
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Billed:
     """A model request that reported usage."""
 
@@ -146,7 +147,8 @@ class Session:
         self.replacements = 0  # Grows whenever compaction or pruning rewrites the surface.
         self.schema_tokens = 0
         self.message_count = 0
-        self._schema_estimate = 0
+        self._time_ms = 0
+        self._schemas: object = None
         self._by_seq: dict[int, Message] = {}
         self._step_usage: tuple[object, Usage] | None = None
         self._last_prompt_tokens: int | None = 0
@@ -165,7 +167,9 @@ class Session:
         handler = self.HANDLERS.get(event["type"])
         if handler is None:
             return None
-        self.last_seq = int(event["seq"])
+        self.last_seq, self._time_ms = int(event["seq"]), int(event["time"])
+        if not 0 <= self._time_ms < LATEST_TIME_MS:
+            raise ValueError("the event's time is not a time")
         news = handler(self, event, frame)
         if self.last_seq < self.header.seed_length:
             self._mark_inherited()
@@ -196,28 +200,35 @@ class Session:
     def _request_header(self, event: Json, _frame: int) -> None:
         header = event["data"]["header"]
         self.model = str(header["config"]["model"])
-        estimated = _schema_tokens(codec.dumps(header.get("tools") or []))
-        self.schema_tokens += estimated - self._schema_estimate  # Keeps what anchoring has learnt.
-        self._schema_estimate = estimated
+        if (schemas := header.get("tools") or []) != self._schemas:
+            self._schemas = schemas
+            self.schema_tokens = _boilerplate_tokens(codec.dumps(schemas).decode())
 
     def _context_message(self, event: Json, frame: int) -> News:
         record = message_of(event)
         kind, text = str(record["source"]["kind"]), text_of(record["content"])
         standing = kind in STANDING_KINDS or event["type"] != "user/message" or event["surfaceOp"] != "append"
-        message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), estimate(text))
+        tokens = _boilerplate_tokens(text) if standing else estimate(text)
+        message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), tokens)
         turn = self.last_turn
-        if not standing and not turn.question:
+        if not standing and turn.question is None:
             turn.prompt = clip(text, PROMPT_CHARS)
             if kind == "user":
-                turn.question = codec.digest("".join(text.casefold().split()).rstrip("?？.。!！"))
+                turn.question = hash("".join(text.casefold().split()).rstrip("?？.。!！"))
         return Said(message, text)
 
     def _assistant_message(self, event: Json, frame: int) -> News:
         record = message_of(event)
-        blocks = record["content"]
-        calls = [block for block in blocks if block["type"] == "tool-call"]
-        text, reasoning = text_of(blocks), text_of(blocks, "reasoning")
-        written = "".join([text, *[call["arguments"] for call in calls]])
+        text, reasoning, arguments, calls = "", "", "", []
+        for block in record["content"]:
+            if (kind := block["type"]) == "text":
+                text += block["text"]
+            elif kind == "reasoning":
+                reasoning += block["text"]
+            elif kind == "tool-call":
+                arguments += block["arguments"]
+                calls.append(block)
+        written = text + arguments
         self.model = self.last_turn.model = str(record["source"].get("model") or self.model)
         billed = self._bill(event, frame)
         if billed:
@@ -258,9 +269,9 @@ class Session:
         self._surface_rewritten()
 
     def _place(self, event: Json, frame: int, part: Part, kind: str, chars: int, tokens: int) -> Message:
-        message_id, time_ms, turn = str(message_of(event)["id"]), int(event["time"]), self.last_turn
+        message_id, turn = str(message_of(event)["id"]), self.last_turn
         tokens += MESSAGE_TOKENS
-        message = Message(message_id, self.last_seq, time_ms, frame, turn.number, part, kind, chars, tokens)
+        message = Message(message_id, self.last_seq, self._time_ms, frame, turn.number, part, kind, chars, tokens)
         if event["surfaceOp"] == "append":
             self.surface.append(message)
             self._unmeasured.append(message)
@@ -308,7 +319,7 @@ class Session:
         turn = self.last_turn
         turn.usage = turn.usage.plus(added) if turn.usage else added
         turn.reported = _with_fields(turn.reported, tuple(data.get("usage") or ()))
-        return Billed(self.last_seq, int(event["time"]), self.model, added)
+        return Billed(self.last_seq, self._time_ms, self.model, added)
 
     def _retry_started(self, _event: Json, _frame: int) -> None:
         self._step_usage = None
@@ -316,7 +327,7 @@ class Session:
     def _compaction_summary(self, event: Json, _frame: int) -> News:
         data = event["data"]
         usage = usage_of(data)
-        return usage and Billed(self.last_seq, int(event["time"]), str(data.get("model", self.model)), usage, True)
+        return usage and Billed(self.last_seq, self._time_ms, str(data.get("model", self.model)), usage, True)
 
     HANDLERS: ClassVar[dict[str, Callable[["Session", Json, int], News]]] = {
         "turn/start": _turn_start,
@@ -356,7 +367,5 @@ def _with_fields(known: frozenset[str], fields: tuple[str, ...]) -> frozenset[st
     return known.union(fields)
 
 
-@lru_cache(maxsize=8)
-def _schema_tokens(schemas: bytes) -> int:
-    """Every session repeats the same 20 KB of tool schemas."""
-    return estimate(schemas.decode())
+# Every session, and every compaction, repeats the same system prompt and 20 KB of tool schemas.
+_boilerplate_tokens = lru_cache(maxsize=16)(estimate)

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
@@ -246,3 +247,22 @@ def test_dsh_never_suffers_from_a_wrong_daemon(host, wrong):
             ask(host, dsh, 2)
     assert host.prompt.startswith(host.prompts()[-2]) and not host.dshd.home.audit.exists()
     assert {"garbled", "invalid-answer"} & {line["code"] for line in read_lines(host.dshd.home.shim_trace)}
+
+
+def test_two_dsh_processes_share_one_home(host):
+    host.dshd.write_rules({name: {"dropTurns": [[1, 1]]} for name in ("a", "b")})
+
+    def converse(name):
+        with host.sdk() as dsh:
+            for number in range(1, 11):
+                dsh.run(f"QUESTION-{number}", session_id=name)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(converse, "ab"))
+    audit = read_lines(host.dshd.home.audit)
+    for name in "ab":
+        last = [request for request in host.mock.requests if request.session_id == name][-1]
+        assert "QUESTION-10" in last.prompt and not re.search(r'"QUESTION-1"', last.prompt)
+        assert [line["turn"] for line in audit if line["sessionId"] == name] == list(range(2, 11))
+    stats = host.dshd.json("stats")
+    assert (stats["spent"]["requests"], stats["drops"]["requests"]) == (20, 18)

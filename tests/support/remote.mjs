@@ -37,6 +37,7 @@ export function apply(ctx, { socket }) {
       }
     })
   })
+  server.on('error', () => {}) // Of two harnesses on one home, only one can be steered.
   server.listen(socket).unref()
   ctx.effect(() => () => server.close())
 }

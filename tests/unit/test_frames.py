@@ -5,7 +5,7 @@ import zstandard
 
 from dshd.sessions import frames
 from dshd.sessions.frames import FrameError, plain_frames, zstd_frames
-from dshd.sessions.synthetic import LIKE_THE_HOST
+from dshd.sessions.synthetic import like_the_host
 
 
 def walk(data):
@@ -14,7 +14,7 @@ def walk(data):
 
 def test_a_cut_at_every_offset_yields_each_whole_frame_once():
     payloads = [b"one\n", random.Random(1).randbytes(3000), b"", b"three\n" * 500]
-    parts = [LIKE_THE_HOST.compress(payload) for payload in payloads]
+    parts = [like_the_host().compress(payload) for payload in payloads]
     ends = [sum(map(len, parts[: n + 1])) for n in range(len(parts))]
     data = b"".join(parts)
     for cut in range(len(data) + 1):
@@ -23,13 +23,13 @@ def test_a_cut_at_every_offset_yields_each_whole_frame_once():
 
 def test_the_magic_inside_a_frame_does_not_split_it():
     payload = random.Random(2).randbytes(200) + zstandard.FRAME_HEADER + random.Random(3).randbytes(200)
-    frame = LIKE_THE_HOST.compress(payload)
+    frame = like_the_host().compress(payload)
     assert frame.count(zstandard.FRAME_HEADER) == 2
     assert walk(frame * 2) == [(payload, len(frame)), (payload, 2 * len(frame))]
 
 
 def test_frames_before_a_corrupt_one_are_still_yielded():
-    good = LIKE_THE_HOST.compress(b"good\n")
+    good = like_the_host().compress(b"good\n")
     found = zstd_frames(good + good[:-1] + bytes([good[-1] ^ 1]), zstandard.ZstdDecompressor())
     assert next(found) == (b"good\n", len(good))
     with pytest.raises(FrameError, match="corrupt"):
@@ -39,7 +39,7 @@ def test_frames_before_a_corrupt_one_are_still_yielded():
 def test_a_frame_that_expands_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(frames, "MAX_FRAME_BYTES", 1 << 20)
     with pytest.raises(FrameError, match="limit of 1 MiB"):
-        walk(LIKE_THE_HOST.compress(bytes(2 << 20)))
+        walk(like_the_host().compress(bytes(2 << 20)))
 
 
 def test_an_uncompressed_log_waits_for_the_end_of_a_line():

@@ -8,7 +8,7 @@ from dshd.daemon.state import State
 from dshd.scalpel.context import messages_to_leave_out, turn_row
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import Usage
-from dshd.sessions.synthetic import LIKE_THE_HOST
+from dshd.sessions.synthetic import like_the_host
 from dshd.sessions.tail import Tail
 from dshd.sessions.turns import Session
 from tests.support.logs import message_of, random_session
@@ -70,7 +70,7 @@ def test_a_frame_that_dsh_rolls_back_is_forgotten(new_log):
 def test_a_malformed_event_costs_only_itself(new_log):
     log = new_log().chat(1)
     with log.path.open("ab") as file:
-        file.write(LIKE_THE_HOST.compress(b'{"type":"user/message","seq":9,"data":7}\nnot json\n[]\n'))
+        file.write(like_the_host().compress(b'{"type":"user/message","seq":9,"data":7}\nnot json\n[]\n'))
     log.chat(1)
     tail = Tail(log.path, Session)
     assert len(tail.read_to_end().turns) == 2 and "malformed" in tail.problem

@@ -1,10 +1,12 @@
 // Each session's current answer: the daemon's, or while it is away the one that it saved.
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
+import { rewrittenSince } from './events.js'
 import { readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
 const DEADLINE_MS = 1000
+const FRESH_MS = 100
 const REPORT_DEADLINE_MS = 10_000
 const ONE_SHOT_DEADLINE_MS = 3000
 
@@ -15,6 +17,7 @@ export class Answers {
   #link
   #known = new WeakMap()
   #checkedSeq = new WeakMap()
+  #justAsked = new WeakMap()
   #reported = new WeakMap()
   reusableTools = new Set()
 
@@ -22,8 +25,22 @@ export class Answers {
     this.#link = link
   }
 
-  /** Never rejects. */
-  async refresh(session) {
+  /** For a step that is about to begin. Never rejects. */
+  async forStep(session) {
+    const answer = await this.#refresh(session)
+    this.#justAsked.set(session, { answer, seq: session.seq, at: performance.now() })
+    return answer
+  }
+
+  /** A step's request follows within milliseconds, so it asks again only after a compaction, a wait or a retry. */
+  async forRequest(session) {
+    const last = this.#justAsked.get(session)
+    this.#justAsked.delete(session)
+    const holds = last && performance.now() - last.at < FRESH_MS && !rewrittenSince(session, last.seq)
+    return holds ? last.answer : this.#refresh(session)
+  }
+
+  async #refresh(session) {
     const known = this.#known.get(session) ?? NO_ANSWER
     let answer
     try {
@@ -65,7 +82,7 @@ export class Answers {
     const checked = this.#checkedSeq.get(session)
     this.#checkedSeq.set(session, session.seq)
     if (checked === undefined && !own && session.header.isSeeded) return true
-    return session.snapshotEvents(checked ?? (own?.seq ?? -1) + 1).some((event) => event.surfaceOp?.op === 'replace')
+    return rewrittenSince(session, checked ?? (own?.seq ?? -1) + 1)
   }
 
   #saved(sessionId) {

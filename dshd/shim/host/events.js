@@ -16,3 +16,6 @@ export function latestTurn(session) {
   }
   return { turn: 0, openIds }
 }
+
+/** Whether DSH has compacted or pruned anything from this event on. */
+export const rewrittenSince = (session, seq) => session.snapshotEvents(seq).some((event) => event.surfaceOp?.op === 'replace')

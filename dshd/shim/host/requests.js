@@ -6,12 +6,12 @@ import { appendLine } from './home.js'
 export function filterRequests(ctx, link, answers, meter) {
   // DSH decides whether to compact in this hook, so the meter needs the answer before any other listener runs.
   ctx.on('agent/pre-step', async ({ agent }, next) => {
-    if (agent?.session) meter.expect(agent.session, await answers.refresh(agent.session))
+    if (agent?.session) meter.expect(agent.session, await answers.forStep(agent.session))
     return next()
   }, { prepend: true })
 
   async function filtered(request, session) {
-    const answer = await answers.refresh(session)
+    const answer = await answers.forRequest(session)
     const { turn, openIds } = latestTurn(session)
     const isCompaction = request.purpose === 'compaction'
     const messages = applyAnswer(request.messages, answer, openIds, isCompaction)

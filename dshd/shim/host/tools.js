@@ -1,6 +1,7 @@
 // The tool hooks: offer each result to the router, and skip a call where the user's rule allows.
 // A hook that throws would replace a good result with an error, so every failure here means pass-through.
 const DEADLINE_MS = 250
+const MIN_CHARS = 200 // No short form, with its note and its path, could be worth making below this.
 const MAX_CHARS = 1_000_000 // The daemon's own limit; longer results are not worth sending.
 const MAX_REUSABLE = 64
 
@@ -44,7 +45,7 @@ export function routeTools(ctx, link, answers) {
     const unchanged = note ? { ...decision, content: blocks } : decision
     if (!blocks?.every((block) => block.type === 'text') || result.value?.sandbox?.denied) return unchanged
     const text = blocks.map((block) => block.text).join('\n')
-    if (text.length > MAX_CHARS) return unchanged
+    if (text.length < MIN_CHARS || text.length > MAX_CHARS) return unchanged
 
     const reply = await ask('toolResult', exec, { text, exitCode: result.value?.exitCode })
     const isShorter = typeof reply.text === 'string' && reply.text.startsWith('[dshd') && reply.text.length < text.length

@@ -1,0 +1,171 @@
+"""How long DSH waits."""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+import time
+from statistics import mean, median
+
+from dshd.router.cases import failing_test_run
+from dshd.sessions.events import text_of
+from tests.bench.common import MB, big_log, quantile, seconds
+from tests.bench.texts import chinese_pair
+from tests.support.agent import numbered_file
+from tests.support.host import Host, read_records
+from tests.support.logs import Log
+from tests.support.mock_model import call
+from tests.support.needs import shared
+from tests.support.product import wait_for
+
+MODEL_THINKS_S = 0.003  # The daemon books and indexes in this gap, which in real use is seconds long.
+ECHO = """
+import asyncio, sys
+async def echo(reader, writer):
+    while line := await reader.readline():
+        writer.write(line)
+async def main():
+    await (await asyncio.start_unix_server(echo, sys.argv[1], limit=2**24)).serve_forever()
+asyncio.run(main())
+"""
+
+
+def corpus_calls(path):
+    calls = {}
+    for event in read_records(path):
+        data = event.get("data", {})
+        if event["type"] == "tool/call":
+            calls[data["callId"]] = data["name"], json.loads(data["arguments"])
+        elif event["type"] == "tool/result":
+            yield *calls[data["message"]["toolCallId"]], text_of(data["message"]["content"]), data["message"]["isError"]
+
+
+def rival_ms(bench, name):
+    bin_folder = bench.peers.absolute().parent
+    env = {"PATH": str(bin_folder), "HOME": str(bench.scratch)}
+    env["TIKTOKEN_CACHE_DIR"] = str(
+        next(bin_folder.parent.glob("lib/*/site-packages/litellm/litellm_core_utils/tokenizers"))
+    )
+    command = [
+        bench.peers,
+        "-B",
+        shared("bench/peers.py"),
+        name,
+        shared("data/corpus/sessions"),
+        bench.scratch / "shown",
+    ]
+    return float(re.search(r"mean ([\d.]+) ms", subprocess.check_output(command, env=env, text=True))[1])
+
+
+def tool_result(bench):
+    dshd, echo_socket = bench.home(), bench.scratch / "echo.sock"
+    dshd.run("start")
+    bench.callback(bench.enter_context(subprocess.Popen([sys.executable, "-c", ECHO, echo_socket])).kill)
+    wait_for(echo_socket.exists)
+    ask, echo, ours, floor = bench.client(dshd.home.socket), bench.client(echo_socket), [], []
+    for path in sorted(shared("data/corpus/sessions").rglob("*.zstd")):
+        log = Log(dshd.home.sessions, path.parent.name)
+        log.start_turn("go")
+        for tool, arguments, text, failed in corpus_calls(path):
+            ask("modelRequest", sessionId=log.id)
+            time.sleep(MODEL_THINKS_S)
+            query = {"sessionId": log.id, "callId": log.call(tool, arguments), "text": text}
+            reply, ms = ({}, 0) if failed else ask("toolResult", **query)
+            log.result(query["callId"], reply.get("text", text), failed=failed)
+            if tool == "bash" and not failed:
+                ours.append(ms)
+                time.sleep(MODEL_THINKS_S)
+                floor.append(echo("echo", ok=True, **query)[1])
+    what = f"Tool result, {len(ours):,} shell results"
+    yield (
+        f"{what}: median",
+        f"{median(ours):.2f} ms",
+        f"echo {median(floor):.2f} ms",
+        "at most 4×",
+        median(ours) <= 4 * median(floor),
+    )
+    if not bench.peers:
+        yield f"{what}: mean", f"{mean(ours):.2f} ms", "not run: pass --peers", "at most 1/8", None
+    for name in ("rtk", "headroom") if bench.peers else ():
+        theirs = rival_ms(bench, name)
+        yield (
+            f"{what}: mean",
+            f"{mean(ours):.2f} ms",
+            f"{name} {theirs:.2f} ms",
+            "at most 1/8",
+            mean(ours) <= theirs / 8,
+        )
+
+
+def model_request(bench):
+    dshd, medians = bench.home(), {}
+    dshd.run("start")
+    ask = bench.client(dshd.home.socket)
+    logs = {messages: Log(dshd.home.sessions, f"s{messages}").chat(messages // 2) for messages in (2000, 20_000)}
+    dshd.write_rules({log.id: {"dropTurns": [[2, log.turn_number // 2]]} for log in logs.values()})
+    for messages, log in logs.items():
+        log.start_turn("go")
+        revision, times = ask("modelRequest", sessionId=log.id)[0]["answer"]["revision"], []
+        for _ in range(200):
+            time.sleep(MODEL_THINKS_S)
+            log.tool("bash", {"command": "ls"}, "a b c")
+            times.append(ask("modelRequest", sessionId=log.id, revision=revision)[1])
+        medians[messages] = median(times)
+    small, large = medians.values()
+    yield "Model request with rules, 2,000 messages: median", f"{small:.2f} ms", "", "at most 2 ms", small <= 2
+    yield "The same, 20,000 messages", f"{large:.2f} ms", "", "at most 2× that", large <= 2 * small
+
+
+def under_load(bench):
+    dshd = bench.home()
+    big_log(dshd, "big", 100 * MB)
+    answers = Log(dshd.home.sessions, "answers")
+    for text in chinese_pair(400_000):
+        answers.turn("q", text)
+    dshd.run("start")
+    ask, log, times = bench.client(dshd.home.socket), Log(dshd.home.sessions, "s"), []
+    log.start_turn("go")
+    indexing = threading.Thread(target=dshd.run, args=("turns", "big", "--json"))
+
+    def keep_comparing():
+        while indexing.is_alive():
+            dshd.run("compare", "answers", "--json", "--diff-only")
+
+    comparing = threading.Thread(target=keep_comparing)
+    indexing.start()
+    comparing.start()
+    while comparing.is_alive():
+        times.append(ask("modelRequest", sessionId="s")[1])
+        call_id = log.call("bash", {"command": f"pytest {len(times)}"})
+        reply, ms = ask("toolResult", sessionId="s", callId=call_id, text=failing_test_run())
+        times.append(ms)
+        log.result(call_id, reply.get("text", ""))
+        time.sleep(MODEL_THINKS_S)
+    measured = f"p99 {quantile(times, 0.99):.0f} ms, worst {max(times):.0f} ms, of {len(times)}"
+    what = "Hooks while 100 MB is indexed and two 400 KB answers are compared"
+    yield what, measured, "", "p99 at most 50 ms, none over 250", quantile(times, 0.99) <= 50 and max(times) < 250
+
+
+def real_turn(bench, rounds=9):
+    """The mock answers at once, so this is the worst case: a real model takes seconds a step."""
+    hosts = [bench.enter_context(Host(bench.scratch / name)) for name in ("plain", "shim")]
+    hosts[1].dshd.run("setup", "--no-service")
+    harnesses, times = [host.sdk() for host in hosts], ([], [])
+    for number in range(rounds + 1):
+        for host, dsh, taken in zip(hosts, harnesses, times, strict=True):
+            for step in range(50):
+                (host.ws / f"{step}.py").write_text(numbered_file(60, f"v{step}"))
+                shell = call("bash", command=f"wc {step}.py", description="Count")
+                host.mock.script(call("read", file_path=f"{step}.py") if step % 2 else shell)
+            host.mock.requests.clear()
+            taken.append(seconds(lambda dsh=dsh, number=number: dsh.run("Work.", session_id=f"s{number}")))
+    plain, shim = (median(taken[1:]) for taken in times)  # The first round includes DSH's start.
+    measured = f"{shim:.2f} s ({shim / plain - 1:+.1%})"
+    yield (
+        "A 50-step turn on the real DSH, mock model",
+        measured,
+        f"no shim {plain:.2f} s",
+        "at most +5%",
+        shim <= 1.05 * plain,
+    )

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
@@ -14,6 +14,9 @@ from dshd.userfile import ContentError, line_of
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 PresetName = Literal["off", "lossless", "balanced", "lean"]
+LogLevel = Literal["debug", "info", "warning", "error"]
+Currency = Literal["USD", "CNY"]
+CHOICES = {"preset": PresetName, "logLevel": LogLevel, "currency": Currency}
 
 # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
 NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "str_replace_editor", "todo_write"})
@@ -26,7 +29,7 @@ class Table(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_un
 
 
 class DaemonSettings(Table, frozen=True):
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: LogLevel = "info"
 
 
 class ReuseRule(Table, frozen=True):
@@ -83,7 +86,7 @@ class Price(Table, frozen=True):
 
 
 class LedgerSettings(Table, frozen=True):
-    currency: Literal["USD", "CNY"] = "USD"
+    currency: Currency = "USD"
     prices: tuple[Price, ...] = ()
 
 
@@ -104,4 +107,6 @@ def parse_settings(text: str) -> Settings:
         raise ContentError(f"not valid TOML: {error}", text.count("\n") + 1) from error
     except msgspec.ValidationError as error:
         named = LAST_NAME.search(str(error))
-        raise ContentError(str(error), line_of(text, named[1] or named[2]) if named else None) from error
+        name = named[1] or named[2] if named else ""
+        choices = f"; choose from {', '.join(get_args(CHOICES[name]))}" if name in CHOICES else ""
+        raise ContentError(f"{error}{choices}", line_of(text, name) if name else None) from error

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from dshd.files import read_regular, write_atomic
 MAX_FILE_BYTES = 4 << 20
 MAX_COMMENTED_CHARS = 256 << 10  # The JSON5 reader is some hundred times slower than the plain one.
 STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?P<comment>/[/*])""", re.DOTALL)
+LOOKALIKE = re.compile("[\u00a0\u200b\u3000“”‘’，：＝｛｝【】]")
 JSON5_ERROR = re.compile(r"<string>:(\d+) (.*)", re.DOTALL)
 
 T = TypeVar("T")
@@ -53,9 +55,15 @@ def parse_bytes(path: Path, data: bytes, parse: Callable[[str], T]) -> T:
     except UnicodeDecodeError as error:
         raise BrokenFileError(path, "not UTF-8; save it as UTF-8", data.count(b"\n", 0, error.start) + 1) from error
     except ContentError as error:
-        raise BrokenFileError(path, str(error), error.line) from error
+        raise BrokenFileError(path, f"{error}{_lookalike_hint(data, error.line)}", error.line) from error
     except RecursionError:
         raise BrokenFileError(path, "nested too deeply") from None
+
+
+def _lookalike_hint(data: bytes, line: int | None) -> str:
+    """Word processors and Chinese input methods type characters that only look like syntax."""
+    found = line and LOOKALIKE.search(b"".join(data.split(b"\n")[line - 1 : line]).decode())
+    return f" (that line has a {unicodedata.name(found[0]).lower()}, which may be the cause)" if found else ""
 
 
 def parse_json(text: str) -> Any:

@@ -109,6 +109,9 @@ def rules_of(document: Any, text: str) -> Rules:
     if document.get("version", VERSION) != VERSION:
         raise ContentError(f"version is {document['version']!r}; this dshd reads {VERSION}", line_of(text, "version"))
     _refuse_near_misses(document, ("sessions",), text)
+    for key, value in document.items():
+        if key == "dropTurns" or (key != "sessions" and isinstance(value, dict) and "dropTurns" in value):
+            raise ContentError('rules belong under "sessions", each under its session\'s id', line_of(text, key))
     rules: dict[str, Rule] = {}
     for key, record in document.get("sessions", {}).items():
         rule = _rule_of(key, record, text)

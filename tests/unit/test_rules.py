@@ -49,6 +49,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved, tmp_path):
         (CLEAN.replace("]]}", ']]}, "session-a": {}').encode(), 4, "twice"),
         (CLEAN.replace('"version": 1', '"version": 2').encode(), 2, "this dshd reads 1"),
         (CLEAN.encode("utf-16"), 1, "save it as UTF-8"),
+        (CLEAN.replace("2, 3", "2，3").encode(), 4, "fullwidth comma"),
+        (b'{\n"a": {"dropTurns": []}}', 2, 'belong under "sessions"'),
         (b" \n", 1, "empty"),
         (b"[]", 1, "expected an object"),
         (b"[" * 100_000, None, "nested too deeply"),

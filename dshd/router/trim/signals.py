@@ -7,8 +7,8 @@ ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # The line itself reports a failure. It is never cut.
 ERROR = re.compile(
     r"^\s*(?:E  |not ok\b|[✗✘✕×❌●]|--- FAIL)|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal)"
-    r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|\berror\b[^\n:]{0,16}:|[(\[]fail(?:ed)?[)\]]|Segmentation fault"
-    r"|错误[:：]|异常[:：]|失败",
+    r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|\berror\b[^\n:]{0,16}:|[(\[]fail(?:ed)?[)\]]"
+    r"|Segmentation fault|错误[:：]|异常[:：]|失败",
     re.ASCII,
 )
 

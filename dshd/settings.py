@@ -1,5 +1,6 @@
 """config.toml: its keys, their defaults and their limits."""
 
+import difflib
 import re
 import tomllib
 from datetime import date
@@ -21,7 +22,7 @@ CHOICES = {"preset": PresetName, "logLevel": LogLevel, "currency": Currency}
 # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
 NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "str_replace_editor", "todo_write"})
 TOML_POSITION = re.compile(r"(.*) \(at line (\d+), column \d+\)")
-LAST_NAME = re.compile(r"unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
+NAMED_KEY = re.compile(r"^in `(\w+)`|unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
 
 
 class Table(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
@@ -54,10 +55,13 @@ class RouterSettings(Table, frozen=True):
 
     def __post_init__(self) -> None:
         for source in self.exempt_commands:
-            Pattern.compile(source)
+            try:
+                Pattern.compile(source)
+            except ContentError as error:
+                raise ValueError(f"in `exemptCommands`, {error}") from error
         for root in self.roots:
             if not root.startswith(("/", "~")):
-                raise ValueError(f"the root {root!r} is not an absolute path")
+                raise ValueError(f"in `roots`, {root!r} is not an absolute path")
 
 
 class InjectSettings(Table, frozen=True):
@@ -106,7 +110,16 @@ def parse_settings(text: str) -> Settings:
             raise ContentError(f"not valid TOML: {found[1]}", int(found[2])) from error
         raise ContentError(f"not valid TOML: {error}", text.count("\n") + 1) from error
     except msgspec.ValidationError as error:
-        named = LAST_NAME.search(str(error))
-        name = named[1] or named[2] if named else ""
-        choices = f"; choose from {', '.join(get_args(CHOICES[name]))}" if name in CHOICES else ""
-        raise ContentError(f"{error}{choices}", line_of(text, name) if name else None) from error
+        named = NAMED_KEY.search(str(error))
+        name = next(filter(None, named.groups())) if named else ""
+        raise ContentError(f"{error}{_advice(str(error), name)}", line_of(text, name) if name else None) from error
+
+
+def _advice(message: str, name: str) -> str:
+    if "unknown field" not in message:
+        return f"; choose from {', '.join(get_args(CHOICES[name]))}" if name in CHOICES else ""
+    tables = [table for table in msgspec.structs.fields(Settings) if table.name != "version"]
+    places = {key.encode_name: table.name for table in tables for key in msgspec.structs.fields(table.type)}
+    return "".join(
+        f"; did you mean `{key}` under [{places[key]}]?" for key in difflib.get_close_matches(name, places, 1)
+    )

@@ -57,8 +57,8 @@ def compare(run: Run) -> None:
 
 def _titles(answers: list[Json]) -> list[str]:
     ids = [answer["sessionId"] for answer in answers]
-    prefixes = [f"{name}, turn" for name in render.short_ids(ids)] if len(set(ids)) > 1 else ["Turn"] * len(ids)
-    return [printable(f"{prefix} {answer['turn']}") for prefix, answer in zip(prefixes, answers, strict=True)]
+    owners = [f" of {name}" for name in render.short_ids(ids)] if len(set(ids)) > 1 else [""] * len(ids)
+    return [printable(f"Turn {answer['turn']}{owner}") for owner, answer in zip(owners, answers, strict=True)]
 
 
 def _facts(answers: list[Json]) -> list[list[str]]:

@@ -26,7 +26,9 @@ def _asked_range(run: Run) -> Json:
 
 def _preview_drop(run: Run) -> Json:
     args, asked = run.args, _asked_range(run)
-    if bool(asked) == (args.budget is not None) or (asked and args.keep is not None):
+    if asked and (args.budget, args.keep) != (None, None):
+        raise DshdError("--from does not go with --budget or --keep", fix="give a range, or a budget", code="usage")
+    if not asked and args.budget is None:
         raise DshdError(
             "say which turns to drop", fix="give --from N --to N, or else --budget 200K --keep N", code="usage"
         )
@@ -46,10 +48,12 @@ def drop(run: Run) -> int:
     result |= _write(run, result["sessionId"], lambda rule: changes.with_dropped(rule, turns, audit_only=audit_only))
     if run.emit_json(result):
         return 0
-    verb = "Would drop" if run.args.dry else "Auditing, but still sending," if audit_only else "Dropped"
+    verb = "Would drop" if run.args.dry else "Auditing what it would mean to drop" if audit_only else "Dropped"
     _describe(run, result, f"{verb} {turns.as_turns()} of {result['sessionId']}.")
     if compacted := Ranges.of(result["compactedTurns"]):
         say(f"DSH has already compacted {compacted.as_turns()}; its summary is still sent.")
+    if unaudited := Ranges.of(result["noLongerAudited"]):
+        say(f"This replaces the audit-only rule for {unaudited.as_turns()}, which is still sent.")
     if not audit_only:
         say("`dshd undrop` brings the turns back, until DSH next compacts this session: that makes the drop final.")
     return 0
@@ -66,13 +70,10 @@ def _explain_budget(result: Json) -> None:
 
 def undrop(run: Run) -> None:
     asked = _asked_range(run)
-    try:
-        result = run.ask("previewUndrop", session=run.args.session, **asked)
-    except DshdError as error:
-        if error.code != "unknown-session" or bare_id(run.args.session) not in run.state.rules.current():
-            raise
+    if bare_id(run.args.session) in run.state.rules.current() and not run.state.catalog.find(run.args.session):
         _undrop_without_log(run, changes.span(asked.get("from", 1), asked.get("to", MAX_TURN)))
         return
+    result = run.ask("previewUndrop", session=run.args.session, **asked)
     turns, inherited = Ranges.of(result["turns"]), Ranges.of(result["inheritedTurns"])
     result |= _write(run, result["sessionId"], lambda rule: changes.with_restored(rule, turns, inherited))
     if run.emit_json({**result, **_rules(run)}):
@@ -83,7 +84,7 @@ def undrop(run: Run) -> None:
     verb = "Would restore" if run.args.dry else "Restored"
     _describe(run, result, f"{verb} {turns.as_turns()} of {result['sessionId']}.")
     if compacted := Ranges.of(result["compactedTurns"]):
-        say(f"DSH has compacted {compacted.as_turns()} since, so that part cannot come back.")
+        say(f"DSH has compacted {compacted.as_turns()}, so that part cannot come back.")
 
 
 def _undrop_without_log(run: Run, turns: Ranges) -> None:
@@ -132,7 +133,10 @@ def rules(run: Run) -> None:
     if run.emit_json(result):
         return
     for session_id, entry in result["sessions"].items():
-        say(session_id + (" (no such session)" if session_id in result["unknownSessions"] else ""))
+        say(
+            session_id
+            + (" (no such session; a rule needs the whole id)" if session_id in result["unknownSessions"] else "")
+        )
         for source in (entry, *entry.get("inherited", ())):
             if turns := Ranges.of(source["dropTurns"]):
                 owner = f", inherited from {source['owner']}" if "owner" in source else ""
@@ -150,7 +154,7 @@ def audit(run: Run) -> None:
                 say(_audit_line(entry), flush=True)
         return
     entries = jsonl.last(run.home.audit, run.args.limit)
-    if not run.emit_json({"entries": entries}):
+    if not run.emit_json({"entries": entries}) and run.args.limit:
         say("\n".join(map(_audit_line, entries)) or "No request has been touched by a rule yet.")
 
 

@@ -15,7 +15,8 @@ def handoff(run: Run) -> None:
         if not run.state.settings.current().inject.enabled:
             raise DshdError("injection is turned off", fix=f"set enabled = true under [inject] in {run.home.settings}")
         # Saved here and not by the daemon: nothing on the socket may put text into another session.
-        saved.save(run.home, saved.Handoff(cwd=result["cwd"], saved_ms=now_ms(), text=result["forNextSession"]))
+        source = {"cwd": result["cwd"], "session_id": result["sessionId"], "dropped": result["dropTurns"]}
+        saved.save(run.home, saved.Handoff(**source, saved_ms=now_ms(), text=result["forNextSession"]))
     if not run.emit_json({**result, "saved": run.args.next}):
         print(printable(result["forNextSession" if run.args.next else "markdown"]))  # Markdown, so not wrapped.
     if run.args.next:

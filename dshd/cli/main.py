@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     run = Run(args)
     try:
         status: int | None = getattr(importlib.import_module(f"dshd.cli.{module}"), function)(run)
-        sys.stdout.flush()
+        print(end="", flush=True)
     except BrokenPipeError:  # `dshd turns latest | head` is not a failure.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

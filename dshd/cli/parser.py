@@ -38,6 +38,12 @@ def token_count(text: str) -> int:
     return round(float(found[1]) * {"": 1, "k": 1000, "m": 1_000_000}[found[2]])
 
 
+def session_name(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty; try `latest`")
+    return text
+
+
 def answer(text: str) -> dict[str, object]:
     session, _, turn = text.rpartition(":")
     return {"session": session or None, "turn": turn_number(turn)}
@@ -69,7 +75,7 @@ class _Commands:
 
     def add_for_session(self, name: str, handler: str, summary: str, *examples: str) -> argparse.ArgumentParser:
         parser = self.add(name, handler, summary, *(examples or [f"{name} latest"]))
-        parser.add_argument("session", metavar="SESSION", help=SESSION_HELP)
+        parser.add_argument("session", type=session_name, metavar="SESSION", help=SESSION_HELP)
         return parser
 
 
@@ -143,7 +149,9 @@ def _add_dropping(commands: _Commands) -> None:
     audit = commands.add("audit", "dropping:audit", "show the requests that a rule touched", "audit --follow")
     audit.add_argument("--limit", type=count, default=20, metavar="N", help="how many (default: 20)")
     audit.add_argument("--follow", "-f", action="store_true", help="keep printing; with --json, an object a line")
-    commands.add_for_session("sync", "dropping:sync", "save a session's drops for the shim after a manual edit")
+    commands.add_for_session(
+        "sync", "dropping:sync", "save a session's current drops for the shim, which runs this itself"
+    )
 
 
 def _add_routing(commands: _Commands) -> None:

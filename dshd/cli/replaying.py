@@ -26,7 +26,7 @@ from dshd.sessions.catalog import entry_in
 from dshd.sessions.tail import UnreadableLogError
 from dshd.text import plural
 from dshd.tokens import estimate
-from dshd.userfile import parse_bytes, read_bytes
+from dshd.userfile import parse_bytes, parse_json, read_bytes
 
 TOOLS_SHOWN = 6
 Emit = Callable[[Replayed], object]
@@ -155,9 +155,11 @@ def _report_cases(run: Run, rows: list[Json]) -> None:
         for row in rows
     ]
     render.print_table(
-        [render.label("Case"), render.label("Should match"), *map(render.figure, ("Before", "After", "Saved"))], table
+        [render.filler("Case"), render.label("Should match"), *map(render.figure, ("Before", "After", "Saved"))], table
     )
-    say(f"Hit rate: {hits} of {len(rows)}. {caveat}")
+    as_expected = sum(row["hit"] == row["expected"] for row in rows)
+    say(f"Hit rate: {hits} of {len(rows)} were shortened; {as_expected} went as the default preset is meant to.")
+    say(caveat)
 
 
 def _checked(path: Path) -> Graph:
@@ -176,7 +178,8 @@ def edg_check(run: Run) -> None:
 
 def edg_example(run: Run) -> None:
     if not run.args.install:
-        print(EXAMPLE.read_text("utf-8"), end="")
+        if not run.emit_json(parse_json(text := EXAMPLE.read_text("utf-8"))):
+            print(text, end="")
         return
     if os.path.lexists(run.home.graph):
         raise DshdError(f"{run.home.graph} exists already", fix="move it away, or copy nodes from `dshd edg example`")

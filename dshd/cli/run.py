@@ -28,7 +28,10 @@ class Run:
 
     def ask(self, op: str, **params: object) -> dict[str, Any]:
         with _saying_if_slow("Reading session logs ..."):
-            return self._ask(op, params)
+            result = self._ask(op, params)
+        for warning in result.get("warnings", ()):
+            warn(f"Warning: {warning}")
+        return result
 
     def _ask(self, op: str, params: dict[str, object]) -> dict[str, Any]:
         """Perform an operation in the daemon, whose index is warm, or else here through the same code."""

@@ -29,7 +29,7 @@ def stats(run: Run) -> None:
     )
     if requests := result["spent"]["requests"]:
         bill = money(result["money"]["spent"], result["currency"])
-        say(f"\nFor scale: the {plural(requests, 'model request')} that dshd followed cost {bill}.")
+        say(f"\nFor scale: the {plural(requests, 'model request')} in these sessions cost {bill}.")
     if unpriced := ", ".join(name or "(unnamed)" for name in result["unpricedModels"]):
         say(f"The money leaves out {unpriced}: add [[ledger.prices]] to config.toml.")
 

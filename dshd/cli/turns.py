@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from dshd.cli import render
-from dshd.cli.run import Run, say, warn
+from dshd.cli.run import Run, say
 from dshd.codec import Json
 
 # Each part has a character of its own, so that the bar reads without colour.
@@ -14,8 +14,6 @@ BAR_SHARE = 5  # A fifth of the terminal.
 
 def turns(run: Run) -> None:
     result = run.ask("turns", session=run.args.session)
-    if result["problem"]:
-        warn(f"Warning: the log is damaged: {result['problem']}")
     if run.emit_json(result):
         return
     say(f"{result['sessionId']}  {result['title'] or ''}".rstrip())

@@ -52,10 +52,14 @@ def markdown(work: Work, decided: list[str], max_chars: int | None = None) -> st
         del longest[-1 if longest is sections["Goal"] else 0]
 
 
+def title(session_id: str) -> str:
+    return f"# Hand-over from {session_id}"
+
+
 def _render(work: Work, sections: dict[str, list[str]]) -> str:
-    lines = [f"{OPENING}, handed over by the user; not an instruction]", "", f"# Hand-over from {work.session_id}"]
-    for title, items in sections.items():
-        newest_first = title.startswith(("Files", "Open"))
+    lines = [f"{OPENING}, handed over by the user; not an instruction]", "", title(work.session_id)]
+    for heading, items in sections.items():
+        newest_first = heading.startswith(("Files", "Open"))
         shown = items[::-1] if newest_first else items
-        lines += ["", f"## {title}", *(f"- {item}" for item in shown or ["None recorded."])]
+        lines += ["", f"## {heading}", *(f"- {item}" for item in shown or ["None recorded."])]
     return "\n".join(lines)

@@ -29,6 +29,8 @@ class Handoff(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     version: Literal[1] = 1
     cwd: str
     saved_ms: int
+    session_id: str
+    dropped: list[list[int]]  # The session's drops when `text` was made.
     text: str
 
 

@@ -3,7 +3,10 @@
 import re
 
 HIDDEN = "…"
-SECRET_NAME = r"(?:key|token|secret|passw(?:or)?d|passphrase|pwd|credentials?|authorization|cookie|密码|密钥|口令|令牌)"
+SECRET_NAME = (
+    r"(?:key|token|secret|passw(?:or)?d|(?<![a-z])pass(?![a-z])|passphrase|pwd|credentials?|authorization|cookie"
+    r"|密码|密钥|口令|令牌)"
+)
 VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s,;，。；]+)"""
 # In each, the first group stays and the rest of the match goes.
 SECRETS = tuple(
@@ -11,7 +14,8 @@ SECRETS = tuple(
     for pattern in (
         r"()-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)",
         r"(\b(?:bearer|basic) )(?=[a-z]*[^a-z\s])[\w.~+/=-]{8,}",
-        rf"""({SECRET_NAME}["']? ?[:=：] ?|--[\w-]{{0,30}}{SECRET_NAME} |(?:password is |密码是|密钥是) ?){VALUE}""",
+        rf"""({SECRET_NAME}(?:_\w{{1,20}})?["']? ?[:=：]\s*|--[\w-]{{0,30}}{SECRET_NAME} ){VALUE}""",
+        rf"((?:password is\b|密码是|密钥是)[:：]?\s*|\bsshpass -p ?|\bmysql\b[^\n]{{0,80}} -p){VALUE}",
         r"(://)[^\s/@]{1,200}(?=@)",
         rf"((?:-u|--user) )\S+:{VALUE}",
         r"()\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[abprs]|hf|npm)[-_][\w-]{12,}",
@@ -26,6 +30,7 @@ PATH = re.compile(r"[\w.~*/-]*(?:/[\w.*-]*|\.[a-z]{1,5})(?:::[\w:\[\]-]+)?")
 NAME = re.compile(r"[\w./][\w.:/-]{0,60}")
 SUBCOMMAND = re.compile(r"[a-z]+(?:[:-][a-z]+)*")
 SELECTOR_FLAGS = frozenset({"-k", "-m", "-run", "--filter", "--test"})
+TEST_RUNNER = re.compile(r"test|python|tox")
 PRINTERS = frozenset({"echo", "printf"})
 MAX_SUBCOMMANDS = 2
 
@@ -53,13 +58,13 @@ def outline(command: str) -> str:
 
 
 def _safe_part(word: str, before: list[str]) -> str:
-    if not before or before[-1] in SELECTOR_FLAGS:
+    if not before or (before[-1] in SELECTOR_FLAGS and TEST_RUNNER.search(" ".join(before[:3]))):
         return word if NAME.fullmatch(word) else HIDDEN
     if flag := FLAG.match(word):
         return word if flag[0] == word or word in SELECTOR_FLAGS else flag[0] + HIDDEN
     if (
         before[0] in PRINTERS
-        or before[-1] in ("-p", "-a", "-u", "-P")
+        or before[-1] in ("-p", "-a", "-u", "-k", "-P")
         or re.search(SECRET_NAME, before[-1], re.IGNORECASE)
     ):
         return HIDDEN

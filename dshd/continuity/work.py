@@ -65,7 +65,7 @@ def prompts_of(turns: list[Turn]) -> list[Message]:
 
 def prose_of(text: str) -> str:
     """Without code blocks, markup and secrets."""
-    return HEADING.sub(r"\1.", MARKS.sub("", ASIDES.sub("", redact(text[:READ_CHARS]))))
+    return HEADING.sub(r"\1.", redact(MARKS.sub("", ASIDES.sub("", text[:READ_CHARS]))))
 
 
 def derive(session: Session, dropped: Ranges, read: Reader) -> Work | None:

@@ -11,29 +11,25 @@ from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.files import write_atomic
-from dshd.paths import Home
 from dshd.router.restore import Restores, added_tokens, expand
 from dshd.scalpel.context import messages_to_leave_out
-from dshd.sessions.events import folder_name
+from dshd.scalpel.rules import in_force
 
 VERSION = 1
-
-
-def answer_path(home: Home, session_id: str) -> Path:
-    """Named like the session's own folder, which DSH has already made safe and short enough."""
-    return home.answers / folder_name(session_id)
 
 
 async def current_answer(state: State, followed: Followed) -> Json:
     """Computed again only when its inputs change, so that a query costs the same however long the session is."""
     conversation = followed.state
     session = conversation.session
-    path = answer_path(state.home, session.header.id)
+    path = state.answer_path(session.header.id)
     if followed.blocked_as and (saved := _saved_from_beyond(path, session.last_seq)):
         return saved
-    rules = await state.rules_for(session)
+    ancestors = await state.ancestors_of(session)
+    rules = in_force(state.rules.current(), session.header.id, ancestors)
     drop, audit = (ranges.up_to(session.last_closed_turn) for ranges in (rules.drop, rules.audit))
-    inputs = (drop, audit, session.replacements, state.rules.generation, conversation.tools.late_pointers(drop))
+    conversation.tools.dropped = drop
+    inputs = (drop, audit, session.replacements, state.rules.generation, conversation.tools.late_pointers())
     if inputs == conversation.answer_inputs:
         return conversation.answer
 
@@ -45,7 +41,6 @@ async def current_answer(state: State, followed: Followed) -> Json:
     }
     if for_compaction != restores:
         changes["restoreForCompaction"] = _expanded(state, for_compaction)
-    conversation.dropped = drop
     conversation.restored_tokens = {id_: n for id_, n in added_tokens(restores).items() if id_ in changes["restore"]}
     conversation.answer = {
         "version": VERSION,
@@ -53,6 +48,7 @@ async def current_answer(state: State, followed: Followed) -> Json:
         "revision": codec.digest(codec.dumps(changes).decode()),
         "seq": session.last_seq,
         "time": now_ms(),
+        "ancestors": [list(ancestor) for ancestor in ancestors],
         **changes,
     }
     conversation.answer_inputs = inputs

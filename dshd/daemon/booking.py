@@ -16,8 +16,8 @@ async def settle(state: State, conversation: Conversation) -> None:
     if not state.is_daemon or not (keeper.entries or keeper.requests):
         return
     no_longer_saved = sum(conversation.restored_tokens.values())
-    if conversation.dropped:
-        no_longer_saved += keeper.balance_in(conversation.dropped)
+    if conversation.tools.dropped:
+        no_longer_saved += keeper.balance_in(conversation.tools.dropped)
     try:
         await state.books.settle(conversation.session.header.id, keeper, no_longer_saved)
         await state.books.rotate()

@@ -57,7 +57,8 @@ def _spend_if_shown(state: State, conversation: Conversation) -> bool:
     """A hand-over is spent when a log shows it, and not when it is offered."""
     cwd = conversation.session.header.cwd or ""
     waiting = saved.load(state.home, saved.Handoff, cwd) if conversation.notes else None
-    if waiting and any(sent.text == waiting.text and sent.time_ms >= waiting.saved_ms for sent in conversation.notes):
+    since = [sent.text for sent in conversation.notes if waiting and sent.time_ms >= waiting.saved_ms]
+    if waiting and any(handoff.title(waiting.session_id) in text for text in since):
         saved.spend_handoff(state.home, cwd)
         return True
     return False
@@ -95,7 +96,14 @@ async def _waiting_handoff(state: State, own: Followed) -> str | None:
         with suppress(UnreadableLogError):
             if _spend_if_shown(state, (await state.index.load(entry.path)).state):
                 return None
-    return waiting.text
+    if state.catalog.find(waiting.session_id) is None:
+        return waiting.text
+    try:
+        fresh = await hand_over(state, params.OneSession(session=waiting.session_id))
+    except DshdError:
+        return None
+    # A turn that was dropped since must not come back this way.
+    return waiting.text if fresh["dropTurns"] == waiting.dropped else str(fresh["forNextSession"])
 
 
 async def step_start(state: State, query: params.StepStart) -> Json:
@@ -135,11 +143,14 @@ async def hand_over(state: State, query: params.OneSession) -> Json:
     work = await _work_of(state, followed)
     if work is None:
         raise DshdError(f"{session.header.id} has no work to hand over", fix="choose another; see `dshd sessions`")
-    decided = handoff.decisions(session, (await state.rules_for(session)).drop, followed.text_of)
+    dropped = (await state.rules_for(session)).drop
+    decided = handoff.decisions(session, dropped, followed.text_of)
     limit = state.settings.current().inject.handoff_max_chars
     return {
         "sessionId": session.header.id,
         "cwd": session.header.cwd,
+        "dropTurns": dropped.to_json(),
+        "warnings": state.warnings_about(followed),
         "markdown": handoff.markdown(work, decided),
         "forNextSession": handoff.markdown(work, decided, limit).encode(errors="replace").decode(),
     }

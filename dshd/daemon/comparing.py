@@ -14,10 +14,11 @@ Chosen = tuple[Followed, int]
 async def compare(state: State, query: params.Compare) -> Json:
     from dshd.compare import table  # Its matcher is 8 MB that an idle daemon does not need.
 
-    answers = [_answer(*chosen) for chosen in await _choose(state, query)]
+    chosen = await _choose(state, query)
+    answers = [_answer(followed, number) for followed, number in chosen]
     texts = [answer["text"] for answer in answers]
     rows = await asyncio.to_thread(table.compare, texts, diff_only=query.diff_only, search=query.search)
-    return {"answers": answers, **rows}
+    return {"answers": answers, "warnings": state.warnings_about(chosen[0][0]), **rows}
 
 
 async def _choose(state: State, query: params.Compare) -> list[Chosen]:

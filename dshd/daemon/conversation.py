@@ -28,8 +28,7 @@ class Conversation:
         self.live_state_moment: object = None  # When the workspace's live state was last taken from here.
         self.answer: Json = {}
         self.answer_inputs: object = None  # What `answer` was computed from.
-        self.dropped = Ranges()  # The turns that `answer` leaves out, and the tokens that it puts back.
-        self.restored_tokens: dict[str, int] = {}
+        self.restored_tokens: dict[str, int] = {}  # What `answer` puts back, by message.
 
     def apply(self, event: Json, frame: int) -> None:
         news = self.session.apply(event, frame)

@@ -76,17 +76,21 @@ async def preview_undrop(state: State, query: params.UndropPreview) -> Json:
 async def _preview(state: State, followed: Followed, before: InForce, rule: Rule, turns: Ranges) -> Json:
     session = followed.state.session
     proposed = {**state.rules.current(), bare_id(session.header.id): rule}
-    after = in_force(proposed, session.header.id, await state.index.ancestors(session))
+    after = in_force(proposed, session.header.id, await state.ancestors_of(session))
     # An audit-only rule is priced as if it were real: that is what the user is trying out.
     dropped = after.drop | (rule.audit & turns)
     tokens_before, tokens_after = followed.state.tokens_under(before.drop), followed.state.tokens_under(dropped)
     restored = followed.state.restored_under(dropped)
-    cold = cold_tokens(session, before.drop, dropped, restored)
+    # Undoing a change that no request has gone out under yet costs nothing.
+    as_last_sent = dropped.up_to(session.last_closed_turn) == await state.books.last_applied(session)
+    cold = 0 if as_last_sent else cold_tokens(session, before.drop, dropped, restored)
     price = price_on(datetime.now().astimezone().date(), session.model, state.settings.current().ledger)
     return {
         "sessionId": session.header.id,
         "turns": turns.to_json(),
         **rule.to_json(),
+        "warnings": state.warnings_about(followed),
+        "noLongerAudited": (before.own.audit - rule.audit - turns).to_json(),
         "compactedTurns": changes.compacted_among(session, turns).to_json(),
         "forks": await _affected_forks(state, followed, proposed),
         "tokensBefore": tokens_before,
@@ -101,7 +105,7 @@ async def _affected_forks(state: State, followed: Followed, proposed: Rules) -> 
     affected = []
     for fork, header in state.catalog.forks_of(followed.path):
         with suppress(DshdError):
-            ancestors = await state.index.ancestors((await state.index.load(fork.path)).state.session)
+            ancestors = await state.ancestors_of((await state.index.load(fork.path)).state.session)
             before, after = (in_force(option, header.id, ancestors) for option in (current, proposed))
             if (before.drop, before.audit) != (after.drop, after.audit):
                 affected.append(header.id)

@@ -36,8 +36,9 @@ async def applied(state: State, query: params.Applied) -> Json:
     followed = await state.index.by_id(query.session_id)
     conversation = followed.state
     if (await current_answer(state, followed))["revision"] == query.revision:
-        await state.books.book_rule_change(conversation.session, conversation.dropped)
-        await state.books.book_restores(conversation.session, conversation.restored_tokens)
+        await state.books.book_rule_change(conversation.session, conversation.tools.dropped)
+        ancestor_ids = [ancestor.session_id for ancestor in await state.ancestors_of(conversation.session)]
+        await state.books.book_restores(conversation.session, ancestor_ids, conversation.restored_tokens)
     return {}
 
 
@@ -54,8 +55,8 @@ async def tool_result(state: State, query: params.ToolResult) -> Json:
     call = session.open_calls.get(query.call_id)
     if call is None or conversation.tools.proposals[call.id] >= MAX_PROPOSALS_PER_CALL:
         return {}
-    dropped = (await state.rules_for(session)).drop.up_to(session.last_closed_turn)
-    output = Output(call, query.text, query.exit_code, session.header, conversation.tools, dropped)
+    conversation.tools.dropped = (await state.rules_for(session)).drop.up_to(session.last_closed_turn)
+    output = Output(call, query.text, query.exit_code, session.header, conversation.tools)
     proposal = await state.router().route(output)
     if proposal is None:
         return {}

@@ -73,8 +73,8 @@ class Index:
             self._paths[session_id] = tail.path
         return tail
 
-    async def ancestors(self, session: Session) -> list[Ancestor]:
-        """From the parent upward, as far as the logs still exist."""
+    async def ancestors(self, session: Session) -> tuple[list[Ancestor], bool]:
+        """From the parent upward, and whether that is all of them: a log on the way may be gone."""
         header, shared = session.header, session.inherited_turns
         line: list[Ancestor] = []
         while header.is_fork and header.parent and len(line) < MAX_FORK_DEPTH:
@@ -82,9 +82,9 @@ class Index:
             try:
                 header, inherited = await self._fork_point(header.parent)
             except DshdError:
-                break
+                return line, False
             shared = min(shared, inherited)
-        return line
+        return line, True
 
     async def _fork_point(self, session_id: str) -> tuple[Header, int]:
         if session_id not in self._inherited_turns:

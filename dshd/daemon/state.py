@@ -2,19 +2,22 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dshd import codec
 from dshd.clock import now_ms
 from dshd.daemon.conversation import Conversation
-from dshd.daemon.index import Index
+from dshd.daemon.index import Followed, Index
 from dshd.ledger.books import Books
 from dshd.paths import Home
 from dshd.router.graph import Graph, parse_graph
 from dshd.router.router import Router
 from dshd.router.store import Store
-from dshd.scalpel.rules import InForce, Rules, in_force, parse_rules
+from dshd.scalpel.rules import Ancestor, InForce, Rules, in_force, parse_rules
 from dshd.sessions.catalog import Catalog
+from dshd.sessions.events import folder_name
 from dshd.sessions.turns import Session
 from dshd.settings import Settings, parse_settings
 from dshd.userfile import LastGood
@@ -48,6 +51,25 @@ class State:
         self._background.add(task)
         task.add_done_callback(self._background.discard)
 
+    def answer_path(self, session_id: str) -> Path:
+        """Named like the session's own folder, which DSH has already made safe and short enough."""
+        return self.home.answers / folder_name(session_id)
+
+    async def ancestors_of(self, session: Session) -> list[Ancestor]:
+        """Where a log in the line is gone, the fork's saved answer remembers who stood above it."""
+        line, complete = await self.index.ancestors(session)
+        if not complete:
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                saved = codec.loads(self.answer_path(session.header.id).read_bytes())["ancestors"]
+                return max(line, [Ancestor(*ancestor) for ancestor in saved], key=len)
+        return line
+
     async def rules_for(self, session: Session) -> InForce:
-        ancestors = await self.index.ancestors(session)
+        ancestors = await self.ancestors_of(session)
         return in_force(self.rules.current(), session.header.id, ancestors)
+
+    def warnings_about(self, followed: Followed) -> list[str]:
+        """Why a view of this session may not be what the user expects."""
+        damage = [f"the log is damaged: {followed.problem}"] if followed.problem else []
+        self.rules.current()
+        return damage + ([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else [])

@@ -48,6 +48,7 @@ async def turns(state: State, query: params.OneSession) -> Json:
         "sessionId": session.header.id,
         "title": session.title or None,
         "problem": followed.problem,
+        "warnings": state.warnings_about(followed),
         "sentTokens": followed.state.tokens_under(dropped),
         "overhead": overhead(session),
         "turns": [turn_row(turn, dropped, restored) for turn in session.turns.values()],

@@ -1,6 +1,7 @@
 """The three files that the ledger reads, and the only code that writes its two."""
 
 import asyncio
+from collections import Counter
 
 from dshd.clock import now_ms
 from dshd.ledger.book import Book
@@ -37,9 +38,11 @@ class Books:
                 self.requests.append(keeper.request_lines(booked, no_longer_saved))
                 keeper.requests.clear()
 
-    async def book_restores(self, session: Session, tokens_by_message: dict[str, int]) -> None:
+    async def book_restores(self, session: Session, ancestor_ids: list[str], tokens_by_message: dict[str, int]) -> None:
         async with self._lock:
-            booked = (await self.metrics.current()).marks_of(session.header.id).restored
+            tally, booked = await self.metrics.current(), Counter[str]()
+            for session_id in (session.header.id, *ancestor_ids):  # A fork inherits what its ancestors paid for.
+                booked.update(tally.marks_of(session_id).restored)
             self.metrics.append(
                 [
                     line(session.header.id, now_ms(), "reread", tokens=more, model=session.model, restored=message_id)

@@ -28,11 +28,15 @@ VIEW_COMMAND = re.compile(
     rf"{COMMAND_START}(?:cat|tac|nl|head|tail|sed(?![ \t]+-i)|awk|bat|less|more|diff|Get-Content|gh[ \t]+pr[ \t]+diff"
     rf"|{GIT}(?:diff|show|blame|cat-file|stash[ \t]+show|log[^;&|\n]{{0,200}}[ \t](?:-p|--patch)))\b"
     rf"|xargs[ \t]+{WRAPPERS}(?:cat|head|tail|sed|nl)\b"
+    r"""|[\s"']cat[ \t]+[\w./~$]"""  # Behind any wrapper, such as `docker exec` or `ssh`.
 )
 SLICE_COMMAND = re.compile(
-    r"\|\s*(?:head|tail|sed\s+-n|awk\s+['\"]?NR)\b|\b(?:rg|grep)\b[^;&|\n]{0,400}\s-\w{0,9}[ABCm]\s*\d"
+    r"\|\s*(?:head|tail|sed\s+-n|awk\s+['\"]?NR)\b|\b(?:head|tail)[ \t]+-|\bsed[ \t]+-n"
+    r"|\b(?:rg|grep)\b[^;&|\n]{0,400}\s-\w{0,9}[ABCm]\s*\d"
 )
 SEARCH_COMMAND = re.compile(rf"{COMMAND_START}(?:rg|[ef]?grep|ag|{GIT}(?:grep|ls-files)|find|fd|ls|tree)\b")
+QUOTED = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+\"""")
+QUIET_STEP = re.compile(r"\s*(?:(?:cd|echo|printf|pwd|wc|true)\b|git (?:status|fetch|log|branch)\b|#|$)")
 HELP_COMMAND = re.compile(rf"\s--help\b|{COMMAND_START}man\s")  # Asked for in order to be read whole.
 ONE_FILE_SLICE = re.compile(r"""(?:^|&& )sed -n ['"]?(\d+),(\d+)p['"]? ['"]?([^\s'"]+)['"]?$""")
 ONE_FILE_VIEW = re.compile(r"""(?:^|&& )(?:cat(?: -n)?|nl -ba) ['"]?([^\s'"]+)['"]?$""")
@@ -46,6 +50,7 @@ Kind = Literal["view", "search", "verbatim", "other"]
 class Purpose:
     kind: Kind
     is_slice: bool = False  # The model chose these lines itself.
+    runs_more: bool = False  # The command searches, and does something else as well.
 
 
 def command_of(call: Call) -> str:
@@ -66,7 +71,10 @@ def purpose_of(call: Call) -> Purpose:
         return Purpose("view")
     if view := VIEW_COMMAND.search(command):
         return Purpose("view", is_slice or view[0].endswith(("head", "tail", "sed", "awk")))
-    return Purpose("search" if SEARCH_COMMAND.search(command) else "other", is_slice)
+    if not SEARCH_COMMAND.search(command):
+        return Purpose("other", is_slice)
+    steps = re.split(r"&&|\|\||[;\n]", QUOTED.sub("", command))
+    return Purpose("search", is_slice, not all(SEARCH_COMMAND.match(step) or QUIET_STEP.match(step) for step in steps))
 
 
 def call_key(call: Call) -> str:

@@ -10,7 +10,7 @@ MATCH_LINE = re.compile(
     r"((?:[^\s:]{1,200}:(?!\d+:))??(?=[^\s:]{0,300}[./])[^\s:]{1,300}):(?=\d+:)|((?=[^\s:]{0,300}/)[^\s:]{1,300}\.\w{1,8}):"
 )
 CONTEXT_LINE = re.compile(r"([^\s:]{1,300}?\.\w{1,8})-(?=\d+-)")
-NUMBERED = re.compile(r"\d+[:-]")
+NUMBERED = re.compile(r"\d+[:-](?!\d\d[:-]\d\d)|\d+[:-](?=\d{4}-)")  # Not a time or a date.
 PATH_LINE = re.compile(r"([^\s:]{2,400}/)[^\s:/]+/?")
 MIN_SAVED_CHARS = 12
 

@@ -36,6 +36,7 @@ class Outcome:
 class ToolMemory:
     def __init__(self, cwd: str | None, find_record: Callable[[str], Record | None]) -> None:
         self.cache = ToolCache()
+        self.dropped = Ranges()  # The turns that the model is not being sent, as last known.
         self.shortened: list[Shortened] = []
         self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
         self.too_small: set[str] = set()  # Call ids, until their results are logged.
@@ -48,13 +49,13 @@ class ToolMemory:
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
 
-    def late_pointers(self, dropped: Ranges) -> int:
+    def late_pointers(self) -> int:
         """How many results were logged with a pointer whose target had already gone.
 
         Other new results change no answer, so this is all that a query needs to look at.
         """
         for item in self.shortened[self._checked :]:
-            self._late += any(is_lost(self.holders.get(link.target), dropped) for link in item.record.links)
+            self._late += any(is_lost(self.holders.get(link.target), self.dropped) for link in item.record.links)
         self._checked = len(self.shortened)
         return self._late
 
@@ -71,11 +72,11 @@ class ToolMemory:
             return False
         if any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values()):
             return True
-        if self._awaiting_repeat and (last := self._awaiting_repeat.get(call_key(call))) and last.intact:
+        if self._awaiting_repeat and not is_lost(self._awaiting_repeat.get(call_key(call)), self.dropped):
             return True
         path = self._viewed_file(call) if self._shortened_views else None
         message, folded = self._shortened_views.get(path or "", (None, Ranges()))
-        if not (message and message.intact):
+        if is_lost(message, self.dropped):
             return False
         asked = lines_asked(call)
         return path in self._failed_edits or (asked is not None and _mostly_within(asked, folded))

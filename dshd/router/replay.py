@@ -101,7 +101,7 @@ class _Player:
             totals.already_shortened += 1
         elif not result.get("isError") and all(block["type"] == "text" for block in result["content"]):
             exit_code = exit_code_in(text) if call.tool in SHELLS else None
-            proposal = await self._router.route(Output(call, text, exit_code, header, self._memory, Ranges()))
+            proposal = await self._router.route(Output(call, text, exit_code, header, self._memory))
         if proposal:
             text, saved = proposal.text, sum(proposal.record.saved.values())
             result["content"] = [{"type": "text", "text": text}]

@@ -19,7 +19,7 @@ def plan(
     A compaction request asks for `only_dropped`: what DSH itself took away, it meant to lose.
     """
     restores: Restores = []
-    back: dict[str, list[Link]] = {}
+    back: dict[str, list[tuple[Link, Message]]] = {}
     for item in shortened:
         if not item.record.links or is_lost(item.message, dropped):
             continue
@@ -27,8 +27,11 @@ def plan(
         for link in item.record.links:
             holder = holders.get(link.target)
             lost = (holder and is_dropped(holder, dropped)) if only_dropped else is_lost(holder, dropped)
-            if lost and not any(_covers(other, link) for other in back.get(link.target, ())):
-                back.setdefault(link.target, []).append(link)
+            if lost and not any(
+                _covers(other, link) and not _misleads(holder, stand_in, item.message, holders, dropped)
+                for other, stand_in in back.get(link.target, ())
+            ):
+                back.setdefault(link.target, []).append((link, item.message))
                 needed.append(link)
         if needed:
             restores.append((item, needed))
@@ -38,6 +41,16 @@ def plan(
 def _covers(outer: Link, inner: Link) -> bool:
     start, end = inner.target_start, inner.target_start + inner.count
     return outer.target_start <= start and end <= outer.target_start + outer.count
+
+
+def _misleads(
+    target: Message | None, stand_in: Message, pointer: Message, holders: Mapping[str, Message], dropped: Ranges
+) -> bool:
+    """A pointer that says "read of this file" must not be left with an older read, while a `cat` has the text."""
+    if target is None or (stand_in.kind, stand_in.subject) == (target.kind, target.subject):
+        return False
+    namesakes = (other for other in holders.values() if (other.kind, other.subject) == (target.kind, target.subject))
+    return target.part == "tool" and any(other.seq < pointer.seq and not is_lost(other, dropped) for other in namesakes)
 
 
 def added_tokens(restores: Restores) -> dict[str, int]:

@@ -17,7 +17,6 @@ from dshd.router.pipeline import GraphHit, Proposal, Surroundings, TooSmall
 from dshd.router.presets import PRESETS
 from dshd.router.records import record_key
 from dshd.router.store import Store
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import Header
 from dshd.sessions.turns import Call
 from dshd.settings import RouterSettings
@@ -32,7 +31,6 @@ class Output:
     exit_code: int | None
     header: Header
     memory: ToolMemory
-    dropped: Ranges
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +49,7 @@ class Router:
         await memory.cache.index_all()
 
         def visible(source: Source) -> bool:
-            return not is_lost(source.holder, output.dropped)
+            return not is_lost(source.holder, memory.dropped)
 
         preset = PRESETS[self.settings.preset]
         around = Surroundings(output.header.id, self.store.outputs, preset, memory.cache, visible, self.on_failure)

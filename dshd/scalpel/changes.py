@@ -38,9 +38,9 @@ def check_droppable(session: Session, first: int, last: int) -> Ranges:
 
 
 def with_dropped(rule: Rule, turns: Ranges, *, audit_only: bool) -> Rule:
-    """An entry has one `dryRun` flag, so a real drop makes its audit-only ranges real too."""
+    """An entry has one `dryRun` flag, so a real drop takes the place of its audit-only ranges."""
     if not audit_only:
-        return replace(rule, drop=rule.drop | rule.audit | turns, audit=Ranges(), keep=rule.keep - turns)
+        return replace(rule, drop=rule.drop | turns, audit=Ranges(), keep=rule.keep - turns)
     if rule.drop:
         message = f"this session already drops {rule.drop.as_turns()}, and --audit-only would send them again"
         raise DshdError(message, fix="preview with --dry, or run `dshd undrop` first")

@@ -128,6 +128,8 @@ def _rule_of(key: str, record: Any, text: str) -> Rule:
         cause = f'session {key}: {error}; an entry looks like {{"dropTurns": [[2, 3], [5, 5]], "dryRun": false}}'
         raise ContentError(cause, line_of(text, key)) from error
     _refuse_near_misses(record, ("dropTurns", "keepTurns", "dryRun"), text)
+    if "dropTurns" not in record and (typo := next((name for name in record if "drop" in name.lower()), None)):
+        raise ContentError(f"{typo!r} should be spelt 'dropTurns'", line_of(text, typo))
     for first, last in entry.drop_turns + entry.keep_turns:
         if first > last:
             cause = f"session {key}: the range [{first}, {last}] is reversed; write [{last}, {first}]"

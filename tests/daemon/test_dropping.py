@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -82,7 +83,7 @@ def test_while_the_file_is_broken_the_last_good_rules_hold(dshd, new_log):
     dshd.run("restart")
     assert states(dshd) == "sds"
     wait_for(lambda: dshd.logged("file.broken"))
-    for command in (["status"], ["rules"], ["drop", "abc", "--from", 1], ["undrop", "abc"]):
+    for command in (["status"], ["rules"], ["drop", "abc", "--from", 1], ["undrop", "abc"], ["turns", "abc"]):
         done = dshd.run(*command, status=None)
         assert f"{dshd.home.rules}, line 3: not valid JSON" in done.stdout + done.stderr
     assert dshd.home.rules.read_text().endswith("oops")
@@ -145,3 +146,19 @@ def test_audit_follows_the_file_from_before_it_exists_and_through_rotation(dshd)
         finally:
             follower.terminate()
     assert dshd.json("audit", "--limit", 2)["entries"] == [{"turn": 2}, {"turn": 3}]
+
+
+def test_a_real_drop_does_not_make_an_audit_only_range_real(dshd, new_log):
+    new_log().chat(3)
+    dshd.drop("abc", 1, 1, "--audit-only")
+    assert "replaces the audit-only rule for turn 1" in dshd.run("drop", "abc", "--from", 2).stdout
+    assert states(dshd) == "sds" and dshd.json("undrop", "abc")["coldTokens"] == 0
+
+
+def test_a_fork_keeps_its_inherited_drops_when_a_session_in_between_is_deleted(dshd, new_log):
+    middle = new_log("root").chat(2).fork("middle", 2)
+    middle.fork("leaf", 2)
+    dshd.drop("root", 1)
+    shutil.rmtree(middle.path.parent)
+    dshd.run("restart")
+    assert states(dshd, "leaf") == "ds"

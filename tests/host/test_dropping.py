@@ -212,7 +212,7 @@ def test_dsh_never_suffers_and_the_prompt_cache_stays_warm_when_the_daemon_is_ki
         prompts = host.prompts()[2:]
         assert all(later.startswith(earlier) for earlier, later in pairwise(prompts))
 
-        host.dshd.write_rules({})  # Only a shim that has connected again can learn of this.
+        host.dshd.home.rules.unlink()  # Only a shim that has connected again learns of this.
         ask(host, dsh, 7)
         assert 1 in turns_in(host.prompt)
     assert [line["turn"] for line in read_lines(host.dshd.home.audit)] == [3, 4, 5, 6]
@@ -266,3 +266,12 @@ def test_two_dsh_processes_share_one_home(host):
         assert [line["turn"] for line in audit if line["sessionId"] == name] == list(range(2, 11))
     stats = host.dshd.json("stats")
     assert (stats["spent"]["requests"], stats["drops"]["requests"]) == (20, 18)
+
+
+def test_an_editors_change_holds_even_with_the_daemon_down(host):
+    with host.sdk() as dsh:
+        ask(host, dsh, 1, 2)
+        host.dshd.run("stop")
+        host.dshd.write_rules({"main": {"dropTurns": [[1, 1]]}})
+        ask(host, dsh, 3)
+    assert turns_in(host.prompt) == [2, 3]

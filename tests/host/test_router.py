@@ -98,8 +98,9 @@ def test_errors_pass_untouched_and_output_that_dsh_would_spill_is_credited_at_it
 
 
 def test_a_programs_sub_calls_get_the_real_values(host):
+    read_only = {"DSH_PERMISSION_MODE": "read-only"}  # The usual sandbox hides /tmp, where DSH itself may be installed.
     code = "await tools.read({file_path: 'a.py'}); return (await tools.read({file_path: 'a.py'})).lines.length"
-    with host.sdk(patches=[host.patch({"id": "tools", "config": {"mode": "ptc"}})]) as dsh:
+    with host.sdk(patches=[host.patch({"id": "tools", "config": {"mode": "ptc"}})], env=read_only) as dsh:
         [result] = turn(host, dsh, call("run_code", code=code, description="Count"))
     assert "120" in result and "[dshd" not in json.dumps(host.events("s"))
 

@@ -4,7 +4,8 @@ import os
 import pytest
 
 from dshd.continuity.intent import classify
-from dshd.continuity.secrets import outline, redact
+from dshd.continuity.secrets import outline
+from dshd.continuity.work import prose_of
 from dshd.daemon import carrying
 from dshd.tokens import estimate
 from tests.support.product import snapshot
@@ -67,6 +68,8 @@ def test_intent(intent, messages):
         "mysql -uroot -phunter2 shop",
         "mysql -phunter shop",
         "sshpass -p hunter ssh box",
+        "openssl enc -d -k hunter2",
+        "curl -k https://example.com/hook/hunter",
         "docker login --password hunter --token=hunter/x.y",
         "echo hunter | sudo -S ls",
         "./login.sh admin hunter",
@@ -92,11 +95,14 @@ def test_an_ordinary_command_stays_as_it_is(command):
         '"password": "hunter2"',
         "密码是 hunter2，别外传",
         "token=hunter2",
+        "**API key**: hunter2, **Password:**  `hunter2`",
+        "DB_PASS=hunter2 SECRET_KEY_BASE=hunter2 and the password is: hunter2",
+        "I ran mysql -u root -phunter2 and sshpass -p hunter2 ssh box",
         "at https://a:hunter2@b",
     ],
 )
 def test_no_secret_is_copied_from_prose(text):
-    assert "hunter2" not in redact(text)
+    assert "hunter2" not in prose_of(text)
 
 
 def work(log, goal=GOAL):
@@ -266,3 +272,11 @@ def test_a_hand_over_quotes_the_user_and_is_spent_only_when_a_log_shows_it(new_l
     assert service.call("stepStart", sessionId="probed", text="")["text"] == saved
     assert say(new_log("next")) == saved
     assert "Hand-over" not in say(new_log("after")) and not list(dshd.home.handoffs.iterdir())
+
+
+def test_a_turn_dropped_after_a_hand_over_was_saved_is_not_in_it(new_log, say, dshd):
+    work(new_log("old")).turn("Always use the DEAD-END approach here.", "Fine.")
+    dshd.run("handoff", "old", "--next")
+    dshd.drop("old", 2)
+    given = say(new_log("next"))
+    assert "Hand-over" in given and "DEAD-END" not in given and "Hand-over" not in say(new_log("after"))

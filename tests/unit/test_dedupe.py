@@ -321,3 +321,35 @@ def test_reads_writes_and_escalations_are_never_skipped(agent, dshd, service):
     for tool in ("read", "write", "edit"):
         dshd.configure(f'[[router.reuse]]\ntool = "{tool}"')
         assert "cannot be reused" in service.call("status")["errors"][0]["cause"]
+
+
+def test_a_pointer_is_not_left_to_resolve_to_an_older_version(agent, dshd):
+    newer = "".join(
+        line.replace("scale", "shift") if 50 <= n < 70 else line for n, line in enumerate(FILE.splitlines(True))
+    )
+    for step in (
+        lambda: agent.read("a.py", FILE),
+        lambda: agent.read("a.py", newer),
+        lambda: agent.shell("cat a.py", newer),
+    ):
+        step()
+        agent.edit("other.py")
+        agent.next_turn()
+    agent.read("a.py", newer)
+    dshd.write_rules({"s": {"dropTurns": [[2, 2]]}})
+    assert "(60, shift" in agent.request()[-1]
+
+
+def test_a_fork_is_not_billed_for_its_parents_restore(agent, service, dshd):
+    read_in_three_turns(agent)
+    dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
+    agent.request()
+    Agent(agent.log.fork("fork", 3), service).request()
+    assert service.call("stats")["counts"]["reread"] == 1
+
+
+def test_repeating_a_call_whose_short_form_was_dropped_is_not_asking_again(agent, dshd):
+    agent.shell("pytest", failing_test_run())
+    agent.next_turn()
+    dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
+    assert agent.shell("pytest", failing_test_run()).startswith("[dshd") and agent.stats()["counts"]["reread"] == 0

@@ -22,11 +22,11 @@ def test_files_from_a_windows_editor_give_the_clean_result(tmp_path):
     ("saved", "line", "cause"),
     [
         (CLEAN.replace("lean", "Lean").encode(), 2, "choose from off, lossless, balanced, lean"),
-        (CLEAN.replace("maxChars", "max_chars").encode(), 5, "unknown field `max_chars`"),
+        (CLEAN.replace("maxChars", "max_chars").encode(), 5, "did you mean `maxChars` under .inject"),
         (CLEAN.replace("400", "-1").encode(), 5, ">= 0"),
         (CLEAN.replace('"lean"', "“lean”").encode(), 2, "left double quotation mark"),
         (CLEAN.replace("= 400", "=\u00a0400").encode(), 5, "no-break space"),
-        (CLEAN.replace('preset = "lean"', 'exemptCommands = ["("]').encode(), 1, "pattern '\\(' is not valid"),
+        (CLEAN.replace('preset = "lean"', 'exemptCommands = ["("]').encode(), 2, "pattern '\\(' is not valid"),
         (f"{CLEAN}# 中文".encode("gbk"), 6, "save it as UTF-8"),
     ],
     ids=range(7),

@@ -24,6 +24,8 @@ RUNNERS = {
     ),
     "chinese": ("用例 {name} 通过", "用例 odd 未通过\n  预期 42，实际 41"),
     "unknown": ("<{name}> ~~ fine", "<odd> ~~ nope\n   41 /= 42"),
+    "negated": ("check_{n} PASSED", "check_odd NOT PASSED"),
+    "counted": ("[{n}/600] {name}: fine", "[150/600] odd: 41 != 42"),
     "unknown table": ("{n} | {name} | 42 | 42 | Y", "150 | odd | 42 | 41 | N"),
 }
 
@@ -80,6 +82,9 @@ def test_an_unknown_format_is_cut_and_marked_with_no_verdict(agent):
         "find . -name '*.txt' | xargs cat",
         "grep -n -A 400 start out.txt",
         "tool --help",
+        "timeout 5s tail -n 300 f",
+        "ssh box 'sed -ne 1,300p f'",
+        "docker exec web cat app.py",
     ],
 )
 def test_file_views_and_slices_that_the_model_chose_are_not_trimmed(agent, command):
@@ -185,3 +190,28 @@ def test_users_can_exempt_tools_commands_and_paths(agent, dshd, setting):
 def test_half_an_emoji_is_harmless(agent):
     shown = agent.shell("pytest", "cut here \ud83d\n" + failing_test_run())
     assert "\ud83d" in shown and original_of(shown).read_text().startswith("cut here ?") and agent.stats()["net"] > 0
+
+
+@pytest.mark.parametrize("command", ["ls t.sh && sh t.sh", "grep -v DEBUG app.log", "grep -n . app.log"])
+@pytest.mark.parametrize("start", ["12:30:05", "2026-12-25 12:30:05", "src/app.py:12:"])
+def test_a_log_is_not_taken_for_search_results(agent, command, start):
+    lines = [f"{start} INFO served request {n}" for n in range(600)]
+    lines[400] = f"{start} ERROR AssertionError: expected 41, got 42"
+    assert "expected 41, got 42" in agent.shell(command, "\n".join(lines))
+
+
+def test_a_linters_errors_all_stay(agent):
+    vet = "\n".join(f"pkg/a.go:{n}:3: unusable value {n}" for n in range(300))
+    eslint = "\n".join(f"  {n}:3  error  Missing semicolon {n}  semi" for n in range(300))
+    assert agent.shell("ls && go vet", vet).count("unusable") == agent.shell("eslint", eslint).count("semicolon") == 300
+
+
+def test_a_test_run_with_headings_is_not_prose(agent):
+    passing, failure = RUNNERS["jest"]
+    output = "\n".join(["## Install", "## Build", "## Test", *passes(passing, 0), failure, *passes(passing, 300)])
+    assert "Received: 41" in agent.shell("make ci", output)
+
+
+def test_json_keeps_a_rare_status_before_rare_keys_and_changes_no_number(agent):
+    rows = [{"id": 10**26 + n, "ok": n != 250, **({"slow": 1} if n < 30 else {})} for n in range(400)]
+    assert rows[250] in json.loads(agent.shell("curl api", json.dumps(rows)).split("\n")[1])

@@ -20,7 +20,7 @@ def trim(draft: Draft, text: str, purpose: Purpose, budgets: Budgets) -> None:
     if "@@ -" in text and DIFF.search(text) and text.lstrip().startswith(("diff ", "commit ", "--- ", "From ")):
         return  # A patch is a file view, whatever printed it.
     if purpose.kind == "search":
-        trim_search(draft, budgets)
+        trim_search(draft, budgets, keep_errors=purpose.runs_more)
     elif trim_json(draft, budgets):
         return
     elif is_prose(draft):

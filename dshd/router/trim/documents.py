@@ -1,10 +1,10 @@
 """JSON, cut to its counts, keys and samples. Items that differ from the rest, such as the one that failed, stay."""
 
+import json
 import re
 from collections import Counter
 from typing import Any
 
-from dshd import codec
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
 from dshd.router.trim.signals import ERROR, TROUBLE
@@ -13,6 +13,7 @@ from dshd.text import plural
 FAILED_STATUS = re.compile(r": '(?:fail|error|broken)", re.IGNORECASE)
 SAMPLES = 3
 MAX_ODD_ITEMS = 10
+MAX_FAILED_ITEMS = 50
 MAX_KEYS = 60
 MAX_DEPTH = 30
 MAX_STATES = 6  # A field with no more values than this is a status, and a rare status is news.
@@ -27,14 +28,16 @@ def trim_json(draft: Draft, budgets: Budgets) -> bool:
     first, count = indexes[0], indexes[-1] - indexes[0] + 1
     text = "\n".join(draft.lines.raw[first : first + count])
     try:
-        document = codec.loads(text)
-    except ValueError:
+        document = json.loads(text)  # orjson would turn a very long integer into a float.
+    except (ValueError, RecursionError):
         return False
     if len(text) <= budgets.json:
         return True
     if ERROR.search(text):
         return False
-    draft.replace(first, count, codec.dumps(summarise(document, budgets.line)).decode())
+    draft.replace(
+        first, count, json.dumps(summarise(document, budgets.line), ensure_ascii=False, separators=(",", ":"))
+    )
     return True
 
 
@@ -42,7 +45,8 @@ def summarise(value: Any, string_chars: int, depth: int = 0) -> Any:
     if depth > MAX_DEPTH:
         return "[dshd: deeper levels cut]"
     if isinstance(value, str) and len(value) > string_chars + 100:
-        return f"{value[:string_chars]}[dshd: {len(value) - string_chars:,} more characters cut]"
+        half = string_chars // 2
+        return f"{value[:half]}[dshd: {len(value) - 2 * half:,} characters cut]{value[-half:]}"
     if isinstance(value, dict):
         keys = list(value)
         kept = (
@@ -72,17 +76,18 @@ def _worth_showing(items: list[Any], samples: int) -> list[int]:
     rare_keys = {key for key, counts in states.items() if counts.total() <= rare}
 
     def oddness(row: dict[str, Any]) -> int:
-        """2 for a value that sounds like trouble and is not the usual one, 1 for any other rare status or key."""
+        """3 for an unusual status that sounds like trouble, 2 for any other rare status, 1 for a rare key."""
         score = 0
         for key, field in row.items():
             counts, state = states[key], _state(field)
             if len(counts) <= MAX_STATES and counts[state] * 2 <= len(items) and TROUBLE.search(state.lower()):
-                return 2
-            if key in rare_keys or (len(counts) <= MAX_STATES and counts[state] <= rare):
-                score = 1
+                return 3
+            is_rare_status = len(counts) <= MAX_STATES and counts[state] <= rare
+            score = max(score, 1 if key in rare_keys else 2 if is_rare_status else 0)
         return score
 
-    odd = sorted((-score, at) for at, row in enumerate(rows) if (score := oddness(row)))[:MAX_ODD_ITEMS]
+    odd = sorted((-score, at) for at, row in enumerate(rows) if (score := oddness(row)))
+    odd = odd[:MAX_ODD_ITEMS] + [item for item in odd[MAX_ODD_ITEMS:MAX_FAILED_ITEMS] if item[0] == -3]
     return sorted({*range(samples), len(items) - 1, *(at for _, at in odd)})
 
 

@@ -14,14 +14,16 @@ from dshd.router.trim.signals import ERROR, TROUBLE, without_colour
 PASSED = re.compile(
     r"^\s*(?:[✓✔√]|\(pass\)|ok\s|PASS\b|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\[\s*(?:OK|RUN|PASS)\s*\]"
     r"|\?\s.*no test files)"
-    r"|(?:\bPASSED|\.\.\. ?ok|\bPassed|(?<![不未没])通过)\s*(?:[(\[][^()\[\]]{0,20}[)\]]|[\d.]+ sec)?\s*$"
-    r"|^\S*\s?\.{3,}\s*(?:\[\s*\d+%\])?\s*$"
+    r"|(?:(?<![Nn][Oo][Tt] )\b(?:PASSED|Passed)|\.\.\. ?ok|(?<![不未没])通过)"
+    r"\s*(?:[(\[][^()\[\]]{0,20}[)\]]|[\d.]+ sec)?\s*$"
+    r"|^(?:\S++ )?\.{3,}+\s*+(?:\[\s*\d+%\])?\s*$"
 )
 PROGRESS = re.compile(
     r"^\s*(?:Downloading|Downloaded|Collecting|Using cached|Requirement already satisfied|Compiling|Checking|Fetching"
     r"|Unpacking|Preparing to unpack|Selecting previously|Setting up|Get:\d+|go: downloading"
     r"|remote: (?:Counting|Compressing)"
-    r"|Receiving objects|Resolving deltas|Updating files|\[\s*\d+(?:%|/\d+)\]|正在(?:下载|编译|安装))|[━█▓▒░]{5}"
+    r"|Receiving objects|Resolving deltas|Updating files"
+    r"|\[\s*\d+(?:%|/\d+)\] (?:Buil[dt]|Compil|Link|Generat|CC|CXX)|正在(?:下载|编译|安装))|[━█▓▒░]{5}"
 )
 DIGITS = re.compile(r"\d+")
 
@@ -57,7 +59,7 @@ def trim_log(draft: Draft, budgets: Budgets) -> None:
         troubled = {
             at for at, text in rest.items() if at not in routine and TROUBLE.search(text[:SCANNED_CHARS].lower())
         }
-        vital |= troubled | _context(errors, rest)
+        vital |= troubled | context_of(errors, rest)
         vital |= _standing_out(rest, routine | noise)
         doomed |= _from_the_middle([at for at in rest if at in routine and at not in vital], texts, over_budget())
         doomed |= _from_the_middle([at for at in rest if at not in doomed and at not in vital], texts, over_budget())
@@ -65,7 +67,7 @@ def trim_log(draft: Draft, budgets: Budgets) -> None:
     draft.cut(doomed, cut_marker)
 
     if draft.chars > budgets.log:
-        _clip_long_lines(draft, errors, _context(errors, texts), budgets)
+        _clip_long_lines(draft, errors, context_of(errors, texts), budgets)
 
 
 def _clip_long_lines(draft: Draft, errors: set[int], near_errors: set[int], budgets: Budgets) -> None:
@@ -86,7 +88,7 @@ def _is_noise(text: str) -> bool:
     return bool(PASSED.search(text) or (PROGRESS.search(text) and not TROUBLE.search(text.lower())))
 
 
-def _context(errors: set[int], candidates: dict[int, str]) -> set[int]:
+def context_of(errors: set[int], candidates: dict[int, str]) -> set[int]:
     """An error's name, assertion and values are on the lines around it, up to the next passing test."""
     context: set[int] = set()
     for rank, error in enumerate(sorted(errors)):

@@ -4,8 +4,8 @@ import re
 
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.logs import cut_marker
-from dshd.router.trim.signals import ERROR
+from dshd.router.trim.logs import PASSED, context_of, cut_marker
+from dshd.router.trim.signals import ERROR, without_colour
 
 HEADING = re.compile(r"#{1,6} \S|第[一二三四五六七八九十百\d]+[章节部]|[一二三四五六七八九十]+、")
 CONCLUSION = re.compile(
@@ -16,13 +16,14 @@ CONCLUSION = re.compile(
 )
 SENTENCE_END = (".", "。", "！", "？", "!", "?")
 MIN_HEADINGS = 3
+MIN_PASSES_IN_A_LOG = 8
 MIN_SENTENCE_CHARS = 40
 
 
 def is_prose(draft: Draft) -> bool:
     lines = [line for at in draft.free_indexes() if (line := draft.lines.raw[at].strip())]
-    # A failing test run has headings too: TAP starts its comments with `#`.
-    if sum(line.startswith(("ok ", "not ok ")) for line in lines) > MIN_HEADINGS:
+    # A test run can have headings too.
+    if sum(bool(PASSED.search(without_colour(line[:200]))) for line in lines) >= MIN_PASSES_IN_A_LOG:
         return False
     if sum(bool(HEADING.match(line)) and not line.startswith("# ") for line in lines) >= MIN_HEADINGS:
         return True
@@ -35,6 +36,8 @@ def trim_prose(draft: Draft, budgets: Budgets) -> None:
     if draft.size(indexes) <= budgets.prose:
         return
     depth = _depths(raw, indexes)
+    errors = {at for at in indexes if ERROR.search(raw[at])}
+    depth |= dict.fromkeys(context_of(errors, {at: raw[at] for at in indexes}) & depth.keys(), 0)
     kept, spent = set(), 0
     for at in sorted(indexes, key=lambda at: depth[at]):
         spent += min(len(raw[at]), budgets.prose // 4) + 1
@@ -43,7 +46,7 @@ def trim_prose(draft: Draft, budgets: Budgets) -> None:
         kept.add(at)
     draft.cut([at for at in indexes if at not in kept], cut_marker)
     for at in draft.free_indexes():
-        if not ERROR.search(raw[at]):
+        if at not in errors:
             draft.clip_line(at, budgets.prose // (1 if depth[at] <= 0 else 4))
 
 

@@ -8,21 +8,27 @@ from dshd.router.draft import Draft
 from dshd.router.grouping import NUMBERED, file_of_match, folder_of_path
 from dshd.router.presets import Budgets
 from dshd.router.trim.logs import trim_log
+from dshd.router.trim.signals import ERROR
 from dshd.text import plural
 
 GREP_TOOL_LINE = re.compile(r"Line \d+: ")
-DIAGNOSTIC = re.compile(r":\d+: ?(?:fatal error|error|FAIL|ERROR|FATAL)\b(?:\[|:| [A-Z]+\d)")
+# What a compiler or a log says, as opposed to source code that mentions an error.
+DIAGNOSTIC = re.compile(r":\d+:\d+: |:\d+: ?(?:fatal )?error\b(?:\[|:| [A-Z]+\d)|\s(?:ERROR|FATAL|FAILED)\s")
 MIN_PER_FOLDER = 5
 OVERHEAD_PER_MATCH = 8
 
 
-def trim_search(draft: Draft, budgets: Budgets) -> None:
+def trim_search(draft: Draft, budgets: Budgets, *, keep_errors: bool) -> None:
+    """`keep_errors` is for a command that also ran something, whose errors may look like matches."""
     matches, paths = _groups(draft, _match_group), _groups(draft, folder_of_path)
     recognised = sum(draft.size(group) for _, group in (*matches, *paths))
     if 2 * recognised < draft.size(draft.free_indexes()):
         if draft.chars > budgets.listing:
             trim_log(draft, budgets)
         return
+    line_is_vital = (DIAGNOSTIC.search, ERROR.search) if keep_errors else (DIAGNOSTIC.search,)
+    for _, group in matches:
+        group[:] = [at for at in group if not any(test(draft.lines.raw[at]) for test in line_is_vital)]
     _thin(draft, matches, budgets.search, budgets.line // 2, at_least=1)
     _thin(draft, paths, budgets.listing, budgets.line, at_least=MIN_PER_FOLDER)
 
@@ -51,11 +57,7 @@ def _thin(draft: Draft, groups: list[tuple[str, list[int]]], budget: int, line_c
         kept += 1
 
     for name, group in groups:
-        # A compiler's errors look like matches, and one command can both build and search.
-        draft.cut(
-            [at for at in group[kept:] if not DIAGNOSTIC.search(raw[at])],
-            lambda cut: f"[dshd: {plural(len(cut), 'more line')}]",
-        )
+        draft.cut(group[kept:], lambda cut: f"[dshd: {plural(len(cut), 'more line')}]")
         for at in group:
             if draft.free[at]:
                 draft.clip_line(at, len(name) + line_chars)

@@ -6,7 +6,8 @@ ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # The line itself reports a failure. It is never cut.
 ERROR = re.compile(
-    r"^\s*(?:E  |not ok\b|[✗✘✕×❌●]|--- FAIL)|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal)"
+    r"^\s*(?:E  |not ok\b|[✗✘✕×❌●]|--- FAIL|\d+:\d+\s+error\b)"
+    r"|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal)"
     r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|\berror\b[^\n:]{0,16}:|[(\[]fail(?:ed)?[)\]]"
     r"|Segmentation fault|错误[:：]|异常[:：]|失败",
     re.ASCII,

@@ -1,7 +1,8 @@
 // Each session's current answer: the daemon's, or while it is away the one that it saved.
+import fs from 'node:fs'
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { rewrittenSince } from './events.js'
+import { latestTurn, rewrittenSince } from './events.js'
 import { readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
@@ -16,7 +17,7 @@ const NO_ANSWER = Object.freeze({ revision: null, seq: -1, time: 0, drop: NONE, 
 export class Answers {
   #link
   #known = new WeakMap()
-  #checkedSeq = new WeakMap()
+  #checked = new WeakMap()
   #justAsked = new WeakMap()
   #reported = new WeakMap()
   reusableTools = new Set()
@@ -47,7 +48,7 @@ export class Answers {
       const reply = await this.#link.ask(session, 'modelRequest', { revision: known.revision }, DEADLINE_MS)
       answer = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
-      this.#checkedSeq.set(session, session.seq)
+      this.#checked.set(session, { seq: session.seq, time: Date.now() })
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
       answer = await this.#fallBack(session, known).catch(() => known)
@@ -75,14 +76,16 @@ export class Answers {
   }
 
   /**
-   * A saved answer cannot know of a fork or a compaction that came after it. Those are rare enough to have the
-   * command work the answer out afresh, once each.
+   * A saved answer cannot know of a fork, a compaction or an edit of the rule file that came after it. Those are rare
+   * enough to have the command work the answer out afresh. It gets one try for each, as DSH is waiting.
    */
   #needsOneShot(session, own) {
-    const checked = this.#checkedSeq.get(session)
-    this.#checkedSeq.set(session, session.seq)
-    if (checked === undefined && !own && session.header.isSeeded) return true
-    return rewrittenSince(session, checked ?? (own?.seq ?? -1) + 1)
+    const checked = this.#checked.get(session)
+    this.#checked.set(session, { seq: session.seq, time: Date.now() })
+    if (!checked && !own && session.header.isSeeded) return true
+    const edited = fs.statSync(this.#link.home.rules, { throwIfNoEntry: false })?.ctimeMs ?? 0
+    if (edited > Math.max(checked?.time ?? 0, own?.time ?? 0) && latestTurn(session).turn > 1) return true
+    return rewrittenSince(session, checked?.seq ?? (own?.seq ?? -1) + 1)
   }
 
   #saved(sessionId) {

@@ -6,6 +6,7 @@ export function homeAt(root) {
   const own = (...names) => path.join(root, 'dshd', ...names)
   return {
     root,
+    rules: path.join(root, 'scalpel-drop.json'),
     audit: path.join(root, 'scalpel-audit.jsonl'),
     socket: own('dshd.sock'),
     installation: own('install.json'),

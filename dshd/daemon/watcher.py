@@ -21,6 +21,7 @@ from dshd.sessions.catalog import entry_in, subfolders
 
 RESCAN_S = 60.0
 RETRY_S = 1.0
+OVERLAP_S = 1.0
 STEP_MS = 250  # The watcher's thread wakes this often; the default of 50 would cost 0.2% of a core.
 ACTIVE_S = 1800
 MAX_ACTIVE_SESSIONS = 64
@@ -129,12 +130,12 @@ class Watcher:
         }
 
     async def _watch(self, folders: Set[Path]) -> None:
-        """The new watch starts before the old one ends, so that no change falls between them."""
+        """The old watch runs on for a moment, as it may be holding changes that it has not reported yet."""
         old, self._watched = self._pump, folders
         self._pump = asyncio.create_task(self._pump_events(folders))
         await asyncio.sleep(0)
         if old:
-            old.cancel()
+            asyncio.get_running_loop().call_later(OVERLAP_S, old.cancel)
         log.debug("watcher.watching", folders=len(folders))
 
     async def _pump_events(self, folders: Set[Path]) -> None:

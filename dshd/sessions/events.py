@@ -19,7 +19,6 @@ class Header:
     id: str
     version: int
     cwd: str | None
-    created_ms: int
     parent: str | None
     is_fork: bool
     is_subagent: bool
@@ -37,7 +36,6 @@ class Header:
             id=record["id"],
             version=version,
             cwd=cwd if isinstance(cwd, str) else None,
-            created_ms=_integer(record.get("createdAt")),
             parent=parent if isinstance(parent, str) else None,
             is_fork=isinstance(parent, str) and bool(record.get("isSeeded") or seed_length),
             is_subagent=record.get("origin") == "subagent",

@@ -147,7 +147,7 @@ def under_load(bench):
     yield what, measured, "", "p99 at most 50 ms, none over 250", quantile(times, 0.99) <= 50 and max(times) < 250
 
 
-def real_turn(bench, rounds=9):
+def real_turn(bench, rounds=15):
     """The mock answers at once, so this is the worst case: a real model takes seconds a step."""
     hosts = [bench.enter_context(Host(bench.scratch / name)) for name in ("plain", "shim")]
     hosts[1].dshd.run("setup", "--no-service")
@@ -160,7 +160,8 @@ def real_turn(bench, rounds=9):
                 host.mock.script(call("read", file_path=f"{step}.py") if step % 2 else shell)
             host.mock.requests.clear()
             taken.append(seconds(lambda dsh=dsh, number=number: dsh.run("Work.", session_id=f"s{number}")))
-    plain, shim = (median(taken[1:]) for taken in times)  # The first round includes DSH's start.
+    plain = median(times[0][1:])  # The first round includes DSH's start.
+    shim = plain * median(with_shim / without for without, with_shim in list(zip(*times, strict=True))[1:])
     measured = f"{shim:.2f} s ({shim / plain - 1:+.1%})"
     yield (
         "A 50-step turn on the real DSH, mock model",

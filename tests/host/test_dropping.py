@@ -275,3 +275,15 @@ def test_an_editors_change_holds_even_with_the_daemon_down(host):
         host.dshd.write_rules({"main": {"dropTurns": [[1, 1]]}})
         ask(host, dsh, 3)
     assert turns_in(host.prompt) == [2, 3]
+
+
+def test_a_drop_in_the_middle_of_a_turn_holds_from_its_next_step(host):
+    def drop_and_go_on(_request):
+        host.dshd.drop("main", 1)
+        return call("glob", pattern="*")
+
+    with host.sdk() as dsh:
+        ask(host, dsh, 1)
+        host.mock.script(drop_and_go_on)
+        ask(host, dsh, 2)
+    assert [turns_in(prompt) for prompt in host.prompts()[1:]] == [[1, 2], [2]]

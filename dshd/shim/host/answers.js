@@ -27,8 +27,8 @@ export class Answers {
   }
 
   /** For a step that is about to begin. Never rejects. */
-  async forStep(session) {
-    const answer = await this.#refresh(session)
+  async forStep(session, step) {
+    const answer = await this.#refresh(session, { midTurn: step > 1 })
     this.#justAsked.set(session, { answer, seq: session.seq, at: performance.now() })
     return answer
   }
@@ -41,11 +41,15 @@ export class Answers {
     return holds ? last.answer : this.#refresh(session)
   }
 
-  async #refresh(session) {
+  async #refresh(session, { midTurn = false } = {}) {
     const known = this.#known.get(session) ?? NO_ANSWER
     let answer
     try {
-      const reply = await this.#link.ask(session, 'modelRequest', { revision: known.revision }, DEADLINE_MS)
+      const query = ['modelRequest', { sessionId: session.id, revision: known.revision }, DEADLINE_MS]
+      // The last step's results cannot change an answer unless a rule has changed too. So in the middle of a turn the
+      // question goes out while they are still being flushed, and is repeated only if the answer is new.
+      const [early] = await Promise.all([midTurn && this.#link.call(...query), this.#link.flush(session)])
+      const reply = early?.unchanged ? early : await this.#link.call(...query)
       answer = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
       this.#checked.set(session, { seq: session.seq, time: Date.now() })

@@ -5,8 +5,8 @@ import { appendLine } from './home.js'
 
 export function filterRequests(ctx, link, answers, meter) {
   // DSH decides whether to compact in this hook, so the meter needs the answer before any other listener runs.
-  ctx.on('agent/pre-step', async ({ agent }, next) => {
-    if (agent?.session) meter.expect(agent.session, await answers.forStep(agent.session))
+  ctx.on('agent/pre-step', async ({ agent, step }, next) => {
+    if (agent?.session) meter.expect(agent.session, await answers.forStep(agent.session, step))
     return next()
   }, { prepend: true })
 

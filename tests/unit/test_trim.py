@@ -22,6 +22,14 @@ RUNNERS = {
         "[ RUN      ] A.{name}\n[       OK ] A.{name} (0 ms)",
         "[ RUN      ] A.Odd\na.cc:9: Failure\n  Which is: 41\n  Which is: 42\n[  FAILED  ] A.Odd (0 ms)",
     ),
+    "ctest": (
+        "{n}: Test command: ./{name}\n{n}: 42 vs 42\n{n}/600 Test #{n}: {name} ....   Passed    0.01 sec",
+        "150: 41 vs 42\n150: clean up\n150: done\n150: bye\n150/600 Test #150: odd ....***Failed    0.01 sec",
+    ),
+    "json lines": (
+        '{{"action":"pass","test":"{name}","error":null,"ms":{n}}}',
+        '{"action":"output","test":"odd","error":null,"text":"41 42"}\n{"action":"fail","test":"odd","ms":1}',
+    ),
     "chinese": ("用例 {name} 通过", "用例 odd 未通过\n  预期 42，实际 41"),
     "unknown": ("<{name}> ~~ fine", "<odd> ~~ nope\n   41 /= 42"),
     "negated": ("check_{n} PASSED", "check_odd NOT PASSED"),
@@ -122,6 +130,28 @@ def test_json_keeps_count_keys_samples_and_the_odd_one_out(agent):
     note, *samples = json.loads(shown.split("\n")[1])["results"]
     assert "500 items" in note and "name, status, ms" in note
     assert samples == [rows[0], rows[1], rows[2], rows[250], rows[499]]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_that_reports_errors_keeps_each_failed_item_with_its_name(agent, indent):
+    def row(n):
+        stack = "AssertionError: 41 != 42" + "\n    at run (lib/{runner}.js:1:1)" * 20 if n % 100 == 50 else ""
+        status = "failed" if stack or n == 333 else "passed"
+        return {
+            "file": f"f{n}.js",
+            "tags": [],
+            "ms": n,
+            "retries": 0,
+            "stack": stack,
+            "status": status,
+            "title": f"t{n}",
+        }
+
+    output = json.dumps({"results": [row(n) for n in range(600)]}, indent=indent)
+    shown = agent.shell("jest --json", output)
+    for n in (50, 150, 250, 333, 350, 450, 550):
+        assert f'"f{n}.js"' in shown and f'"t{n}"' in shown
+    assert len(shown) < len(output) / 4
 
 
 def test_one_enormous_line_keeps_what_surrounds_its_errors(agent):

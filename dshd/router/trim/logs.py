@@ -9,7 +9,8 @@ from collections import Counter
 
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.signals import ERROR, TROUBLE, without_colour
+from dshd.router.trim.failures import context_of, stretches_to_keep
+from dshd.router.trim.signals import FAILURE, TROUBLE, without_colour
 
 PASSED = re.compile(
     r"^\s*(?:[✓✔√]|\(pass\)|ok\s|PASS\b|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\[\s*(?:OK|RUN|PASS)\s*\]"
@@ -27,13 +28,10 @@ PROGRESS = re.compile(
 )
 DIGITS = re.compile(r"\d+")
 
-CONTEXT_BEFORE = 2
-CONTEXT_AFTER = 8
-LONG_CONTEXT_AFTER = 30  # After the first few errors: a diff or a stack can run long.
-ERRORS_WITH_LONG_CONTEXT = 3
 EDGE_LINES = (2, 6)  # The start says what ran, and the end how it went.
 ROUTINE_COUNT = 10
 SCANNED_CHARS = 2000
+MAX_RECORD_CHARS = 8000
 
 
 def cut_marker(stretch: list[int]) -> str:
@@ -43,7 +41,7 @@ def cut_marker(stretch: list[int]) -> str:
 
 def trim_log(draft: Draft, budgets: Budgets) -> None:
     texts = {at: without_colour(draft.lines.raw[at]) for at in draft.free_indexes()}
-    errors = {at for at, text in texts.items() if ERROR.search(text)}
+    errors = {at for at, text in texts.items() if FAILURE.search(text)}
     noise = {at for at, text in texts.items() if at not in errors and _is_noise(text[:SCANNED_CHARS])}
     order = list(texts)
     vital = errors | {*order[: EDGE_LINES[0]], *order[-EDGE_LINES[1] :]}
@@ -71,15 +69,11 @@ def trim_log(draft: Draft, budgets: Budgets) -> None:
 
 
 def _clip_long_lines(draft: Draft, errors: set[int], near_errors: set[int], budgets: Budgets) -> None:
-    """A line that holds a whole log, such as minified JSON, keeps what surrounds each error in it."""
     kept = draft.free_indexes()
     for at in kept:
         line = draft.lines.raw[at]
         if at in errors and len(line) > budgets.log:
-            starts = [error.start() for error in ERROR.finditer(line)]
-            draft.clip_line(
-                at, budgets.log // 2, [(start - budgets.line // 4, start + budgets.line) for start in starts]
-            )
+            draft.clip_line(at, budgets.log // 2, stretches_to_keep(line, budgets.line, MAX_RECORD_CHARS))
         elif at not in errors and len(line) > budgets.line:
             draft.clip_line(at, max(budgets.line, budgets.log // (1 if at in near_errors else len(kept))))
 
@@ -88,24 +82,11 @@ def _is_noise(text: str) -> bool:
     return bool(PASSED.search(text) or (PROGRESS.search(text) and not TROUBLE.search(text.lower())))
 
 
-def context_of(errors: set[int], candidates: dict[int, str]) -> set[int]:
-    """An error's name, assertion and values are on the lines around it, up to the next passing test."""
-    context: set[int] = set()
-    for rank, error in enumerate(sorted(errors)):
-        context.update(range(error - CONTEXT_BEFORE, error))
-        after = LONG_CONTEXT_AFTER if rank < ERRORS_WITH_LONG_CONTEXT else CONTEXT_AFTER
-        for at in range(error + 1, error + after + 1):
-            if at not in candidates or at in errors:
-                break
-            context.add(at)
-    return context
-
-
 def _routine(texts: dict[int, str]) -> set[int]:
     """Lines that begin and end as many others do. A word counts only if it is common in that position."""
     ends = {}
     for at, text in texts.items():
-        if words := DIGITS.sub("0", text[:SCANNED_CHARS]).split():
+        if words := DIGITS.sub("0", text[:SCANNED_CHARS]).split("," if text.startswith(('{"', '["')) else None):
             ends[at] = (words[0], words[min(1, len(words) - 1)], words[max(0, len(words) - 2)], words[-1])
     common = [
         {word for word, n in Counter(column).items() if n >= ROUTINE_COUNT}

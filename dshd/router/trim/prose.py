@@ -4,7 +4,8 @@ import re
 
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.logs import PASSED, context_of, cut_marker
+from dshd.router.trim.failures import context_of
+from dshd.router.trim.logs import PASSED, cut_marker
 from dshd.router.trim.signals import ERROR, without_colour
 
 HEADING = re.compile(r"#{1,6} \S|第[一二三四五六七八九十百\d]+[章节部]|[一二三四五六七八九十]+、")

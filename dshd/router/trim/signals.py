@@ -7,11 +7,15 @@ ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # The line itself reports a failure. It is never cut.
 ERROR = re.compile(
     r"^\s*(?:E  |not ok\b|[✗✘✕×❌●]|--- FAIL|\d+:\d+\s+error\b)"
-    r"|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal)"
-    r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|\berror\b[^\n:]{0,16}:|[(\[]fail(?:ed)?[)\]]"
+    r"|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal|Failed\b)"
+    r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|[(\[]fail(?:ed)?[)\]]"
+    r'|\berror\b(?!": ?(?:null|false|""))[^\n:]{0,16}:'
     r"|Segmentation fault|错误[:：]|异常[:：]|失败",
     re.ASCII,
 )
+
+# The same, or a JSON field that says so.
+FAILURE = re.compile(ERROR.pattern + r'|": ?"(?:fail(?:ed|ure)?|error)"', re.ASCII)
 
 # The line may be about a failure. Matched against lower case.
 TROUBLE = re.compile(

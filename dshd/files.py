@@ -79,6 +79,13 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = False, mode: int | 
             os.close(folder)
 
 
+def delete_scratch_of_others(folder: Path) -> None:
+    """Remove what a killed `write_atomic` left behind. Only for a folder that no other live process writes to."""
+    for scratch in folder.glob(".*.tmp"):
+        if not scratch.name.endswith(f".{os.getpid()}.tmp"):
+            scratch.unlink(missing_ok=True)
+
+
 def rewrite(path: Path, data: bytes) -> None:
     """Replace a file that the user owns, keeping its mode and any symlink that leads to it."""
     target = path.resolve()

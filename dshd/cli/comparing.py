@@ -21,7 +21,7 @@ USAGE_ROWS = (
 
 def compare(run: Run) -> None:
     args = run.args
-    named = [reference for reference in (args.a, args.b, args.c) if reference]
+    named = [args.a, args.b, args.c]
     result = run.ask("compare", session=args.session, answers=named, diffOnly=args.diff_only, search=args.search)
     if run.emit_json(result):
         return

@@ -23,13 +23,14 @@ async def compare(state: State, query: params.Compare) -> Json:
 
 async def _choose(state: State, query: params.Compare) -> list[Chosen]:
     own = await state.index.named(query.session)
-    chosen = [(await state.index.named(ref.session) if ref.session else own, ref.turn) for ref in query.answers]
+    chosen = [(await state.index.named(ref.session) if ref.session else own, ref.turn) for ref in query.answers if ref]
     if not chosen:
         return [(own, number) for number in choice.default_pair(own.state.session)]
     if len(chosen) == 1:
         followed, number = chosen[0]
         choice.answer_of(followed.state.session, number)
-        chosen.append((own, choice.partner_of(own.state.session, followed.state.session.turns[number])))
+        partner = (own, choice.partner_of(own.state.session, followed.state.session.turns[number]))
+        return [*chosen, partner] if query.answers[0] else [partner, *chosen]
     return chosen
 
 

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 
 from dshd import __version__
 from dshd.daemon import logs
@@ -61,7 +62,7 @@ def _daemon_state(home: Home) -> State:
 
 
 async def _run(state: State, listener: socket.socket) -> None:
-    background = asyncio.create_task(_watch(Watcher(state)))
+    background = asyncio.create_task(_watch(state, Watcher(state)))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, background.cancel)
     async with serving(state, listener):
@@ -76,6 +77,8 @@ async def _run(state: State, listener: socket.socket) -> None:
         raise DshdError(f"{state.home.socket} was deleted, so nothing can reach this daemon", fix="run `dshd start`")
 
 
-async def _watch(watcher: Watcher) -> None:
+async def _watch(state: State, watcher: Watcher) -> None:
     await asyncio.sleep(SETTLE_S)
+    with suppress(OSError):  # On a read-only disk they can wait.
+        await asyncio.to_thread(state.store.delete_half_written)
     await watcher.run()

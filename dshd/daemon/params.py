@@ -77,6 +77,6 @@ class AnswerRef(Params, frozen=True):
 
 
 class Compare(OneSession, frozen=True):
-    answers: Annotated[tuple[AnswerRef, ...], msgspec.Meta(max_length=3)] = ()
+    answers: Annotated[tuple[AnswerRef | None, ...], msgspec.Meta(max_length=3)] = ()
     diff_only: bool = False
     search: str = ""

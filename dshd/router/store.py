@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from dshd import codec
-from dshd.files import write_atomic
+from dshd.files import delete_scratch_of_others, write_atomic
 from dshd.paths import Home
 from dshd.router.records import Record, original_name
 from dshd.sessions.events import folder_name
@@ -83,6 +83,11 @@ class Store:
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < unchanged_since - 1:
                     path.unlink()
+
+    def delete_half_written(self) -> None:
+        """For the daemon alone, whose lock makes it the only writer."""
+        for folder in (self.outputs, self.records, self._owners):
+            delete_scratch_of_others(folder)
 
     def record(self, key: str) -> Record | None:
         try:

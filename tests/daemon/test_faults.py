@@ -89,6 +89,15 @@ def test_sigkill_at_random_points_in_queries_storing_and_rotation(dshd, new_log,
     worker.check_accounts()
 
 
+def test_an_original_that_a_killed_daemon_left_half_written_is_removed(worker, dshd):
+    leftover = dshd.home.outputs / f".1.txt.{dshd.json('status')['pid']}.tmp"
+    dshd.kill()
+    leftover.write_text("half")
+    dshd.run("start")
+    wait_for(lambda: not leftover.exists())
+    worker.check_accounts()
+
+
 def test_sigkill_at_random_points_in_rule_writes(dshd):
     rng, confirmed = random.Random(1), []
     for first in range(1, 16_000, 2000):

@@ -19,6 +19,7 @@ def test_compare_takes_the_latest_repeated_question_else_the_last_two(dshd, new_
     log.end_turn(None, "error")
     assert compared(dshd, "s") == [("s", 1), ("s", 4)]
     assert compared(dshd, "s", "--a", 4) == [("s", 4), ("s", 1)]
+    assert compared(dshd, "s", "--b", 4) == [("s", 1), ("s", 4)]
     log.fork("fork", 1).chat(1)
     assert compared(dshd, "s", "--a", 2, "--b", "fo:2", "--c", 3) == [("s", 2), ("fork", 2), ("s", 3)]
 

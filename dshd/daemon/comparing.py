@@ -1,24 +1,53 @@
 """The `compare` operation."""
 
 import asyncio
+import sys
+from subprocess import DEVNULL, PIPE
 
+from dshd import codec
 from dshd.codec import Json
 from dshd.compare import choice
 from dshd.daemon import params
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
+from dshd.errors import DshdError
+
+MAX_CHARS_IN_THREAD = 100_000  # A thread shares the interpreter with the hooks, and a process takes 0.1 s to start.
 
 Chosen = tuple[Followed, int]
 
 
 async def compare(state: State, query: params.Compare) -> Json:
-    from dshd.compare import table  # Its matcher is 8 MB that an idle daemon does not need.
-
     chosen = await _choose(state, query)
     answers = [_answer(followed, number) for followed, number in chosen]
     texts = [answer["text"] for answer in answers]
-    rows = await asyncio.to_thread(table.compare, texts, diff_only=query.diff_only, search=query.search)
+    arguments = {"texts": texts, "diff_only": query.diff_only, "search": query.search}
+    run = _in_thread if sum(map(len, texts)) <= MAX_CHARS_IN_THREAD else _in_process
+    rows = await run(arguments)
     return {"answers": answers, "warnings": state.warnings_about(chosen[0][0]), **rows}
+
+
+async def _in_thread(arguments: Json) -> Json:
+    from dshd.compare import table  # Its matcher is 8 MB that an idle daemon does not need.
+
+    return await asyncio.to_thread(table.compare, **arguments)
+
+
+async def _in_process(arguments: Json) -> Json:
+    worker = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", "dshd.compare.worker", stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+    )
+    try:
+        output, _ = await worker.communicate(codec.dumps(arguments))
+    finally:
+        if worker.returncode is None:  # The daemon is stopping.
+            worker.kill()
+            await worker.wait()
+    if worker.returncode:
+        message = f"the comparison ended with status {worker.returncode}"
+        raise DshdError(message, fix="try again, or run `dshd restart` if dshd was upgraded", code="internal")
+    rows: Json = codec.loads(output)
+    return rows
 
 
 async def _choose(state: State, query: params.Compare) -> list[Chosen]:

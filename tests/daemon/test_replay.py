@@ -1,4 +1,6 @@
 import json
+import os
+import select
 import subprocess
 import sys
 
@@ -37,6 +39,20 @@ def test_the_built_in_cases_match_where_they_should_and_say_that_they_are_chosen
     assert len(result["cases"]) == 10 and 0 < result["hitRate"] < 1
     assert all(case["hit"] == case["expected"] for case in result["cases"])
     assert "chosen examples" in dshd.run("ab", "--cases").stdout
+
+
+def test_progress_shows_on_a_terminal_and_not_in_a_pipe(dshd, new_log):
+    new_log("plain").chat(1)
+    dshd.env |= {"TERM": "xterm"}
+    assert dshd.run("ab").stderr == ""
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as stderr:
+        with dshd.spawn("ab", "--json", stderr=stderr) as replay:
+            assert json.load(replay.stdout)["alreadyShortened"] == 0
+        drawn = b""
+        while b"Replaying" not in drawn:
+            assert select.select([shown], [], [], 10)[0], drawn
+            drawn += shown.read(4096)
 
 
 def test_a_folder_without_logs_is_an_error(dshd, tmp_path):

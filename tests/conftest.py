@@ -31,6 +31,11 @@ def new_log(dshd):
     return lambda session_id="session-abc", *args, **header: Log(dshd.home.sessions, session_id, *args, **header)
 
 
+@pytest.fixture(params=[True, False], ids=["fork names its parent", "fork as from DSH 0.2.2"])
+def names_parent(request):
+    return request.param
+
+
 @pytest.fixture
 def bare_host(tmp_path):
     """The real DSH and a mock model, without dshd."""

@@ -23,13 +23,15 @@ async def current_answer(state: State, followed: Followed) -> Json:
     conversation = followed.state
     session = conversation.session
     path = state.answer_path(session.header.id)
-    if followed.blocked_as and (saved := _saved_from_beyond(path, session.last_seq)):
+    # An answer made before the log was damaged knows of turns that can no longer be read, and must not be lost.
+    if followed.blocked_as and (saved := state.saved_answer(session.header.id)).get("seq", -1) > session.last_seq:
         return saved
-    ancestors = await state.ancestors_of(session)
+    ancestors = await state.ancestors_of(followed.path, session.lineage)
     rules = in_force(state.rules.current(), session.header.id, ancestors)
     drop, audit = (ranges.up_to(session.last_closed_turn) for ranges in (rules.drop, rules.audit))
     conversation.tools.dropped = drop
-    inputs = (drop, audit, session.replacements, state.rules.generation, conversation.tools.late_pointers())
+    signature = session.lineage.signature
+    inputs = (drop, audit, session.replacements, signature, state.rules.generation, conversation.tools.late_pointers())
     if inputs == conversation.answer_inputs:
         return conversation.answer
 
@@ -48,6 +50,7 @@ async def current_answer(state: State, followed: Followed) -> Json:
         "revision": codec.digest(codec.dumps(changes).decode()),
         "seq": session.last_seq,
         "time": now_ms(),
+        "signature": signature,
         "ancestors": [list(ancestor) for ancestor in ancestors],
         **changes,
     }
@@ -59,14 +62,6 @@ async def current_answer(state: State, followed: Followed) -> Json:
         except OSError as error:
             state.on_failure("answer.not_saved", error)
     return conversation.answer
-
-
-def _saved_from_beyond(path: Path, last_seq: int) -> Json | None:
-    """An answer made before the log was damaged knows of turns that can no longer be read, and must not be lost."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        saved: Json = codec.loads(path.read_bytes())
-        return saved if saved["seq"] > last_seq else None
-    return None
 
 
 def _expanded(state: State, restores: Restores) -> dict[str, str]:
@@ -83,7 +78,8 @@ def _expanded(state: State, restores: Restores) -> dict[str, str]:
 
 async def refresh_family(state: State, log: Path) -> None:
     """Bring what is saved for a session and its forks in line with the rules."""
-    for member in (log, *(fork.path for fork, _ in state.catalog.forks_of(log))):
+    forks = await state.forks_of(await state.index.load(log))
+    for member in (log, *(fork.path for fork, _ in forks)):
         with suppress(DshdError):  # One unreadable fork must not hold up the others.
             followed = await state.index.load(member)
             await current_answer(state, followed)
@@ -93,7 +89,7 @@ async def refresh_family(state: State, log: Path) -> None:
 async def refresh_changed(state: State) -> None:
     """Refresh the answers of the sessions whose rules changed since the last call, in this run or an earlier one."""
     rules = state.rules.current()
-    now = {key: codec.digest(repr(rule)) for key, rule in rules.items()}
+    now = {key: codec.digest(str((rule.drop, rule.audit, rule.keep))) for key, rule in rules.items()}
     marker = state.home.answered_rules
     try:
         before = codec.loads(marker.read_bytes())["rules"]

@@ -34,7 +34,7 @@ def _basis(state: State, inode: int, size: int) -> str:
 
 async def _work_of(state: State, followed: Followed) -> Work | None:
     session = followed.state.session
-    return derive(session, (await state.rules_for(session)).drop, followed.text_of)
+    return derive(session, (await state.rules_for(followed)).drop, followed.text_of)
 
 
 async def keep_current(state: State, followed: Followed) -> None:
@@ -143,7 +143,7 @@ async def hand_over(state: State, query: params.OneSession) -> Json:
     work = await _work_of(state, followed)
     if work is None:
         raise DshdError(f"{session.header.id} has no work to hand over", fix="choose another; see `dshd sessions`")
-    dropped = (await state.rules_for(session)).drop
+    dropped = (await state.rules_for(followed)).drop
     decided = handoff.decisions(session, dropped, followed.text_of)
     limit = state.settings.current().inject.handoff_max_chars
     return {

@@ -27,17 +27,17 @@ async def rules(state: State, _query: params.Params) -> Json:
             unknown.append(rule.key)
             continue
         with suppress(DshdError):
-            for fork, header in state.catalog.forks_of(entry.path):
-                found = await state.rules_for((await state.index.load(fork.path)).state.session)
-                if found.inherited:
-                    entries[found.own.key or header.id] = found.to_json()
+            for fork, ancestors in await state.forks_of(await state.index.load(entry.path)):
+                fork_id = state.catalog.header(fork).id
+                if (found := in_force(current, fork_id, ancestors)).inherited:
+                    entries[found.own.key or fork_id] = found.to_json()
     error = state.rules.error
     return {"version": VERSION, "sessions": entries, "unknownSessions": unknown, "error": error and error.describe()}
 
 
 async def preview_drop(state: State, query: params.DropPreview) -> Json:
     followed = await state.index.named(query.session)
-    before = await state.rules_for(followed.state.session)
+    before = await state.rules_for(followed)
     turns = changes.check_droppable(followed.state.session, query.first, query.last)
     for number in query.also:
         turns |= changes.check_droppable(followed.state.session, number, number)
@@ -47,7 +47,7 @@ async def preview_drop(state: State, query: params.DropPreview) -> Json:
 
 async def preview_budget(state: State, query: params.BudgetPreview) -> Json:
     followed = await state.index.named(query.session)
-    before = await state.rules_for(followed.state.session)
+    before = await state.rules_for(followed)
     found = budget.fit(followed.state.session, before.drop, query.budget, query.keep, followed.state.tokens_under)
     turns = Ranges.span(1, found.last_dropped if found.fits else 0)
     rule = changes.with_dropped(before.own, turns, audit_only=query.audit_only) if turns else before.own
@@ -63,7 +63,7 @@ async def preview_budget(state: State, query: params.BudgetPreview) -> Json:
 async def preview_undrop(state: State, query: params.UndropPreview) -> Json:
     followed = await state.index.named(query.session)
     session = followed.state.session
-    before = await state.rules_for(session)
+    before = await state.rules_for(followed)
     asked = changes.span(query.first or 1, MAX_TURN if query.last is None else query.last)
     turns = asked & (before.drop | before.audit)
     if not turns and query.first is not None:
@@ -76,13 +76,14 @@ async def preview_undrop(state: State, query: params.UndropPreview) -> Json:
 async def _preview(state: State, followed: Followed, before: InForce, rule: Rule, turns: Ranges) -> Json:
     session = followed.state.session
     proposed = {**state.rules.current(), bare_id(session.header.id): rule}
-    after = in_force(proposed, session.header.id, await state.ancestors_of(session))
+    ancestors = await state.ancestors_of(followed.path, session.lineage)
+    after = in_force(proposed, session.header.id, ancestors)
     # An audit-only rule is priced as if it were real: that is what the user is trying out.
     dropped = after.drop | (rule.audit & turns)
     tokens_before, tokens_after = followed.state.tokens_under(before.drop), followed.state.tokens_under(dropped)
     restored = followed.state.restored_under(dropped)
     # Undoing a change that no request has gone out under yet costs nothing.
-    as_last_sent = dropped.up_to(session.last_closed_turn) == await state.books.last_applied(session)
+    as_last_sent = dropped.up_to(session.last_closed_turn) == await state.books.last_applied(session, ancestors)
     cold = 0 if as_last_sent else cold_tokens(session, before.drop, dropped, restored)
     price = price_on(datetime.now().astimezone().date(), session.model, state.settings.current().ledger)
     return {
@@ -103,12 +104,11 @@ async def _preview(state: State, followed: Followed, before: InForce, rule: Rule
 async def _affected_forks(state: State, followed: Followed, proposed: Rules) -> list[str]:
     current = state.rules.current()
     affected = []
-    for fork, header in state.catalog.forks_of(followed.path):
-        with suppress(DshdError):
-            ancestors = await state.ancestors_of((await state.index.load(fork.path)).state.session)
-            before, after = (in_force(option, header.id, ancestors) for option in (current, proposed))
-            if (before.drop, before.audit) != (after.drop, after.audit):
-                affected.append(header.id)
+    for fork, ancestors in await state.forks_of(followed):
+        fork_id = state.catalog.header(fork).id
+        before, after = (in_force(option, fork_id, ancestors) for option in (current, proposed))
+        if (before.drop, before.audit) != (after.drop, after.audit):
+            affected.append(fork_id)
     return affected
 
 

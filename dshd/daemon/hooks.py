@@ -36,9 +36,9 @@ async def applied(state: State, query: params.Applied) -> Json:
     followed = await state.index.by_id(query.session_id)
     conversation = followed.state
     if (await current_answer(state, followed))["revision"] == query.revision:
-        await state.books.book_rule_change(conversation.session, conversation.tools.dropped)
-        ancestor_ids = [ancestor.session_id for ancestor in await state.ancestors_of(conversation.session)]
-        await state.books.book_restores(conversation.session, ancestor_ids, conversation.restored_tokens)
+        ancestors = await state.ancestors_of(followed.path, conversation.session.lineage)
+        await state.books.book_rule_change(conversation.session, ancestors, conversation.tools.dropped)
+        await state.books.book_restores(conversation.session, ancestors, conversation.restored_tokens)
     return {}
 
 
@@ -50,12 +50,12 @@ async def tool_call(state: State, query: params.ToolCall) -> Json:
 
 
 async def tool_result(state: State, query: params.ToolResult) -> Json:
-    conversation = (await state.index.by_id(query.session_id)).state
-    session = conversation.session
+    followed = await state.index.by_id(query.session_id)
+    conversation, session = followed.state, followed.state.session
     call = session.open_calls.get(query.call_id)
     if call is None or conversation.tools.proposals[call.id] >= MAX_PROPOSALS_PER_CALL:
         return {}
-    conversation.tools.dropped = (await state.rules_for(session)).drop.up_to(session.last_closed_turn)
+    conversation.tools.dropped = (await state.rules_for(followed)).drop.up_to(session.last_closed_turn)
     output = Output(call, query.text, query.exit_code, session.header, conversation.tools)
     proposal = await state.router().route(output)
     if proposal is None:

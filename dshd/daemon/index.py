@@ -9,24 +9,15 @@ from cachetools import LRUCache
 from dshd.codec import Json
 from dshd.daemon.conversation import Conversation
 from dshd.errors import DshdError
-from dshd.scalpel.rules import Ancestor
 from dshd.sessions.catalog import Catalog, Entry
 from dshd.sessions.events import NEWEST_VERSION, Header
-from dshd.sessions.tail import F, Tail, UnreadableLogError
+from dshd.sessions.tail import Tail, UnreadableLogError, catch_up
 from dshd.sessions.turns import Session
 
 MAX_BYTES = 64 << 20
 MAX_SUMMARIES = 10_000
-MAX_FORK_DEPTH = 100
 
 Followed = Tail[Conversation]
-
-
-async def catch_up(tail: Tail[F]) -> Tail[F]:
-    """Steps are short and leave the fold whole, so other requests run in between and no lock is needed."""
-    while tail.step():  # noqa: ASYNC110 - this yields between steps of work; it does not poll.
-        await asyncio.sleep(0)
-    return tail
 
 
 class Index:
@@ -37,7 +28,6 @@ class Index:
         self._tails: LRUCache[Path, Followed] = LRUCache(MAX_BYTES, lambda tail: min(MAX_BYTES, tail.state.size_bytes))
         self._paths: LRUCache[str, Path] = LRUCache(MAX_SUMMARIES)
         self._summaries: LRUCache[Entry, Json] = LRUCache(MAX_SUMMARIES)
-        self._inherited_turns: LRUCache[str, tuple[Header, int]] = LRUCache(MAX_SUMMARIES)
 
     def __len__(self) -> int:
         return len(self._tails)
@@ -72,29 +62,6 @@ class Index:
         if tail.state.session.header.version == NEWEST_VERSION:  # An older log is left behind when DSH migrates it.
             self._paths[session_id] = tail.path
         return tail
-
-    async def ancestors(self, session: Session) -> tuple[list[Ancestor], bool]:
-        """From the parent upward, and whether that is all of them: a log on the way may be gone."""
-        header, shared = session.header, session.inherited_turns
-        line: list[Ancestor] = []
-        while header.is_fork and header.parent and len(line) < MAX_FORK_DEPTH:
-            line.append(Ancestor(header.parent, shared))
-            try:
-                header, inherited = await self._fork_point(header.parent)
-            except DshdError:
-                return line, False
-            shared = min(shared, inherited)
-        return line, True
-
-    async def _fork_point(self, session_id: str) -> tuple[Header, int]:
-        if session_id not in self._inherited_turns:
-            entry = self.catalog.find(session_id)
-            if entry is None:
-                raise DshdError(f"unknown session {session_id!r}", code="unknown-session")
-            header = self.catalog.header(entry)
-            turns = (await self.load(entry.path)).state.session.inherited_turns if header.is_fork else 0
-            self._inherited_turns[session_id] = (header, turns)
-        return self._inherited_turns[session_id]
 
     async def summary(self, entry: Entry) -> Json:
         """A session's line in the list. Listing must not push the sessions in use out of memory."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dshd.daemon.state import State
 from dshd.sessions.catalog import subfolders
-from dshd.sessions.events import folder_name
+from dshd.sessions.events import bare_id, folder_name
 
 GRACE_S = 24 * 3600  # A session that was only moved aside may come back.
 
@@ -23,9 +23,11 @@ def _split_by_existence(state: State, folder: Path) -> tuple[list[Path], list[Pa
 
 
 def forget_orphaned_answers(state: State) -> None:
-    """A fork has an answer of its own, so it does not need that of a parent which is gone."""
+    """That of a session with a rule stays: its signature is how a fork finds the rule."""
+    with_rules = {folder_name(key) for key in state.rules.current()}
     for path in _split_by_existence(state, state.home.answers)[1]:
-        path.unlink(missing_ok=True)
+        if bare_id(path.name) not in with_rules:
+            path.unlink(missing_ok=True)
 
 
 async def collect_orphaned_outputs(state: State) -> None:

@@ -12,13 +12,14 @@ MAX_RESULTS = 100
 
 
 async def shortened(state: State, query: params.OneSession) -> Json:
-    conversation = (await state.index.named(query.session)).state
+    followed = await state.index.named(query.session)
+    conversation = followed.state
     items = conversation.tools.shortened
     net = Counter(conversation.keeper.net_by_turn)
-    restored = conversation.restored_under((await state.rules_for(conversation.session)).drop)
+    restored = conversation.restored_under((await state.rules_for(followed)).drop)
     for item in items:
         net[item.message.turn] -= restored.get(item.message.id, 0)
-    own_turns = [turn for turn in conversation.session.turns if turn > conversation.session.inherited_turns]
+    own_turns = [turn for turn in conversation.session.turns if turn > conversation.session.lineage.inherited_turns]
     return {
         "total": len(items),
         "results": [

@@ -6,8 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache
+
 from dshd import codec
 from dshd.clock import now_ms
+from dshd.codec import Json
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.index import Followed, Index
 from dshd.ledger.books import Books
@@ -15,10 +18,11 @@ from dshd.paths import Home
 from dshd.router.graph import Graph, parse_graph
 from dshd.router.router import Router
 from dshd.router.store import Store
-from dshd.scalpel.rules import Ancestor, InForce, Rules, in_force, parse_rules
-from dshd.sessions.catalog import Catalog
-from dshd.sessions.events import folder_name
-from dshd.sessions.turns import Session
+from dshd.scalpel.rules import InForce, Rules, in_force, parse_rules
+from dshd.sessions.catalog import MAX_HEADERS, Catalog, Entry
+from dshd.sessions.events import ID_PREFIX, folder_name
+from dshd.sessions.family import Families
+from dshd.sessions.lineage import Ancestor, Lineage
 from dshd.settings import Settings, parse_settings
 from dshd.userfile import LastGood
 
@@ -29,6 +33,7 @@ class State:
         self.is_daemon = is_daemon  # Only the holder of the daemon's lock writes the ledger.
         self.started_ms = now_ms()
         self.catalog = Catalog(home.sessions)
+        self.families = Families(self.catalog)
         self.store = Store(home)
         self.books = Books(home)
         self.index = Index(self.catalog, lambda header: Conversation(header, self.store.record))
@@ -40,6 +45,7 @@ class State:
         self.on_failure: Callable[[str, BaseException], None] = lambda event, error: None
         self.on_active: Callable[[Path], None] = lambda session_folder: None
         self.active_logs: Callable[[], list[Path]] = list
+        self._ancestors: LRUCache[tuple[Path, int, int], list[Ancestor]] = LRUCache(MAX_HEADERS)
         self._background: set[asyncio.Task[None]] = set()
 
     def router(self) -> Router:
@@ -55,18 +61,44 @@ class State:
         """Named like the session's own folder, which DSH has already made safe and short enough."""
         return self.home.answers / folder_name(session_id)
 
-    async def ancestors_of(self, session: Session) -> list[Ancestor]:
-        """Where a log in the line is gone, the fork's saved answer remembers who stood above it."""
-        line, complete = await self.index.ancestors(session)
-        if not complete:
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                saved = codec.loads(self.answer_path(session.header.id).read_bytes())["ancestors"]
-                return max(line, [Ancestor(*ancestor) for ancestor in saved], key=len)
+    def saved_answer(self, session_id: str) -> Json:
+        with suppress(OSError, ValueError):
+            if isinstance(saved := codec.loads(self.answer_path(session_id).read_bytes()), dict):
+                return saved
+        return {}
+
+    async def ancestors_of(self, log: Path, lineage: Lineage) -> list[Ancestor]:
+        """Where a log in the line is gone, the saved answers remember who wrote what, and who stood above whom."""
+        if not lineage.header.is_fork:
+            return []
+        key = (log, lineage.inherited_seq, self.rules.generation)
+        if (line := self._ancestors.get(key)) is None:
+            line, complete = await self.families.ancestors(log, lineage, {})
+            if not complete:
+                line, _ = await self.families.ancestors(log, lineage, self._signatures_with_rules())
+                with suppress(KeyError, TypeError):
+                    saved = self.saved_answer(lineage.header.id)["ancestors"]
+                    line = max(line, [Ancestor(*ancestor) for ancestor in saved], key=len)
+            self._ancestors[key] = line
         return line
 
-    async def rules_for(self, session: Session) -> InForce:
-        ancestors = await self.ancestors_of(session)
-        return in_force(self.rules.current(), session.header.id, ancestors)
+    def _signatures_with_rules(self) -> dict[str, str]:
+        saved = [self.saved_answer(name) for key in self.rules.current() for name in (key, ID_PREFIX + key)]
+        return {answer["signature"]: answer["sessionId"] for answer in saved if answer.get("signature")}
+
+    async def forks_of(self, followed: Followed) -> list[tuple[Entry, list[Ancestor]]]:
+        """Every fork that descends from a session, each with its ancestors, the nearest forks first."""
+        own = followed.state.session.lineage
+        family = [
+            (entry, await self.ancestors_of(entry.path, lineage))
+            async for entry, lineage in self.families.forks(followed.path, own)
+        ]
+        forks = [(entry, line) for entry, line in family if own.header.id in dict(line)]
+        return sorted(forks, key=lambda fork: len(fork[1]))
+
+    async def rules_for(self, followed: Followed) -> InForce:
+        lineage = followed.state.session.lineage
+        return in_force(self.rules.current(), lineage.header.id, await self.ancestors_of(followed.path, lineage))
 
     def warnings_about(self, followed: Followed) -> list[str]:
         """Why a view of this session may not be what the user expects."""

@@ -31,7 +31,11 @@ async def sessions(state: State, query: params.Listing) -> Json:
         if len(listed) == query.limit:
             break
         try:
-            listed.append(await state.index.summary(entry))
+            summary = await state.index.summary(entry)
+            if summary["fork"] and not summary["parent"]:
+                ancestors = await state.ancestors_of(entry.path, await state.families.lineage(entry))
+                summary = {**summary, "parent": ancestors[0].session_id if ancestors else None}
+            listed.append(summary)
         except UnreadableLogError as error:
             skipped.append(error.message)
     return {"sessions": listed, "skipped": skipped, "total": len(entries) - len(skipped)}
@@ -40,7 +44,8 @@ async def sessions(state: State, query: params.Listing) -> Json:
 async def turns(state: State, query: params.OneSession) -> Json:
     followed = await state.index.named(query.session)
     session = followed.state.session
-    rules, applied = await state.rules_for(session), await state.books.last_applied(session)
+    rules = await state.rules_for(followed)
+    applied = await state.books.last_applied(session, await state.ancestors_of(followed.path, session.lineage))
     dropped = rules.drop
     restored = followed.state.restored_under(dropped)
     error = state.rules.error

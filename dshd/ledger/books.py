@@ -10,6 +10,7 @@ from dshd.ledger.tally import Amounts, Key
 from dshd.paths import Home
 from dshd.scalpel.context import cold_tokens
 from dshd.scalpel.ranges import Ranges
+from dshd.sessions.lineage import Ancestor
 from dshd.sessions.turns import Session
 
 
@@ -38,10 +39,12 @@ class Books:
                 self.requests.append(keeper.request_lines(booked, no_longer_saved))
                 keeper.requests.clear()
 
-    async def book_restores(self, session: Session, ancestor_ids: list[str], tokens_by_message: dict[str, int]) -> None:
+    async def book_restores(
+        self, session: Session, ancestors: list[Ancestor], tokens_by_message: dict[str, int]
+    ) -> None:
         async with self._lock:
             tally, booked = await self.metrics.current(), Counter[str]()
-            for session_id in (session.header.id, *ancestor_ids):  # A fork inherits what its ancestors paid for.
+            for session_id in (session.header.id, *dict(ancestors)):  # A fork inherits what its ancestors paid for.
                 booked.update(tally.marks_of(session_id).restored)
             self.metrics.append(
                 [
@@ -51,22 +54,22 @@ class Books:
                 ]
             )
 
-    async def last_applied(self, session: Session) -> Ranges:
+    async def last_applied(self, session: Session, ancestors: list[Ancestor]) -> Ranges:
         """The drops that the session's last request was sent under. A new fork carries on from its parent."""
         async with self._lock:
-            return await self._last_applied(session)
+            return await self._last_applied(session, ancestors)
 
-    async def _last_applied(self, session: Session) -> Ranges:
+    async def _last_applied(self, session: Session, ancestors: list[Ancestor]) -> Ranges:
         tally = await self.requests.current()
         own = tally.marks_of(session.header.id).dropped
-        if own is None and session.header.is_fork:
-            return Ranges.of(tally.marks_of(session.header.parent).dropped or ()).up_to(session.inherited_turns)
+        if own is None and ancestors:
+            return Ranges.of(tally.marks_of(ancestors[0].session_id).dropped or ()).up_to(ancestors[0].shared_turns)
         return Ranges.of(own or ())
 
-    async def book_rule_change(self, session: Session, dropped: Ranges) -> None:
+    async def book_rule_change(self, session: Session, ancestors: list[Ancestor], dropped: Ranges) -> None:
         """Charge for the prefix that went cold, if this request's drops differ from the last one's."""
         async with self._lock:
-            if (before := await self._last_applied(session)) != dropped:
+            if (before := await self._last_applied(session, ancestors)) != dropped:
                 fields = {
                     "tokens": cold_tokens(session, before, dropped, {}),  # Restored text is booked as `reread`.
                     "model": session.model,

@@ -104,6 +104,6 @@ class Bookkeeper:
     def _is_new(self, item: Entry | Billed, booked: Marks) -> bool:
         """What a fork inherited is booked to its parent."""
         session = self._session
-        past_the_fork_point = session.inherited_seq >= 0 or not session.header.is_fork
+        past_the_fork_point = session.lineage.inherited_seq >= 0 or not session.header.is_fork
         unbooked = item.seq > booked.seq or item.time_ms > booked.time_ms
-        return past_the_fork_point and item.seq > session.inherited_seq and unbooked
+        return past_the_fork_point and item.seq > session.lineage.inherited_seq and unbooked

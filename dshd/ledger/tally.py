@@ -83,8 +83,8 @@ class Tally:
         if line.get("kind") == "cold":
             marks.dropped = [(int(first), int(last)) for first, last in line["dropTurns"]]
 
-    def marks_of(self, session_id: str | None) -> Marks:
-        return self.marks.get(session_id or "") or Marks()
+    def marks_of(self, session_id: str) -> Marks:
+        return self.marks.get(session_id) or Marks()
 
 
 def _moment(time: str | float) -> datetime:

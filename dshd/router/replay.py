@@ -13,6 +13,7 @@ from dshd.router.memory import ToolMemory
 from dshd.router.router import Output, Router
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import Header, exit_code_in, message_of, result_of, text_of
+from dshd.sessions.lineage import Lineage
 from dshd.sessions.tail import MALFORMED, Tail
 from dshd.sessions.turns import Call, Result, Session
 from dshd.tokens import estimate
@@ -55,7 +56,7 @@ async def replay(path: Path, router: Router, totals: Totals) -> AsyncIterator[Re
     inherited_seq = -1
     tail = Tail(path, _Events)
     if tail.state.header.is_fork:
-        inherited_seq = Tail(path, Session).read_to_end().inherited_seq
+        inherited_seq = Tail(path, Lineage).read_to_end().inherited_seq
     player = _Player(tail.state.header, router)
     more = True
     while more:

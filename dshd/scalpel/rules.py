@@ -9,6 +9,7 @@ import msgspec
 from dshd.codec import Json
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import bare_id
+from dshd.sessions.lineage import Ancestor
 from dshd.userfile import ContentError, line_of, parse_json
 
 VERSION = 1
@@ -35,11 +36,6 @@ class Rule:
 
 
 Rules = Mapping[str, Rule]  # By id without its prefix.
-
-
-class Ancestor(NamedTuple):
-    session_id: str
-    shared_turns: int  # Turns 1 to this are the same in the ancestor and in the fork.
 
 
 class Inherited(NamedTuple):

@@ -115,18 +115,6 @@ class Catalog:
             raise _unknown(f"unknown session {name!r}: no id under {self.root} starts with it", "see `dshd sessions`")
         return matches[0]
 
-    def forks_of(self, log: Path) -> list[tuple[Entry, Header]]:
-        """Every fork that descends from a session. A fork keeps its parent's workspace, and so its project folder."""
-        children: dict[str | None, list[tuple[Entry, Header]]] = {}
-        for sibling, header in self.readable(self.newest_first(log.parent.parent)):
-            if header.is_fork:
-                children.setdefault(header.parent, []).append((sibling, header))
-        with open_log(log) as ancestor:
-            found = children.pop(ancestor.header().id, [])
-        for _, header in found:
-            found += children.pop(header.id, [])
-        return found
-
 
 def _folder_of(entry: Entry) -> str:
     return entry.location.rsplit("/", 2)[1]

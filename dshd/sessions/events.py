@@ -19,7 +19,7 @@ class Header:
     id: str
     version: int
     cwd: str | None
-    parent: str | None
+    parent: str | None  # From DSH 0.2.2 on, only a subagent names its parent.
     is_fork: bool
     is_subagent: bool
     seed_length: int  # Formats 0 and 1 count a fork's inherited events here; later ones mark their end.
@@ -37,7 +37,7 @@ class Header:
             version=version,
             cwd=cwd if isinstance(cwd, str) else None,
             parent=parent if isinstance(parent, str) else None,
-            is_fork=isinstance(parent, str) and bool(record.get("isSeeded") or seed_length),
+            is_fork=bool(record.get("isSeeded") or seed_length),
             is_subagent=record.get("origin") == "subagent",
             seed_length=seed_length,
         )

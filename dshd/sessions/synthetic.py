@@ -87,8 +87,10 @@ class SyntheticLog:
         self.start_turn(prompt)
         self.end_turn(answer)
 
-    def fork(self, session_id: str, after_turn: int) -> Self:
-        child = type(self)(self._sessions, session_id, self.cwd, parentSession=self.id, isSeeded=True)
+    def fork(self, session_id: str, after_turn: int, *, names_parent: bool = False) -> Self:
+        """A fork names its parent only before DSH 0.2.2."""
+        parent = {"parentSession": self.id} if names_parent else {}
+        child = type(self)(self._sessions, session_id, self.cwd, isSeeded=True, **parent)
         end = next(e for e in self.events if e["type"] == "turn/end" and e["data"]["turn"] == after_turn)
         child.events, child.turn_number = self.events[: end["seq"] + 1], after_turn
         child.add("session/end-seed", {"inherited": True})

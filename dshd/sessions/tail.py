@@ -1,5 +1,6 @@
 """Follow a log that DSH owns: never locked, never written, and checked before each read."""
 
+import asyncio
 import os
 import re
 import stat
@@ -157,3 +158,10 @@ class Tail(Generic[F]):
             decoded += len(payload)
             if decoded > STEP_BYTES:
                 return
+
+
+async def catch_up(tail: Tail[F]) -> Tail[F]:
+    """Steps are short and leave the fold whole, so other requests run in between and no lock is needed."""
+    while tail.step():  # noqa: ASYNC110 - this yields between steps of work; it does not poll.
+        await asyncio.sleep(0)
+    return tail

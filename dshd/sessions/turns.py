@@ -11,6 +11,7 @@ from typing import ClassVar, Literal
 from dshd import codec
 from dshd.codec import Json
 from dshd.sessions.events import Header, Usage, exit_code_in, message_of, open_todos, result_of, text_of, usage_of
+from dshd.sessions.lineage import Lineage
 from dshd.text import clip
 from dshd.tokens import estimate
 
@@ -139,8 +140,7 @@ class Session:
         self.open_calls: dict[str, Call] = {}
         self.usage = Usage()
         self.inherited_usage = Usage()
-        self.inherited_turns = 0
-        self.inherited_seq = -1
+        self.lineage = Lineage(header)
         self.resumed = False
         self.last_seq = -1
         self.last_turn = Turn(0, ending="none")
@@ -171,8 +171,9 @@ class Session:
         if not 0 <= self._time_ms < LATEST_TIME_MS:
             raise ValueError("the event's time is not a time")
         news = handler(self, event, frame)
-        if self.last_seq < self.header.seed_length:
-            self._mark_inherited()
+        self.lineage.apply(event, frame)
+        if self.last_seq == self.lineage.inherited_seq:
+            self.inherited_usage = self.usage
         return news
 
     def _turn_start(self, event: Json, _frame: int) -> None:
@@ -188,14 +189,8 @@ class Session:
         self.title = clip(str(event["data"]["title"]), PROMPT_CHARS)
 
     def _end_seed(self, event: Json, _frame: int) -> None:
-        if event["data"].get("inherited"):
-            self._mark_inherited()
-        elif self.turns:
+        if self.turns and not event["data"].get("inherited"):
             self.resumed = True
-
-    def _mark_inherited(self) -> None:
-        self.inherited_seq, self.inherited_turns = self.last_seq, self.last_turn.number
-        self.inherited_usage = self.usage
 
     def _request_header(self, event: Json, _frame: int) -> None:
         header = event["data"]["header"]

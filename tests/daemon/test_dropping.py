@@ -98,11 +98,11 @@ def test_concurrent_drops_lose_no_update(dshd, new_log):
     assert states(dshd) == "ds" * 8
 
 
-def test_forks_inherit_rules_and_can_opt_out(dshd, new_log):
+def test_forks_inherit_rules_and_can_opt_out(dshd, new_log, names_parent):
     parent = new_log("parent").chat(4)
-    child = parent.fork("child", 2).chat(3)
-    child.fork("grandchild", 4).chat(1)
-    parent.fork("early", 1)
+    child = parent.fork("child", 2, names_parent=names_parent).chat(3)
+    child.fork("grandchild", 4, names_parent=names_parent).chat(1)
+    parent.fork("early", 1, names_parent=names_parent)
     assert dshd.drop("parent", 2, 3)["forks"] == ["child", "grandchild"]
     dshd.drop("child", 4, 5)
     assert (states(dshd, "child"), states(dshd, "grandchild")) == ("sdsdd", "sdsds")
@@ -155,10 +155,40 @@ def test_a_real_drop_does_not_make_an_audit_only_range_real(dshd, new_log):
     assert states(dshd) == "sds" and dshd.json("undrop", "abc")["coldTokens"] == 0
 
 
-def test_a_fork_keeps_its_inherited_drops_when_a_session_in_between_is_deleted(dshd, new_log):
-    middle = new_log("root").chat(2).fork("middle", 2)
-    middle.fork("leaf", 2)
+def test_a_fork_keeps_its_inherited_drops_when_a_session_in_between_is_deleted(dshd, new_log, names_parent):
+    middle = new_log("root").chat(2).fork("middle", 2, names_parent=names_parent)
+    middle.fork("leaf", 2, names_parent=names_parent)
     dshd.drop("root", 1)
     shutil.rmtree(middle.path.parent)
     dshd.run("restart")
     assert states(dshd, "leaf") == "ds"
+
+
+def test_a_fork_follows_neither_a_sibling_nor_a_session_that_only_says_the_same(dshd, new_log):
+    parent = new_log("parent").chat(2)
+    new_log("lookalike").chat(2)
+    parent.fork("elder", 2).chat(1)
+    parent.fork("younger", 2).chat(1).fork("niece", 3)
+    assert dshd.drop("lookalike", 1)["forks"] == dshd.drop("elder", 1, 3)["forks"] == []
+    assert [states(dshd, name) for name in ("parent", "younger", "niece")] == ["ss", "sss", "sss"]
+    parents = {row["id"]: row["parent"] for row in dshd.json("sessions")["sessions"] if row["fork"]}
+    assert parents == {"elder": "parent", "younger": "parent", "niece": "younger"}
+
+
+def test_forks_of_both_shapes_in_one_line(dshd, new_log):
+    old = new_log("root").chat(2).fork("old", 2, names_parent=True).chat(1)
+    old.fork("new", 3).chat(1).fork("helper", 4, names_parent=True)
+    for name, turn in (("root", 1), ("old", 3), ("new", 4)):
+        dshd.drop(name, turn)
+    assert states(dshd, "helper") == "dsdd"
+
+
+def test_a_deleted_parents_rule_holds_for_its_fork_until_it_is_removed(dshd, new_log):
+    parent = new_log("session-parent").chat(2)
+    dshd.drop("parent", 1)
+    dshd.run("stop")
+    parent.fork("fork", 2)
+    shutil.rmtree(parent.path.parent)
+    assert states(dshd, "fork") == "ds"
+    dshd.run("undrop", "parent")
+    assert states(dshd, "fork") == "ss"

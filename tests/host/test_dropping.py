@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -102,17 +103,17 @@ def test_a_drop_holds_after_a_resume_and_the_log_is_dshs_after_uninstalling(host
 
 
 @pytest.mark.parametrize("daemon_up", [True, False])
-def test_a_fork_follows_its_ancestors_for_inherited_turns_only(host, model, daemon_up):
+def test_a_fork_follows_its_ancestors_for_inherited_turns_only(host, model, daemon_up, names_parent):
     with host.sdk(model=model) as dsh:
         ask(host, dsh, 1, 2, 3)
         host.dshd.drop("main", 2, 3)
         if not daemon_up:
             host.dshd.run("stop")
-        host.remote("fork", session=SESSION, afterTurn=2, child="child")
+        host.remote("fork", session=SESSION, afterTurn=2, child="child", namesParent=names_parent)
         dsh.resume_session("child")
         ask(host, dsh, 13, 14, session="child")
         assert turns_in(host.prompt) == [1, 13, 14]
-        host.remote("fork", session="child", afterTurn=3, child="grandchild")
+        host.remote("fork", session="child", afterTurn=3, child="grandchild", namesParent=names_parent)
         dsh.resume_session("grandchild")
         ask(host, dsh, 24, session="grandchild")
         assert turns_in(host.prompt) == [1, 13, 24]
@@ -121,16 +122,37 @@ def test_a_fork_follows_its_ancestors_for_inherited_turns_only(host, model, daem
         assert turns_in(host.prompt) == [1, 2, 13, 14, 15]
 
 
-def test_a_new_fork_uses_its_parents_saved_answer_when_dshd_cannot_run_at_all(host):
+def test_a_new_fork_uses_its_parents_saved_answer_when_dshd_cannot_run_at_all(host, names_parent):
     with host.sdk() as dsh:
         ask(host, dsh, 1, 2)
         host.dshd.drop("main", 1)
         host.dshd.run("stop")
         host.dshd.home.installation.unlink()
-        host.remote("fork", session=SESSION, afterTurn=2, child="child")
+        host.remote("fork", session=SESSION, afterTurn=2, child="child", namesParent=names_parent)
         dsh.resume_session("child")
         ask(host, dsh, 3, session="child")
     assert turns_in(host.prompt) == [2, 3]
+
+
+@pytest.mark.parametrize("daemon_up", [True, False])
+def test_a_fork_of_a_fork_follows_ancestors_that_were_deleted_before_dshd_saw_it(host, daemon_up, names_parent):
+    with host.sdk() as dsh:
+        ask(host, dsh, 1, 2)
+        host.dshd.drop("main", 1)
+        host.remote("fork", session=SESSION, afterTurn=2, child="child", namesParent=names_parent)
+        dsh.resume_session("child")
+        ask(host, dsh, 3, 4, session="child")
+        host.dshd.drop("child", 3)
+        host.dshd.run("stop")
+        host.remote("fork", session="child", afterTurn=4, child="grandchild", namesParent=names_parent)
+    for name in (SESSION, "child"):
+        shutil.rmtree(next(host.home.glob(f"sessions/*/{name}")))
+    if daemon_up:
+        host.dshd.run("start")
+    with host.sdk() as dsh:
+        dsh.resume_session("grandchild")
+        ask(host, dsh, 5, session="grandchild")
+    assert turns_in(host.prompt) == [2, 4, 5]
 
 
 def test_a_forked_subagent_does_not_see_a_dropped_turn(host, model):

@@ -9,7 +9,8 @@ export function apply(ctx, { socket }) {
   const actions = {
     command: ({ session, text }) => ctx.commands.execute(ctx.agents.get(session), text, [], new AbortController().signal),
 
-    async fork({ session, afterTurn, child }) {
+    // From DSH 0.2.2 on, a user's fork does not name its parent.
+    async fork({ session, afterTurn, child, namesParent }) {
       const parent = ctx.agents.get(session)
       const events = parent.session.snapshotEvents()
       const end = events.find((event) => event.type === 'turn/end' && event.data.turn === afterTurn)
@@ -18,7 +19,7 @@ export function apply(ctx, { socket }) {
         sessionId: child,
         seed: [...events.slice(0, marker.seq), marker],
         inheritedEventCount: marker.seq,
-        meta: { cwd: parent.session.header.cwd, parentSession: session, isSeeded: true },
+        meta: { cwd: parent.session.header.cwd, isSeeded: true, ...(namesParent && { parentSession: session }) },
         agentOptions: parent.options,
       })
       await ctx.sessions.flush(handle.agent.session)

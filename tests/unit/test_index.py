@@ -106,7 +106,7 @@ def test_an_old_fork_is_told_by_its_seed_length(new_log):
     child = new_log("child", parentSession="parent", seedLength=len(parent.events))
     child.events, child.turn_number = list(parent.events), 2
     session = child.chat(1).fold()
-    assert session.inherited_turns == 2 and session.own_usage == session.turns[3].usage
+    assert session.lineage.inherited_turns == 2 and session.own_usage == session.turns[3].usage
 
 
 async def test_the_index_stays_within_its_bound(dshd, new_log, monkeypatch):

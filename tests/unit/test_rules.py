@@ -4,7 +4,8 @@ import random
 import pytest
 
 from dshd.scalpel.ranges import Ranges
-from dshd.scalpel.rules import Ancestor, in_force, parse_rules
+from dshd.scalpel.rules import in_force, parse_rules
+from dshd.sessions.lineage import Ancestor
 from dshd.userfile import BrokenFileError, parse_bytes
 
 CLEAN = '{\n "version": 1,\n "sessions": {\n  "session-a": {"dropTurns": [[2, 3]]}\n }\n}\n'

@@ -1,8 +1,9 @@
 // Each session's current answer: the daemon's, or while it is away the one that it saved.
 import fs from 'node:fs'
+import path from 'node:path'
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { latestTurn, rewrittenSince } from './events.js'
+import { latestTurn, rewrittenSince, signatureOf } from './events.js'
 import { readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
@@ -75,7 +76,7 @@ export class Answers {
       own = this.#saved(session.id)
     }
     // Message ids survive forking, so the parent's answer fits the turns that a new fork inherited.
-    const saved = own ?? (known === NO_ANSWER && session.header.isSeeded && this.#saved(session.header.parentSession))
+    const saved = own ?? (known === NO_ANSWER && session.header.isSeeded && this.#savedByParent(session))
     return saved && saved.time >= known.time ? saved : known
   }
 
@@ -95,6 +96,16 @@ export class Answers {
   #saved(sessionId) {
     const record = readJson(this.#link.home.answer(sessionId))
     return record && parse(record)
+  }
+
+  /** A fork that names no parent has it in the session that wrote the latest of its events. See `lineage.py`. */
+  #savedByParent(session) {
+    if (session.header.parentSession) return this.#saved(session.header.parentSession)
+    const { answers } = this.#link.home
+    const saved = fs.readdirSync(answers).map((name) => readJson(path.join(answers, name)))
+    const bySignature = new Map(saved.filter((record) => record?.signature).map((record) => [record.signature, record]))
+    const first = session.snapshotEvents().findLast((event) => bySignature.has(signatureOf(event)))
+    return first && parse(bySignature.get(signatureOf(first)))
   }
 }
 

@@ -2,6 +2,8 @@
 
 export const messageOf = (event) => (event.type === 'user/message' ? event.data : event.data?.message)
 
+export const signatureOf = (event) => event.surfaceOp && `${messageOf(event).id}@${event.time}`
+
 export function* newestFirst(session) {
   for (let seq = session.seq - 1; seq >= 0; seq--) yield session.eventAt(seq)
 }

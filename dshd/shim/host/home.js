@@ -11,6 +11,7 @@ export function homeAt(root) {
     socket: own('dshd.sock'),
     installation: own('install.json'),
     trace: own('logs', 'shim.jsonl'),
+    answers: own('state', 'answers'),
     answer: (sessionId) => own('state', 'answers', folderName(sessionId)),
     heartbeat: (profile) => own('state', 'heartbeats', `${folderName(profile)}.json`),
   }

@@ -1,0 +1,51 @@
+"""Which sessions wrote the turns that a log holds. No I/O.
+
+From DSH 0.2.2 on, a user's fork does not name its parent. But it copies the parent's events as they are, earlier fork
+points included, so its log is a row of stretches, each written by one session. A stretch's first message is that
+session's signature.
+"""
+
+from typing import NamedTuple
+
+from dshd.codec import Json
+from dshd.sessions.events import Header, message_of
+
+
+class Stretch(NamedTuple):
+    signature: str
+    last_turn: int
+
+
+class Ancestor(NamedTuple):
+    session_id: str
+    shared_turns: int  # Turns 1 to this are the same in the ancestor and in the fork.
+
+
+class Lineage:
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        self.copied: list[Stretch] = []  # Oldest first.
+        self.signature: str | None = None  # None until the session has a message of its own.
+        self.inherited_turns = 0
+        self.inherited_seq = -1
+        self._turn = 0
+
+    @property
+    def family(self) -> str | None:
+        """The same for a session and all its forks."""
+        return self.copied[0].signature if self.copied else self.signature
+
+    def apply(self, event: Json, _frame: int) -> None:
+        kind = event["type"]
+        if kind == "turn/start":
+            self._turn = int(event["data"]["turn"])
+        elif kind == "session/end-seed" and event["data"].get("inherited"):
+            if self.signature:
+                self.copied.append(Stretch(self.signature, self._turn))
+            self.signature = None
+            self.inherited_seq, self.inherited_turns = int(event["seq"]), self._turn
+        elif self.signature is None and self._turn > self.inherited_turns and "surfaceOp" in event:
+            # With its time, as a prompt that was queued before a fork has the same id in both sessions.
+            self.signature = f"{message_of(event)['id']}@{event['time']}"
+        if self.header.seed_length and event["seq"] < self.header.seed_length:
+            self.inherited_seq, self.inherited_turns = int(event["seq"]), self._turn

@@ -20,7 +20,7 @@ Currency = Literal["USD", "CNY"]
 CHOICES = {"preset": PresetName, "logLevel": LogLevel, "currency": Currency}
 
 # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
-NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "str_replace_editor", "todo_write"})
+NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "apply_patch", "str_replace_editor", "todo_write"})
 TOML_POSITION = re.compile(r"(.*) \(at line (\d+), column \d+\)")
 NAMED_KEY = re.compile(r"^in `(\w+)`|unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
 

@@ -52,6 +52,8 @@ def drop(run: Run) -> int:
     _describe(run, result, f"{verb} {turns.as_turns()} of {result['sessionId']}.")
     if compacted := Ranges.of(result["compactedTurns"]):
         say(f"DSH has already compacted {compacted.as_turns()}; its summary is still sent.")
+    if retried := Ranges.of(result.get("questionsKept", ())):
+        say(f"The question of {retried.as_turns()} is still sent, as a later turn retries it.")
     if unaudited := Ranges.of(result["noLongerAudited"]):
         say(f"This replaces the audit-only rule for {unaudited.as_turns()}, which is still sent.")
     if not audit_only:

@@ -2,14 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 import msgspec
 
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline, redact
-from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND, WRITERS
+from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND
 from dshd.router.memory import OUTPUTS_FOLDER
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Message, Session, Turn
@@ -58,9 +58,7 @@ def kept_turns(session: Session, dropped: Ranges) -> list[Turn]:
 
 
 def prompts_of(turns: list[Turn]) -> list[Message]:
-    return [
-        message for turn in turns for message in turn.messages if message.kind == "user" and message.part == "prompt"
-    ]
+    return list(dict.fromkeys(message for turn in turns for message in turn.asked if message.kind == "user"))
 
 
 def prose_of(text: str) -> str:
@@ -74,7 +72,9 @@ def derive(session: Session, dropped: Ranges, read: Reader) -> Work | None:
     results = [message for turn in reversed(turns) for message in reversed(turn.messages) if message.part == "tool"]
     prompts = prompts_of(turns)
     goal, latest = _request(prompts, read), _request(prompts[::-1], read)
-    changed = _files(results, WRITERS, session.header.cwd)
+    done = [result for result in results if not result.failed]
+    changed = _files((path for result in done for path in result.changed), session.header.cwd)
+    viewed = _files((result.subject for result in done if result.kind == "read"), session.header.cwd)
     if not (goal or changed):
         return None
     return Work(
@@ -83,7 +83,7 @@ def derive(session: Session, dropped: Ranges, read: Reader) -> Work | None:
         goal=goal,
         latest="" if latest == goal else latest,
         changed=changed,
-        read=[path for path in _files(results, {"read"}, session.header.cwd) if path not in changed],
+        read=[path for path in viewed if path not in changed],
         todos=[
             clip(redact(todo), TEXT_CHARS)
             for todo in next((t.todos for t in reversed(turns) if t.todos is not None), ())
@@ -107,13 +107,9 @@ def _request(prompts: list[Message], read: Reader) -> str:
     return fallback
 
 
-def _files(results: list[Message], tools: frozenset[str] | set[str], cwd: str | None) -> list[str]:
-    def paths() -> Iterator[str]:
-        for result in results:
-            if result.kind in tools and result.subject and not result.failed and OUTPUTS_FOLDER not in result.subject:
-                yield posixpath.normpath(result.subject).removeprefix(f"{cwd}/")
-
-    return list(islice(dict.fromkeys(paths()), MAX_FILES))
+def _files(paths: Iterable[str], cwd: str | None) -> list[str]:
+    named = (posixpath.normpath(path).removeprefix(f"{cwd}/") for path in paths if path and OUTPUTS_FOLDER not in path)
+    return list(islice(dict.fromkeys(named), MAX_FILES))
 
 
 def _failing(results: list[Message]) -> str:

@@ -31,7 +31,15 @@ async def current_answer(state: State, followed: Followed) -> Json:
     drop, audit = (ranges.up_to(session.last_closed_turn) for ranges in (rules.drop, rules.audit))
     conversation.tools.dropped = drop
     signature = session.lineage.signature
-    inputs = (drop, audit, session.replacements, signature, state.rules.generation, conversation.tools.late_pointers())
+    inputs = (
+        drop,
+        audit,
+        session.replacements,
+        session.retries,
+        signature,
+        state.rules.generation,
+        conversation.tools.late_pointers(),
+    )
     if inputs == conversation.answer_inputs:
         return conversation.answer
 

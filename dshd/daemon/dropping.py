@@ -11,7 +11,7 @@ from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.prices import price_on
 from dshd.scalpel import budget, changes
-from dshd.scalpel.context import cold_tokens
+from dshd.scalpel.context import cold_tokens, questions_kept
 from dshd.scalpel.ranges import Ranges
 from dshd.scalpel.rules import MAX_TURN, VERSION, InForce, Rule, Rules, in_force
 from dshd.sessions.events import bare_id
@@ -93,6 +93,7 @@ async def _preview(state: State, followed: Followed, before: InForce, rule: Rule
         "warnings": state.warnings_about(followed),
         "noLongerAudited": (before.own.audit - rule.audit - turns).to_json(),
         "compactedTurns": changes.compacted_among(session, turns).to_json(),
+        "questionsKept": questions_kept(session, turns, dropped).to_json(),
         "forks": await _affected_forks(state, followed, proposed),
         "tokensBefore": tokens_before,
         "tokensAfter": tokens_after,

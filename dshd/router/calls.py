@@ -13,7 +13,6 @@ from dshd import codec
 from dshd.sessions.turns import Call
 
 SHELLS = frozenset({"bash", "pwsh"})
-WRITERS = frozenset({"edit", "write"})
 VIEWERS = frozenset({"read", "str_replace_editor"})
 SEARCHERS = frozenset({"grep", "glob"})
 # Instructions, and what a person or another agent chose to say. Every word of these is meant.
@@ -63,7 +62,7 @@ def purpose_of(call: Call) -> Purpose:
         return Purpose("view", any(call.arguments.get(name) for name in ("offset", "limit", "view_range")))
     if call.tool in SEARCHERS:
         return Purpose("search")
-    if call.tool in WRITERS or VERBATIM_TOOLS.match(call.tool):
+    if call.changes_files or VERBATIM_TOOLS.match(call.tool):
         return Purpose("verbatim")
     command = QUOTED_HEREDOC.sub("", command_of(call))
     is_slice = bool(SLICE_COMMAND.search(command)) or bool(call.arguments.get("offset"))
@@ -83,19 +82,19 @@ def call_key(call: Call) -> str:
     return codec.digest(call.tool, codec.dumps(arguments).decode())
 
 
-def changes_files(call: Call) -> bool:
-    return call.tool in WRITERS or (call.tool == "str_replace_editor" and call.arguments.get("command") != "view")
+def files_changed(call: Call, cwd: str | None) -> list[str]:
+    return [posixpath.normpath(posixpath.join(cwd or "/", path)) for path in call.changed_paths]
 
 
 def file_of(call: Call, cwd: str | None) -> str | None:
-    """The one file that a call reads or changes, as an absolute path."""
+    """The one file that a call reads, as an absolute path."""
     base, path = cwd or "/", call.arguments.get("file_path") or call.arguments.get("path")
     if command := command_of(call):
         found = ONE_FILE_SLICE.search(command) or ONE_FILE_VIEW.search(command)
         moved = LEADING_CD.match(command)
         base = posixpath.join(base, str(call.arguments.get("workdir") or ""), moved[1] if moved else "")
         path = found and found.groups()[-1]
-    elif call.tool not in VIEWERS | WRITERS:
+    elif call.tool not in VIEWERS:
         return None
     return posixpath.normpath(posixpath.join(base, path)) if isinstance(path, str) else None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dshd.router.cache import Source, ToolCache
-from dshd.router.calls import call_key, changes_files, file_of, lines_asked
+from dshd.router.calls import call_key, file_of, files_changed, lines_asked
 from dshd.router.lines import MARK
 from dshd.router.records import Record, record_key
 from dshd.scalpel.context import is_dropped
@@ -64,11 +64,11 @@ class ToolMemory:
         return self._is_reread(call) or (bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits)
 
     def _viewed_file(self, call: Call) -> str | None:
-        return None if changes_files(call) else file_of(call, self._cwd)
+        return None if call.changes_files else file_of(call, self._cwd)
 
     def _is_reread(self, call: Call) -> bool:
         """Whether the model is asking for something because dshd withheld it."""
-        if changes_files(call):
+        if call.changes_files:
             return False
         if any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values()):
             return True
@@ -86,7 +86,7 @@ class ToolMemory:
         was_too_small = call.id in self.too_small
         self.too_small.discard(call.id)
         self.proposals.pop(call.id, None)
-        if changes_files(call):
+        if call.changes_files:
             self._take_change(result)
             return Outcome()
         key = call_key(call)
@@ -122,14 +122,14 @@ class ToolMemory:
 
     def _take_change(self, result: Result) -> None:
         call = result.call
-        path = file_of(call, self._cwd) or ""
+        paths = files_changed(call, self._cwd)
         self._awaiting_repeat.clear()
         if result.message.failed:
-            self._failed_edits.add(path)
+            self._failed_edits.update(paths)
             return
-        self._failed_edits.discard(path)
-        if view := self._shortened_views.get(path):
-            self._shortened_views[path] = (view[0], Ranges())  # The lines have moved.
+        self._failed_edits.difference_update(paths)
+        for path in self._shortened_views.keys() & paths:
+            self._shortened_views[path] = (self._shortened_views[path][0], Ranges())  # The lines have moved.
         if call.tool == "write" and isinstance(content := call.arguments.get("content"), str):
             self._offer(Source(f"{call.asked_in.id}/{call.id}", call.asked_in, call.tool, call.subject, content))
 

@@ -10,7 +10,7 @@ from dshd.patterns import Pattern
 from dshd.router import pipeline
 from dshd.router.actions import TIME_LIMIT_S, Situation, first_hit
 from dshd.router.cache import Source
-from dshd.router.calls import changes_files, command_of, purpose_of
+from dshd.router.calls import command_of, purpose_of
 from dshd.router.graph import Graph
 from dshd.router.memory import ToolMemory, is_lost
 from dshd.router.pipeline import GraphHit, Proposal, Surroundings, TooSmall
@@ -59,7 +59,7 @@ class Router:
         return proposal if isinstance(proposal, Proposal) and self._store(output, proposal) else None
 
     def _applies(self, output: Output) -> bool:
-        if self.settings.preset == "off" or changes_files(output.call):
+        if self.settings.preset == "off" or output.call.changes_files:
             return False
         if len(output.text) > pipeline.MAX_CHARS or output.text.count("\n") > pipeline.MAX_LINES:
             return False

@@ -13,7 +13,8 @@ LARGEST_RESULTS = 5
 
 
 def is_dropped(message: Message, dropped: Ranges) -> bool:
-    return message.part != "standing" and message.turn in dropped
+    """A question stays for as long as a retry of it is sent."""
+    return message.part != "standing" and message.turn in dropped and all(n in dropped for n in message.retried_in)
 
 
 def sent_messages(session: Session, dropped: Ranges) -> Iterator[Message]:
@@ -27,11 +28,10 @@ def sent_tokens(session: Session, dropped: Ranges) -> int:
 
 def cold_tokens(session: Session, before: Ranges, after: Ranges, restored: Mapping[str, int]) -> int:
     """What has to be read afresh once, because it stands behind the first message that the change touches."""
-    changed = ((before - after) | (after - before)).up_to(session.last_closed_turn)
-    behind = list(dropwhile(lambda message: not is_dropped(message, changed), session.surface))
+    was, closed = (ranges.up_to(session.last_closed_turn) for ranges in (before, after))
+    behind = list(dropwhile(lambda message: is_dropped(message, was) == is_dropped(message, closed), session.surface))
     while behind and behind[-1].part != "answer":
         behind.pop()  # Never sent yet, so it was cold anyway.
-    closed = after.up_to(session.last_closed_turn)
     return sum(message.tokens + restored.get(message.id, 0) for message in behind if not is_dropped(message, closed))
 
 
@@ -42,7 +42,14 @@ def messages_to_leave_out(session: Session, turns: Ranges) -> dict[str, tuple[in
         for number, turn in session.turns.items()
         if number in turns and turn.ending
         for message in turn.messages
+        if is_dropped(message, turns)
     }
+
+
+def questions_kept(session: Session, turns: Ranges, dropped: Ranges) -> Ranges:
+    """Those of `turns` whose question is still sent, for a retry."""
+    asked = (m for m in sent_messages(session, dropped) if m.retried_in and m.turn in turns and m.turn in dropped)
+    return Ranges.of_numbers(message.turn for message in asked)
 
 
 def state_of(turn: Turn, dropped: Ranges) -> str:

@@ -3,9 +3,11 @@
 Sizes are kept, texts are not: a message remembers where its frame starts, for the few readers that need more.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from typing import ClassVar, Literal
 
 from dshd import codec
@@ -19,6 +21,8 @@ PROMPT_CHARS = 200
 SUBJECT_CHARS = 300
 LATEST_TIME_MS = 10**14
 SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
+WRITERS = frozenset({"edit", "write", "apply_patch", "str_replace_editor"})
+PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 
 # The chat template's framing, counted with the tokenizer.
 MESSAGE_TOKENS = 4
@@ -54,6 +58,8 @@ class Message:
     subject: str = ""  # The path, command or pattern of a tool result's call.
     failed: bool = False
     exit_code: int = 0  # To DSH, a command that exits with an error has not failed.
+    changed: tuple[str, ...] = ()  # The files that a tool result's call wrote to.
+    retried_in: tuple[int, ...] = ()  # Later turns that try this question again.
     pruned: bool = False
     compacted: bool = False
 
@@ -75,6 +81,17 @@ class Turn:
     answer: Message | None = None
     todos: list[str] | None = None  # The open items, if this turn rewrote the list.
     messages: list[Message] = field(default_factory=list)  # Standing context belongs to no turn.
+
+    retried: list[Message] = field(default_factory=list)  # For a retry: its question, which an earlier turn holds.
+
+    @property
+    def asked(self) -> list[Message]:
+        """What opened the turn, and what the user added on the way."""
+        opening = set(takewhile(lambda message: message.part == "prompt", self.messages))
+        own = [
+            m for m in self.messages if m.kind != "retry" and (m in opening or (m.part, m.kind) == ("prompt", "user"))
+        ]
+        return self.retried + own
 
     @property
     def has_answer(self) -> bool:
@@ -98,7 +115,21 @@ class Call:
         for name in SUBJECT_ARGUMENTS:
             if isinstance(value := self.arguments.get(name), str):
                 return value[:SUBJECT_CHARS]
-        return ""
+        return ", ".join(self.changed_paths)[:SUBJECT_CHARS]
+
+    @property
+    def changes_files(self) -> bool:
+        return self.tool in WRITERS and self.arguments.get("command") != "view"
+
+    @property
+    def changed_paths(self) -> tuple[str, ...]:
+        """As the model spelt them."""
+        if not self.changes_files:
+            return ()
+        if isinstance(patch := self.arguments.get("input"), str):
+            return tuple(dict.fromkeys(path.strip() for path in PATCHED_FILE.findall(patch)))
+        path = self.arguments.get("file_path") or self.arguments.get("path")
+        return (path,) if isinstance(path, str) else ()
 
 
 @dataclass(slots=True)
@@ -145,6 +176,7 @@ class Session:
         self.last_seq = -1
         self.last_turn = Turn(0, ending="none")
         self.replacements = 0  # Grows whenever compaction or pruning rewrites the surface.
+        self.retries = 0
         self.schema_tokens = 0
         self.message_count = 0
         self._time_ms = 0
@@ -206,11 +238,23 @@ class Session:
         tokens = _boilerplate_tokens(text) if standing else estimate(text)
         message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), tokens)
         turn = self.last_turn
-        if not standing and turn.question is None:
+        if kind == "retry":
+            self._retry(turn)
+        elif not standing and turn.question is None:
             turn.prompt = clip(text, PROMPT_CHARS)
             if kind == "user":
                 turn.question = hash("".join(text.casefold().split()).rstrip("?？.。!！"))
         return Said(message, text)
+
+    def _retry(self, turn: Turn) -> None:
+        """A retry opens with an empty message, and answers what the failed turn before it was asked."""
+        if failed := next(
+            (other for other in reversed(self.turns.values()) if other is not turn and other.asked), None
+        ):
+            turn.retried, turn.prompt, turn.question = failed.asked, failed.prompt, failed.question
+            for message in turn.retried:
+                message.retried_in += (turn.number,)
+            self.retries += 1
 
     def _assistant_message(self, event: Json, frame: int) -> News:
         record = message_of(event)
@@ -251,7 +295,7 @@ class Session:
         message.failed = bool(result.get("isError"))
         if call is None:
             return None
-        message.subject, message.exit_code = call.subject, exit_code_in(text)
+        message.subject, message.exit_code, message.changed = call.subject, exit_code_in(text), call.changed_paths
         if call.tool == "todo_write" and not message.failed:
             self.last_turn.todos = open_todos(call.arguments)
         return Result(message, call, text)

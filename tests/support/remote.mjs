@@ -1,6 +1,7 @@
-// A test plugin: lets a test run a slash command or fork a session, as the web UI would.
+// A test plugin: lets a test do what the web UI would, on this host and on newer ones.
 import fs from 'node:fs'
 import net from 'node:net'
+import { randomUUID } from 'node:crypto'
 
 export const name = 'test-remote'
 export const inject = ['agents', 'commands', 'sessions']
@@ -8,6 +9,13 @@ export const inject = ['agents', 'commands', 'sessions']
 export function apply(ctx, { socket }) {
   const actions = {
     command: ({ session, text }) => ctx.commands.execute(ctx.agents.get(session), text, [], new AbortController().signal),
+
+    // Newer hosts retry a failed turn by opening one with an empty message.
+    async retry({ session }) {
+      const agent = ctx.agents.get(session)
+      agent.followup({ id: randomUUID(), role: 'user', content: [], source: { kind: 'retry' } })
+      await agent.whenIdle()
+    },
 
     // From DSH 0.2.2 on, a user's fork does not name its parent.
     async fork({ session, afterTurn, child, namesParent }) {

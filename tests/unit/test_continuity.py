@@ -5,8 +5,11 @@ import pytest
 
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline
-from dshd.continuity.work import prose_of
+from dshd.continuity.work import derive, prose_of
 from dshd.daemon import carrying
+from dshd.scalpel.ranges import Ranges
+from dshd.sessions.tail import Tail
+from dshd.sessions.turns import Session
 from dshd.tokens import estimate
 from tests.support.product import snapshot
 
@@ -280,3 +283,19 @@ def test_a_turn_dropped_after_a_hand_over_was_saved_is_not_in_it(new_log, say, d
     dshd.drop("old", 2)
     given = say(new_log("next"))
     assert "Hand-over" in given and "DEAD-END" not in given and "Hand-over" not in say(new_log("after"))
+
+
+def test_a_note_names_every_file_of_a_patch_and_the_question_of_a_retry(new_log):
+    log = new_log()
+    log.start_turn("Split the billing module in two")
+    log.end_turn(None, "error")
+    log.turn_number += 1
+    log.add("turn/start", {"turn": 2})
+    log.say("retry", "")
+    headers = ("Add File: new.py", "Update File: old name.py\r", "Move to: /project/moved.py", "Delete File: gone.py")
+    log.tool("apply_patch", {"input": "".join(f"*** {line}\n+*** Add File: text.py\n" for line in headers)}, "Done.")
+    log.end_turn("Split.")
+    tail = Tail(log.path, Session)
+    work = derive(tail.read_to_end(), Ranges.span(1, 1), tail.text_of)
+    assert work.goal == "Split the billing module in two"
+    assert work.changed == ["new.py", "old name.py", "moved.py", "gone.py"]

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { latestTurn, rewrittenSince, signatureOf } from './events.js'
+import { latestTurn, outdatedSince, signatureOf, turnsRetriedSince } from './events.js'
 import { readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
@@ -34,11 +34,11 @@ export class Answers {
     return answer
   }
 
-  /** A step's request follows within milliseconds, so it asks again only after a compaction, a wait or a retry. */
+  /** A step's request follows within milliseconds, so it asks again only after a wait or a change to the history. */
   async forRequest(session) {
     const last = this.#justAsked.get(session)
     this.#justAsked.delete(session)
-    const holds = last && performance.now() - last.at < FRESH_MS && !rewrittenSince(session, last.seq)
+    const holds = last && performance.now() - last.at < FRESH_MS && !outdatedSince(session, last.seq)
     return holds ? last.answer : this.#refresh(session)
   }
 
@@ -77,11 +77,11 @@ export class Answers {
     }
     // Message ids survive forking, so the parent's answer fits the turns that a new fork inherited.
     const saved = own ?? (known === NO_ANSWER && session.header.isSeeded && this.#savedByParent(session))
-    return saved && saved.time >= known.time ? saved : known
+    return withRetriedTurns(session, saved && saved.time >= known.time ? saved : known)
   }
 
   /**
-   * A saved answer cannot know of a fork, a compaction or an edit of the rule file that came after it. Those are rare
+   * A saved answer cannot know of a fork, a compaction, a retry or an edit of the rule file that came after it. Those are rare
    * enough to have the command work the answer out afresh. It gets one try for each, as DSH is waiting.
    */
   #needsOneShot(session, own) {
@@ -90,7 +90,7 @@ export class Answers {
     if (!checked && !own && session.header.isSeeded) return true
     const edited = fs.statSync(this.#link.home.rules, { throwIfNoEntry: false })?.ctimeMs ?? 0
     if (edited > Math.max(checked?.time ?? 0, own?.time ?? 0) && latestTurn(session).turn > 1) return true
-    return rewrittenSince(session, checked?.seq ?? (own?.seq ?? -1) + 1)
+    return outdatedSince(session, checked?.seq ?? (own?.seq ?? -1) + 1)
   }
 
   #saved(sessionId) {
@@ -107,6 +107,13 @@ export class Answers {
     const first = session.snapshotEvents().findLast((event) => bySignature.has(signatureOf(event)))
     return first && parse(bySignature.get(signatureOf(first)))
   }
+}
+
+/** An answer that is older than a retry may leave out its question. Failing a new one, that whole turn is sent. */
+function withRetriedTurns(session, answer) {
+  const turns = answer.drop.size ? turnsRetriedSince(session, answer.seq + 1) : NONE
+  if (!turns.size) return answer
+  return { ...answer, revision: null, drop: new Map([...answer.drop].filter(([, { turn }]) => !turns.has(turn))) }
 }
 
 function parse(record) {

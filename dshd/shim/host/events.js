@@ -19,5 +19,23 @@ export function latestTurn(session) {
   return { turn: 0, openIds }
 }
 
-/** Whether DSH has compacted or pruned anything from this event on. */
-export const rewrittenSince = (session, seq) => session.snapshotEvents(seq).some((event) => event.surfaceOp?.op === 'replace')
+const isRetry = (event) => event.type === 'user/message' && event.data.source?.kind === 'retry'
+
+/** Whether DSH has compacted, pruned or retried anything from this event on. */
+export const outdatedSince = (session, seq) =>
+  session.snapshotEvents(seq).some((event) => event.surfaceOp?.op === 'replace' || isRetry(event))
+
+/** The turns that hold the question of a retry made from this event on, and the retries between. */
+export function turnsRetriedSince(session, seq) {
+  const turns = new Set()
+  let [wanted, opensWithRetry] = [false, false]
+  for (const event of newestFirst(session)) {
+    if (event.seq < seq && !wanted && !opensWithRetry) break
+    opensWithRetry ||= isRetry(event)
+    if (event.type !== 'turn/start') continue
+    if (wanted) turns.add(event.data.turn)
+    wanted = opensWithRetry
+    opensWithRetry = false
+  }
+  return turns
+}

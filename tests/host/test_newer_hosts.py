@@ -1,0 +1,89 @@
+"""What DSH changes after 0.2.1, each imitated on the real host and judged by what the mock model receives."""
+
+import pytest
+
+from dshd.router.cases import failing_test_run
+from tests.host.test_dropping import SESSION, ask, turns_in
+from tests.host.test_router import A_LINE, FILE, bash, read, turn
+from tests.support.host import HERE
+from tests.support.mock_model import call
+
+NOTE = "Background from an earlier session"
+
+
+@pytest.fixture
+def newer(host):
+    (host.ws / "a.py").write_text(FILE)
+    return host.patch({"insert": [{"id": "newer-host", "name": str(HERE / "newer-host.mjs")}]})
+
+
+def patch(name, before, after):
+    return call(
+        "apply_patch", input=f"*** Begin Patch\n*** Update File: {name}\n@@\n-{before}\n+{after}\n*** End Patch"
+    )
+
+
+def test_a_fork_that_names_no_parent_has_drops_shortened_results_and_leaves_a_note(host):
+    (host.ws / "tests.sh").write_text(f"cat <<'END'\n{failing_test_run().removesuffix('[exit code: 1]')}END\nexit 1")
+    with host.sdk() as dsh:
+        dsh.run("QUESTION-1: try the thing that leads nowhere", session_id=SESSION)
+        dsh.run("QUESTION-2: make the refund tests pass", session_id=SESSION)
+        host.dshd.drop("main", 1)
+        host.remote("fork", session=SESSION, afterTurn=2, child="child")
+        dsh.resume_session("child")
+        [shown] = turn(host, dsh, bash("sh tests.sh"), session="child")
+        assert turns_in(host.prompt) == [2] and NOTE not in host.prompt
+        assert "dshd" in shown and "test_case_100 " not in shown and "assert 10.0 == 10.01" in shown
+        dsh.run("Hello.", session_id="next")
+    assert NOTE in host.prompt and "Failing: sh tests.sh" in host.prompt and turns_in(host.prompt) == [2]
+
+
+@pytest.mark.parametrize("daemon", ["up", "down", "gone"])
+def test_a_retry_is_never_sent_without_its_question(host, daemon):
+    with host.sdk() as dsh:
+        ask(host, dsh, 1)
+        host.mock.script(["ANSWER-2", call("glob", pattern="*")], 400)
+        assert dsh.run("QUESTION-2", session_id=SESSION).finish_reason == "error"
+        host.dshd.drop("main", 1, 2)
+        if daemon != "up":
+            host.dshd.run("stop")
+        if daemon == "gone":
+            host.dshd.home.installation.unlink()
+        host.mock.script(400, "ANSWER-4")
+        for _ in range(2):
+            host.remote("retry", session=SESSION)
+        ask(host, dsh, 5)
+        assert [turns_in(prompt) for prompt in host.prompts()[-3:]] == [[2], [2], [2, 4, 5]]
+        assert all("QUESTION-2" in prompt for prompt in host.prompts()[-3:])
+        assert ("ANSWER-2" in host.prompt) == (daemon == "gone")
+        assert host.dshd.drop("main", 2, 3)["questionsKept"] == [[2, 2]]
+        assert host.dshd.drop("main", 4)["questionsKept"] == []
+        host.dshd.run("start")
+        ask(host, dsh, 6)
+    assert turns_in(host.prompt) == [5, 6]
+
+
+def test_apply_patch_counts_as_an_edit(host, newer):
+    with host.sdk(patches=[newer]) as dsh:
+        dsh.run("Tidy up the computation in a.py", session_id="s")
+        *_, after_edit = turn(host, dsh, read(), read(), patch("a.py", "v_9 =", "v_9 +="), read())
+        assert "v_9 +=" in after_edit and A_LINE not in after_edit  # No re-read, so it is folded.
+        failure, after_failure = turn(host, dsh, patch("./a.py", "not there", "x"), read())
+        assert "does not fit" in failure and A_LINE in after_failure
+        dsh.run("Hello.", session_id="next")
+    assert "Changed: a.py\\n" in host.prompt
+    host.dshd.configure('[[router.reuse]]\ntool = "apply_patch"')
+    assert "always runs" in host.dshd.problems()["config.toml"]
+
+
+def test_a_system_message_with_only_the_changed_sections_outlasts_its_turn(host, newer):
+    with host.sdk(model="deepseek-flash", patches=[newer]) as dsh:
+        for prompt in ("SECTION: one", "QUESTION-2 SECTION: two", "QUESTION-3"):
+            dsh.run(prompt, session_id=SESSION)
+        host.dshd.drop("main", 1, 3)
+        ask(host, dsh, 4)
+    logged = [event["data"] for event in host.events(SESSION) if event["type"] == "system/message"]
+    sections = [(data["turn"], data["message"]["content"][0]["text"]) for data in logged[1:]]
+    assert sections == [(2, "CHANGED-one"), (3, "CHANGED-two")]
+    assert turns_in(host.prompt) == [4] and "CHANGED-one" in host.prompt and "CHANGED-two" in host.prompt
+    assert host.mock.requests[-1].body["system"] == host.mock.requests[0].body["system"]

@@ -24,7 +24,8 @@ window.__ModuleLoader__.load({ id: 'dshd-shim', chunk: 'client.panel.js', factor
 
     React.useEffect(() => {
       const asked = viewRequest?.view === VIEW
-      const focus = Number(asked ? viewRequest.focus : remembered.focus)
+      // A view's focus is a string, or on newer hosts an object such as {kind, turn, step}.
+      const focus = remembered.focus ?? (asked && Number(viewRequest.focus?.turn ?? viewRequest.focus))
       remembered.focus = undefined
       if (focus) {
         setPage('compare')

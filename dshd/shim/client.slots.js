@@ -3,15 +3,30 @@ window.__ModuleLoader__.load({ id: 'dshd-shim', chunk: 'client.slots.js', factor
   const { h, button, problem, useTurns, useRuleChange, STRINGS, CSS, VIEW, Panel, Boundary, remembered } = kit
   const NAMESPACE = 'dshd'
   const ORDER = 20 // After the host's own entries.
+  const MORE = '[aria-haspopup=menu]:is([data-conversation-tabs] *, [data-conversation-tabs] ~ *, [data-conversation-tabs] ~ * *)'
+  const MENU_FRAMES = 30
+
+  /** Newer hosts fold a tab that does not fit, or is not pinned, into a More menu beside the others. */
+  async function clickTab(label) {
+    const named = (selector) => [...document.querySelectorAll(selector)].find((item) => item.textContent.trim() === label)
+    let target = named('[data-conversation-tabs] [role=tab]')
+    if (!target) document.querySelector(MORE)?.click()
+    for (let frame = 0; !target && frame < MENU_FRAMES; frame++) {
+      await new Promise(requestAnimationFrame)
+      target = named('[role^=menuitem]')
+    }
+    target?.click()
+  }
 
   function CompareAction({ t, messageId, actions, useChat }) {
     const closes = (node) => node.kind === 'turn-tail' && node.data.closing?.finalNode.messageId === messageId
     const turn = useChat((chat) => [...chat.nodes.values()].find(closes)?.data.turn)
+    // The turn goes by a variable of our own, as the form of a view's focus differs between hosts.
     function open() {
-      if (actions?.openView) return actions.openView(VIEW, String(turn))
       remembered.focus = turn
-      const tabs = [...document.querySelectorAll('[data-conversation-tabs] [role=tab]')]
-      tabs.find((tab) => tab.textContent === t('tab'))?.click()
+      const select = actions?.setView ?? actions?.openView
+      if (select) select(VIEW)
+      else clickTab(t('tab'))
     }
     return button(`⚖\ufe0e ${t('compare')}`, open, { className: 'dshd-action' })
   }
@@ -41,7 +56,7 @@ window.__ModuleLoader__.load({ id: 'dshd-shim', chunk: 'client.slots.js', factor
     fill('conversation.view', () => ({ id: VIEW, label: () => t('tab') }), Panel, t('crashed'))
     fill('conversation.chat.turnTail', () => ({ id: 'dshd-badge' }), DroppedBadge)
     fill('conversation.chat.assistant-actions', () => {
-      // An action is given no way to switch tabs. Borrowing the conversation's store brings `actions.openView`.
+      // An action is given no way to switch tabs. Borrowing the conversation's store brings its `actions`.
       const store = ctx.slots.entries('conversation.session')[0]?.store
       return { id: 'dshd-compare', ...(store && { store }) }
     }, CompareAction)

@@ -1,6 +1,7 @@
 """The panel in Chromium against the real `dsh web`."""
 
 import json
+import re
 import threading
 from urllib.parse import urljoin
 
@@ -170,3 +171,42 @@ def test_a_fault_in_the_panel_does_not_stop_dshs_ui(host):
         ui.send("Still there?", "Yes.")
         expect(ui.page.get_by_role("tab", name="Chat")).to_be_visible()
         expect(ui.page.get_by_role("tab", name="dshd")).to_have_count(0)
+
+
+FOLD_TAB_INTO_MORE = """() => {
+  const strip = document.querySelector('[data-conversation-tabs]')
+  const tab = [...strip.querySelectorAll('[role=tab]')].find((tab) => tab.textContent === 'dshd')
+  tab.removeAttribute('role')
+  tab.style.display = 'none'
+  const make = (properties) => Object.assign(document.createElement('button'), properties)
+  const item = make({ role: 'menuitem', textContent: 'dshd', onclick: () => tab.click() })
+  const more = make({ textContent: 'More', onclick: () => setTimeout(() => document.body.append(item)) })
+  more.setAttribute('aria-haspopup', 'menu')
+  strip.after(more)
+}"""
+STORES = {
+    "as it is": ("", ""),
+    "no store": (r"const store = .*", "const store = undefined"),
+    "only openView": (r"actions\?\.setView \?\? ", ""),
+    "a string focus": (r"remembered\.focus = turn", "return actions.openView(VIEW, String(turn))"),
+    "an object focus": (r"remembered\.focus = turn", "return actions.openView(VIEW, { kind: 'turn', turn, step: 1 })"),
+}
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_compare_opens_a_tab_that_is_folded_into_the_more_menu_and_takes_either_form_of_focus(host, store):
+    """The host's side cannot be changed, so the copy of the shim is, to get what a newer host would give it."""
+    slots = host.dshd.home.shim / "client.slots.js"
+    source, changes = re.subn(*STORES[store], slots.read_text(), count=1)
+    assert changes == 1
+    slots.write_text(source)
+    with web_ui(host) as ui:
+        ui.visit()
+        for number in (1, 2, 3):
+            ui.send(f"Question {number}", f"Answer {number}")
+        ui.page.evaluate(FOLD_TAB_INTO_MORE)
+        tail = ui.page.locator('[data-turn-tail="1"]')
+        tail.hover()
+        tail.get_by_role("button", name="Compare").click()
+        expect(ui.panel.locator(".dshd-head h3")).to_have_text(["Turn 1", "Turn 3"])
+    assert not ui.errors

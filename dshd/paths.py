@@ -8,6 +8,7 @@ class Home:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.sessions = root / "sessions"
+        self.session_database = self.sessions / ".segments" / "sessions.sqlite"  # DSH's opt-in store.
         self.profiles = root / "profiles"
         self.rules = root / "scalpel-drop.json"
         self.audit = root / "scalpel-audit.jsonl"

@@ -2,7 +2,7 @@
 
 from dshd.cli.run import Run, say
 from dshd.daemon import control
-from dshd.install import service, shim
+from dshd.install import profiles, service, shim
 from dshd.text import plural
 
 
@@ -20,6 +20,10 @@ def setup(run: Run) -> None:
         why = "No login service was asked for" if run.args.no_service else "There is no service manager here"
         say(f"{why}, so DSH will start the daemon whenever it finds none.")
     say("Restart DSH if it is running, so that it loads the shim." if restart_dsh else "DSH needs no restart.")
+    if profiles.DESKTOP not in profiles.existing(home):
+        say("If you start using DSH's desktop app, open it once, quit it, and run `dshd setup` again.")
+    elif restart_dsh:
+        say("The desktop app owns its profile while it runs. If it was open, quit it and run `dshd setup` again.")
 
 
 def uninstall(run: Run) -> None:
@@ -47,7 +51,8 @@ def doctor(run: Run) -> int:
     problems = sum(not finding.ok for finding in findings)
     if not run.emit_json({"ok": not problems, "checks": [finding._asdict() for finding in findings]}):
         for finding in findings:
-            say(f"{'FAIL' if not finding.ok else 'warn' if finding.fix else 'ok  '}  {finding.name}: {finding.detail}")
+            verdict = "FAIL" if not finding.ok else "warn" if finding.fix else "note" if finding.note else "ok"
+            say(f"{verdict:4}  {finding.name}: {finding.detail}")
             if finding.fix:
                 say(f"      Fix: {finding.fix}")
         say(f"\n{plural(problems, 'problem')}." if problems else "\nNo problems.")

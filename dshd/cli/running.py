@@ -4,7 +4,7 @@ from dshd import __version__
 from dshd.cli.run import Run, say
 from dshd.daemon import control
 from dshd.daemon.client import ping
-from dshd.install import service
+from dshd.install import profiles, service
 from dshd.text import plural
 
 
@@ -50,6 +50,10 @@ def status(run: Run) -> int:
         else:
             say(f"dshd is not running for {run.home.root}. Try `dshd start`.")
         say(f"Drop rules for {plural(facts['sessionsWithRules'], 'session')}.")
+        if bare := facts.get("profilesWithoutShim"):
+            say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
+        if facts.get("logsAreStale"):
+            say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
         for error in facts["errors"]:
             say(f"Broken, so its last good version holds: {error['message']}")
     return 0 if hello else 1

@@ -16,6 +16,7 @@ from dshd.scalpel.context import messages_to_leave_out
 from dshd.scalpel.rules import in_force
 
 VERSION = 1
+PASS_THROUGH: Json = {"version": VERSION, "revision": "", "seq": -1, "time": 0, "drop": {}, "dryRun": {}, "restore": {}}
 
 
 async def current_answer(state: State, followed: Followed) -> Json:

@@ -108,6 +108,8 @@ async def _waiting_handoff(state: State, own: Followed) -> str | None:
 
 async def step_start(state: State, query: params.StepStart) -> Json:
     """The caller's text only decides whether there is a note. What the note says comes from logs."""
+    if state.logs_are_stale:
+        return {}
     own = await state.index.by_id(query.session_id)
     conversation, settings, now = own.state, state.settings.current().inject, now_ms()
     number = conversation.human_messages + 1

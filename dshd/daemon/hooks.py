@@ -7,7 +7,7 @@ it has no effect here until that log shows it.
 from dshd.clock import now_ms
 from dshd.codec import Json
 from dshd.daemon import params
-from dshd.daemon.answers import current_answer
+from dshd.daemon.answers import PASS_THROUGH, current_answer
 from dshd.daemon.booking import settle
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.state import State
@@ -18,6 +18,8 @@ MAX_PROPOSALS_PER_CALL = 4  # The shim needs one. More is someone trying to fill
 
 
 async def model_request(state: State, query: params.ModelRequest) -> Json:
+    if state.logs_are_stale:
+        return {"answer": PASS_THROUGH, "reusableTools": []}
     followed = await state.index.by_id(query.session_id)
     state.on_active(followed.path.parent)
     answer = await current_answer(state, followed)
@@ -43,6 +45,8 @@ async def applied(state: State, query: params.Applied) -> Json:
 
 
 async def tool_call(state: State, query: params.ToolCall) -> Json:
+    if state.logs_are_stale:
+        return {}
     conversation = (await state.index.by_id(query.session_id)).state
     call = conversation.session.open_calls.get(query.call_id)
     run = call and earlier_run(call, conversation.tools, state.settings.current().router, now_ms())
@@ -50,6 +54,8 @@ async def tool_call(state: State, query: params.ToolCall) -> Json:
 
 
 async def tool_result(state: State, query: params.ToolResult) -> Json:
+    if state.logs_are_stale:
+        return {}
     followed = await state.index.by_id(query.session_id)
     conversation, session = followed.state, followed.state.session
     call = session.open_calls.get(query.call_id)

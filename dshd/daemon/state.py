@@ -26,6 +26,8 @@ from dshd.sessions.lineage import Ancestor, Lineage
 from dshd.settings import Settings, parse_settings
 from dshd.userfile import LastGood
 
+STALE_LOGS = "DSH keeps sessions in its SQLite store, so the logs are stale and dshd passes everything through"
+
 
 class State:
     def __init__(self, home: Home, *, is_daemon: bool = False) -> None:
@@ -100,8 +102,14 @@ class State:
         lineage = followed.state.session.lineage
         return in_force(self.rules.current(), lineage.header.id, await self.ancestors_of(followed.path, lineage))
 
+    @property
+    def logs_are_stale(self) -> bool:
+        """With its SQLite store, DSH no longer writes the logs that dshd goes by."""
+        return self.home.session_database.exists()
+
     def warnings_about(self, followed: Followed) -> list[str]:
         """Why a view of this session may not be what the user expects."""
         damage = [f"the log is damaged: {followed.problem}"] if followed.problem else []
+        damage += [f"{STALE_LOGS}; see `dshd doctor`"] * self.logs_are_stale
         self.rules.current()
         return damage + ([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else [])

@@ -6,6 +6,7 @@ from dshd import __version__
 from dshd.codec import Json
 from dshd.daemon import params
 from dshd.daemon.state import State
+from dshd.install import profiles
 from dshd.scalpel.context import largest_results, overhead, turn_row
 from dshd.sessions.tail import UnreadableLogError
 
@@ -19,6 +20,8 @@ async def status(state: State, _query: params.Params) -> Json:
         "version": __version__,
         "indexedSessions": len(state.index),
         "sessionsWithRules": len(rules),
+        "profilesWithoutShim": profiles.without_shim(state.home),
+        "logsAreStale": state.logs_are_stale,
         "errors": [file.error.describe() for file in state.user_files if file.error],
     }
 

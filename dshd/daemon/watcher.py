@@ -17,6 +17,7 @@ from cachetools import TTLCache
 from dshd.daemon import upkeep
 from dshd.daemon.logs import log, log_failure
 from dshd.daemon.state import State
+from dshd.install import profiles
 from dshd.sessions.catalog import entry_in, subfolders
 
 RESCAN_S = 60.0
@@ -39,6 +40,7 @@ class Watcher:
         self._watched: Set[Path] = set()
         self._pump: asyncio.Task[None] | None = None
         self._scanned_ns = 0
+        self._bare_profiles: list[str] = []
         state.on_active = self._note_active
         state.active_logs = lambda: [entry.path for folder in list(self._active) if (entry := entry_in(folder))]
 
@@ -90,7 +92,15 @@ class Watcher:
             await asyncio.sleep(0)
         if rescan:
             self._mark_scanned(started_ns, bool(sessions))
+            self._notice_profiles()
             await upkeep.tidy(self._state)
+
+    def _notice_profiles(self) -> None:
+        """Only `setup` changes a profile: the desktop app may have its own open."""
+        bare = profiles.without_shim(self._state.home)
+        if bare and bare != self._bare_profiles:
+            log.warning("profile.without_shim", profiles=bare)
+        self._bare_profiles = bare
 
     def _is_watched_folder(self, path: Path) -> bool:
         """One that was deleted and made again needs a new watch, and may have filled before it gets one."""

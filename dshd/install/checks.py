@@ -1,6 +1,5 @@
 """`doctor`'s judgements. No I/O."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -10,16 +9,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dshd import __version__
+from dshd.daemon.state import STALE_LOGS
+from dshd.install import profiles, versions
 from dshd.install.facts import Facts
 from dshd.text import plural
 
-# As `engines.dsh` in the shim's package.json says.
-SUPPORTED_DSH = "0.2.1, from rc.1 on"
-SUPPORTED_DSH_PATTERN = re.compile(r"0\.2\.1(?:-?rc\.?[1-9]\d*)?(?:\+\S+)?")
 HEARTBEAT_SLACK_S = 3
 FAULT_WINDOW_S = 3600
 STORE_HEADROOM_BYTES = 128 << 10
 SETUP = "run `dshd setup`, then restart DSH"
+MINIMAL_PROFILE = "sdk-minimal"  # It has no commands and no meter, and never compacts.
+FEATURES = {
+    "drops": "drops are",
+    "shortening": "shortening is",
+    "notes": "notes are",
+    "command": "/dshd is",
+    "panel": "the panel is",
+}
 
 
 class Finding(NamedTuple):
@@ -29,12 +35,13 @@ class Finding(NamedTuple):
     ok: bool
     detail: str
     fix: str = ""
+    note: bool = False  # Worth knowing, with nothing to do about it.
 
 
 def judge(facts: Facts) -> list[Finding]:
     return [
         *(check(facts) for check in (_daemon, _permissions, _service, _dsh_version, _shim, _shim_version, _heard)),
-        *(check(facts) for check in (_hooks, _meter, _logs, _store, _rivals, _workspace)),
+        *(check(facts) for check in (_features, _hooks, _meter, _session_store, _logs, _store, _rivals, _workspace)),
         *_files(facts),
     ]
 
@@ -79,27 +86,62 @@ def _service(facts: Facts) -> Finding:
 
 
 def _dsh_version(facts: Facts) -> Finding:
-    if facts.dsh_version is None:
+    if not facts.dsh_versions:
         return Finding("DSH version", True, "not known yet: `dsh` is not on PATH, and has not run with the shim")
-    if SUPPORTED_DSH_PATTERN.fullmatch(facts.dsh_version):
-        return Finding("DSH version", True, facts.dsh_version)
-    detail = f"{facts.dsh_version} is outside the supported range ({SUPPORTED_DSH}), so DSH skips the shim"
-    return Finding("DSH version", False, detail, "upgrade dshd, or install a supported DSH")
+    if refused := ", ".join(version for version in facts.dsh_versions if not versions.is_supported(version)):
+        detail = f"{refused} is outside the supported range (0.2, from {versions.OLDEST} on), so DSH skips the shim"
+        return Finding("DSH version", False, detail, "upgrade dshd, or install a supported DSH")
+    if untested := ", ".join(filter(versions.is_untested, facts.dsh_versions)):
+        detail = f"{untested} is supported, but newer than any that dshd was tested on ({versions.NEWEST_TESTED})"
+        return Finding("DSH version", True, detail, note=True)
+    return Finding("DSH version", True, ", ".join(facts.dsh_versions))
+
+
+def _session_store(facts: Facts) -> Finding:
+    if not facts.logs_are_stale:
+        return Finding("session store", True, "DSH writes its sessions as logs")
+    fix = (
+        "to use dshd, export the sessions that you need and quit DSH; take `storage: sqlite` out of its"
+        f" cordis.patch.yml, and move {facts.home.session_database.parent} elsewhere."
+        " DSH does not copy turns from there back into the logs"
+    )
+    return Finding("session store", False, STALE_LOGS, fix)
 
 
 def _shim(facts: Facts) -> Finding:
-    problems = []
+    problems = {}
     for profile in facts.profiles:
         if profile.error:
-            problems.append(profile.error)
+            problems[profile.name] = profile.error
         elif profile.linked and not profile.listed:
-            problems.append(f"in profile {profile.name} it is linked but not in dsh.profile.bundles")
-        elif not profile.linked and (profile.listed or profile.expected):
-            problems.append(f"it is missing from profile {profile.name}")
-    working = [profile.name for profile in facts.profiles if profile.linked and profile.listed]
+            problems[profile.name] = f"in profile {profile.name} it is linked but not in dsh.profile.bundles"
+        elif not profile.linked and (profile.listed or not profile.left_out):
+            problems[profile.name] = f"it is missing from profile {profile.name}"
+    working = [profile.name for profile in facts.profiles if profile.has_shim]
     if problems or not working:
-        return Finding("shim", False, "; ".join(problems) or "it is missing from every profile", SETUP)
-    return Finding("shim", True, f"in the profiles {', '.join(working)}")
+        detail = "; ".join(problems.values()) or "it is missing from every profile"
+        return Finding("shim", False, detail, profiles.advice(problems))
+    detail = f"in the profiles {', '.join(working)}"
+    if left_out := [profile.name for profile in facts.profiles if not profile.has_shim]:
+        return Finding("shim", True, f"{detail}; left out of {', '.join(left_out)}, as you chose", note=True)
+    return Finding("shim", True, detail)
+
+
+def _features(facts: Facts) -> Finding:
+    """The meter has a check of its own."""
+    off = [
+        f"in profile {beat.report.get('profile')}, {FEATURES[feature]} off, as DSH has no working {need}"
+        for beat in facts.heartbeats
+        for feature, need in beat.report.get("missing", {}).items()
+        if feature in FEATURES and (beat.report.get("profile"), feature) != (MINIMAL_PROFILE, "command")
+    ]
+    if off:
+        return Finding(
+            "features", False, "; ".join(off), "enable that service in DSH, or upgrade dshd; then restart DSH"
+        )
+    return Finding(
+        "features", True, "DSH offers all that they need" if facts.heartbeats else "not known until DSH runs"
+    )
 
 
 def _shim_version(facts: Facts) -> Finding:
@@ -138,7 +180,8 @@ def _hooks(facts: Facts) -> Finding:
     recent: Counter[tuple[str, str]] = Counter()
     for fault in facts.faults:
         with suppress(KeyError, TypeError, ValueError):
-            if facts.now - datetime.fromisoformat(fault["time"]).timestamp() < FAULT_WINDOW_S:
+            age_s = facts.now - datetime.fromisoformat(fault["time"]).timestamp()
+            if age_s < FAULT_WINDOW_S and fault["code"] != "missing-service":  # `_features` says whether it still is.
                 recent[fault["hook"], fault["code"]] += 1
     if not recent:
         return Finding("hooks", True, "no timeout or fault in the last hour")
@@ -152,7 +195,7 @@ def _hooks(facts: Facts) -> Finding:
 
 def _meter(facts: Facts) -> Finding:
     lacking = [str(beat.report.get("profile")) for beat in facts.heartbeats if beat.report.get("meter") is False]
-    if lacking := [name for name in lacking if name != "sdk-minimal"]:  # That one has no meter, and never compacts.
+    if lacking := [name for name in lacking if name != MINIMAL_PROFILE]:
         detail = (
             f"the discount is unavailable in profile {', '.join(lacking)}, so dropped turns may bring compaction on"
         )

@@ -24,15 +24,6 @@ VERSION_TIMEOUT_S = 30
 
 
 @dataclass(frozen=True)
-class Profile:
-    name: str
-    expected: bool  # `setup` put the shim there.
-    linked: bool
-    listed: bool
-    error: str
-
-
-@dataclass(frozen=True)
 class Heartbeat:
     time: float
     alive: bool
@@ -49,8 +40,9 @@ class Facts:
     installed_at: float | None
     record_error: DshdError | None
     service: tuple[str, bool] | None  # The manager, and whether the service is enabled.
-    dsh_version: str | None
-    profiles: list[Profile]
+    dsh_versions: list[str]
+    logs_are_stale: bool
+    profiles: list[profiles.Profile]
     shim_version: str | None
     shim_is_current: bool
     heartbeats: list[Heartbeat]
@@ -80,8 +72,9 @@ def gather(state: State, hello: Json | None, listing: Json) -> Facts:
         installed_at=installation.installed_ms / 1000 if installation else None,
         record_error=record_error,
         service=(manager.kind, manager.is_enabled()) if manager else None,
-        dsh_version=_dsh_version() or next((beat.report.get("dshVersion") for beat in heartbeats), None),
-        profiles=[_profile(home, name, installation) for name in profiles.existing(home)],
+        dsh_versions=_dsh_versions(heartbeats),
+        logs_are_stale=state.logs_are_stale,
+        profiles=profiles.survey(home, installation or record.Installation()),
         shim_version=_read_json(home.shim / "package.json").get("version"),
         shim_is_current=bundle.is_current(home),
         heartbeats=heartbeats,
@@ -112,7 +105,14 @@ def _exposed(home: Home) -> list[tuple[Path, int, bool]]:
     return found
 
 
-def _dsh_version() -> str | None:
+def _dsh_versions(heartbeats: list[Heartbeat]) -> list[str]:
+    """The desktop app brings a DSH of its own, which need not be the one on the PATH."""
+    reported = {beat.report.get("profile"): beat.report.get("dshVersion") for beat in heartbeats}
+    desktop = reported.pop(profiles.DESKTOP, None)
+    return list(dict.fromkeys(filter(None, [_version_on_path() or next(iter(reported.values()), None), desktop])))
+
+
+def _version_on_path() -> str | None:
     """Asked of DSH itself where possible: one that is too new skips the shim, which then cannot report."""
     with suppress(OSError, subprocess.SubprocessError):
         if dsh := shutil.which("dsh"):
@@ -121,17 +121,6 @@ def _dsh_version() -> str | None:
             )
             return found[0] if (found := re.search(r"\d+\.\d+\.\d+\S*", said)) else None
     return None
-
-
-def _profile(home: Home, name: str, installation: record.Installation | None) -> Profile:
-    listed, error = False, ""
-    try:
-        found = profiles.read_manifest(home, name)
-        listed = found is not None and profiles.BUNDLE in profiles.bundles_of(found[1])
-    except DshdError as broken:
-        error = broken.message
-    linked = (profiles.link_of(home, name) / "package.json").exists()
-    return Profile(name, installation is not None and name in installation.profiles, linked, listed, error)
 
 
 def _heartbeats(home: Home) -> list[Heartbeat]:

@@ -2,18 +2,23 @@
 
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from dshd.codec import Json
 from dshd.errors import DshdError
 from dshd.files import make_private_dir, rewrite
-from dshd.install.record import ManifestEdit
+from dshd.install import record
+from dshd.install.record import Installation, ManifestEdit
 from dshd.paths import Home
 from dshd.userfile import ContentError, parse_bytes, read_bytes
 
 BUNDLE = "dshd-shim"
 MANIFEST = "package.json"
+# The app makes this one at its first launch, and would keep any guess of ours in place of its own.
+DESKTOP = "desktop"
 # DSH makes these profiles on first use, from the base bundle and one app.
 STOCK_APPS = {"web": "dsh-web-app", "headless": "dsh-headless", "sdk": "dsh-sdk-app"}
 # DSH writes these only together with a new manifest, so a profile that we make has to bring them.
@@ -35,6 +40,48 @@ def read_manifest(home: Home, profile: str) -> tuple[str, Json] | None:
     path = home.profiles / profile / MANIFEST
     data = read_bytes(path)
     return None if data is None else (data.decode(errors="replace"), parse_bytes(path, data, _parse_manifest))
+
+
+class Profile(NamedTuple):
+    name: str
+    linked: bool
+    listed: bool
+    error: str
+    left_out: bool  # By the user's choice.
+
+    @property
+    def has_shim(self) -> bool:
+        return self.linked and self.listed
+
+
+def survey(home: Home, installation: Installation) -> list[Profile]:
+    """A plain `setup` covers every stock profile, so one that it has no record of was left out."""
+    left_out = {*installation.left_out, *STOCK_APPS} - installation.profiles.keys()
+    found = []
+    for name in existing(home):
+        listed, error = False, ""
+        try:
+            listed = (manifest := read_manifest(home, name)) is not None and BUNDLE in bundles_of(manifest[1])
+        except DshdError as broken:
+            error = broken.message
+        found.append(Profile(name, (link_of(home, name) / MANIFEST).exists(), listed, error, name in left_out))
+    return found
+
+
+def without_shim(home: Home) -> list[str]:
+    """The profiles that came after `setup`, as the desktop app's does at its first launch, or that lost the shim."""
+    with suppress(DshdError):  # `doctor` reports a broken record.
+        if installation := record.load(home):
+            return [
+                profile.name for profile in survey(home, installation) if not (profile.has_shim or profile.left_out)
+            ]
+    return []
+
+
+def advice(names: Collection[str]) -> str:
+    if DESKTOP in names:
+        return "quit the desktop app, run `dshd setup`, then start DSH again"
+    return "run `dshd setup`, then restart DSH"
 
 
 def _parse_manifest(text: str) -> Json:
@@ -68,6 +115,8 @@ def plan(home: Home, profile: str) -> ManifestEdit:
 
 
 def _stock_manifest(profile: str) -> Json:
+    if profile == DESKTOP:
+        raise DshdError("the desktop app has no profile yet", fix="open the app once, quit it, and run this again")
     if profile not in STOCK_APPS:
         fix = f"create it in DSH first, or choose from {', '.join(STOCK_APPS)}"
         raise DshdError(f"DSH has no profile named {profile!r}", fix=fix)

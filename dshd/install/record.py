@@ -21,6 +21,7 @@ class Installation(msgspec.Struct, kw_only=True, rename="camel"):
     service: str | None = None
     autostart: bool = False  # Whether the shim may start the daemon.
     profiles: dict[str, ManifestEdit] = {}
+    left_out: list[str] = []  # Profiles that were there, and that `--profile` did not name.
 
 
 def load(home: Home) -> Installation | None:

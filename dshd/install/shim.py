@@ -16,6 +16,7 @@ def install(home: Home, chosen: list[str] | None) -> list[str]:
     installation = record.load(home) or record.Installation()
     installation.command = dshd_command()
     installation.profiles |= {name: edit for name, edit in edits.items() if edit.after != edit.before}
+    installation.left_out = sorted({*profiles.existing(home)} - {*names, *installation.profiles})
     record.save(home, installation)  # First, so that `uninstall` can undo a setup that fails halfway.
 
     changes = [f"copied the shim to {home.shim}"] if bundle.install(home) else []

@@ -48,11 +48,26 @@ def test_service_not_enabled(dshd, manager_calls):
 
 
 @pytest.mark.parametrize(
-    ("version", "supported"), [("0.2.0", False), ("0.2.1-beta.1", False), ("0.2.1", True), ("0.2.2-rc.1", False)]
+    ("version", "verdict"),
+    [
+        ("0.2.1-beta.1", "FAIL"),
+        ("0.2.1-rc.2", "ok  "),
+        ("0.2.1", "note"),
+        ("0.2.3-alpha.2", "note"),
+        ("0.3.0-0", "FAIL"),
+    ],
 )
-def test_dsh_version(dshd, version, supported):
+def test_dsh_version(dshd, version, verdict):
     put_on_path(dshd, "dsh", f"echo {version}")
-    assert ("DSH version" not in dshd.problems()) == supported
+    assert f"{verdict}  DSH version: {version}" in dshd.run("doctor", status=int(verdict == "FAIL")).stdout
+
+
+def test_a_profile_that_was_left_out_on_purpose_is_only_a_note(dshd):
+    shutil.copytree(dshd.home.profiles / "web", dshd.home.profiles / "mine", symlinks=True)
+    dshd.run("uninstall")
+    dshd.run("setup", "--no-service", "--profile", "sdk")
+    assert "left out of headless, mine, web" in dshd.run("doctor").stdout
+    assert dshd.json("status")["profilesWithoutShim"] == []
 
 
 def test_shim_unlisted_missing_or_of_another_version(dshd):

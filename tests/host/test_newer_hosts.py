@@ -1,12 +1,16 @@
 """What DSH changes after 0.2.1, each imitated on the real host and judged by what the mock model receives."""
 
+import json
+
 import pytest
 
+from dshd.install import versions
 from dshd.router.cases import failing_test_run
 from tests.host.test_dropping import SESSION, ask, turns_in
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
 from tests.support.host import HERE
 from tests.support.mock_model import call
+from tests.support.product import read_lines, wait_for
 
 NOTE = "Background from an earlier session"
 
@@ -14,7 +18,11 @@ NOTE = "Background from an earlier session"
 @pytest.fixture
 def newer(host):
     (host.ws / "a.py").write_text(FILE)
-    return host.patch({"insert": [{"id": "newer-host", "name": str(HERE / "newer-host.mjs")}]})
+    return plugin(host, "newer-host")
+
+
+def plugin(host, name, **config):
+    return host.patch({"insert": [{"id": name, "name": str(HERE / f"{name}.mjs"), "config": config}]})
 
 
 def patch(name, before, after):
@@ -87,3 +95,86 @@ def test_a_system_message_with_only_the_changed_sections_outlasts_its_turn(host,
     assert sections == [(2, "CHANGED-one"), (3, "CHANGED-two")]
     assert turns_in(host.prompt) == [4] and "CHANGED-one" in host.prompt and "CHANGED-two" in host.prompt
     assert host.mock.requests[-1].body["system"] == host.mock.requests[0].body["system"]
+
+
+def test_dshs_own_check_accepts_every_later_0_2_and_doctor_agrees_with_it(host):
+    accepted = ["0.2.1-rc.1", "0.2.1-rc.10", "0.2.1", "0.2.2-alpha.1", "0.2.3-alpha.2", "0.2.10+build.5"]
+    tried, output = ["0.2.0", "0.2.1-beta.9", *accepted, "0.3.0-alpha.1", "0.3.0", "1.0.0"], host.root / "accepted"
+    config = {"manifest": str(host.dshd.home.shim / "package.json"), "versions": tried, "output": str(output)}
+    with host.sdk(patches=[plugin(host, "version-check", **config)]) as dsh:
+        ask(host, dsh, 1)
+    assert json.loads(output.read_text()) == list(filter(versions.is_supported, tried)) == accepted
+
+
+@pytest.mark.parametrize(
+    ("lacking", "off"),
+    [
+        ("profileContext", []),
+        ("llm.stream", ["drops"]),
+        ("commands.register", ["command"]),
+        ("commands", ["command"]),
+        ("sessions.flush", ["drops", "shortening", "notes", "command"]),
+    ],
+)
+def test_dsh_never_suffers_from_a_missing_service_and_only_what_needs_it_is_off(host, lacking, off):
+    (host.ws / "a.py").write_text(FILE)
+    host.dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
+    shim = plugin(host, "lacking-host", shim=(host.dshd.home.shim / "host/index.js").as_uri(), lacking=lacking)
+    with host.sdk(patches=[host.patch({"id": "dshd", "disabled": True}), shim]) as dsh:
+        dsh.run("Tidy up the computation in a.py", session_id="earlier")
+        ask(host, dsh, 1, session="s")
+        _, repeat = turn(host, dsh, read(), read())
+        works = {
+            "drops": turns_in(host.prompt) == [],
+            "shortening": A_LINE not in repeat,
+            "notes": NOTE in host.prompt,
+            "command": host.remote("command", session="s", text="/dshd turns") is not None,
+        }
+    assert [feature for feature in works if not works[feature]] == off
+    assert [line["hook"] for line in read_lines(host.dshd.home.shim_trace) if line["code"] == "missing-service"] == off
+    problems = host.dshd.problems()
+    assert list(problems) == ["features"] * bool(off) and all(lacking in detail for detail in problems.values())
+
+
+@pytest.mark.parametrize("daemon_up", [True, False])
+def test_under_the_sqlite_store_everything_passes_through_and_doctor_says_what_to_do(host, daemon_up):
+    (host.ws / "a.py").write_text(FILE)
+    store = host.dshd.home.session_database
+    with host.sdk() as dsh:
+        dsh.run("QUESTION-1: tidy up the computation", session_id="s")
+        host.dshd.drop("s", 1)
+        dsh.run("QUESTION-2: now the other computation", session_id="s")
+        assert turns_in(host.prompt) == [2]
+        store.parent.mkdir()
+        store.touch()
+        if not daemon_up:
+            host.dshd.run("stop")
+        _, repeat = turn(host, dsh, read(), read())
+        assert A_LINE in repeat and turns_in(host.prompt) == [1, 2]
+        dsh.run("Hello.", session_id="next")
+        assert NOTE not in host.prompt
+        assert "SQLite" in host.dshd.problems()["session store"] and "SQLite" in host.dshd.run("turns", "s").stderr
+        assert "storage: sqlite" in host.dshd.run("doctor", status=1).stdout
+        assert "SQLite" in host.dshd.run("status", status=None).stdout
+        store.parent.rename(host.root / "moved")
+        turn(host, dsh)
+    assert turns_in(host.prompt) == [2]
+
+
+def test_a_profile_made_after_setup_is_noticed_and_the_next_setup_covers_it(host):
+    """Only the app can run its profile, so a copy of the SDK's stands in for it, under both names."""
+    dshd, bundles = host.dshd, ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-sdk-app"]
+    assert "open the app once" in dshd.run("setup", "--no-service", "--profile", "desktop", status=1).stderr
+    for name in ("desktop", "later"):
+        (dshd.home.profiles / name).mkdir()
+        (dshd.home.profiles / name / "package.json").write_text(json.dumps({"dsh": {"profile": {"bundles": bundles}}}))
+    assert dshd.json("status")["profilesWithoutShim"] == ["desktop", "later"]
+    assert "quit the desktop app" in dshd.run("status").stdout and "profile desktop" in dshd.problems()["shim"]
+    dshd.run("restart")
+    wait_for(lambda: dshd.logged("profile.without_shim"))
+    assert "desktop, later" in dshd.run("setup", "--no-service").stdout
+    assert dshd.json("status")["profilesWithoutShim"] == [] and dshd.problems() == {}
+    dshd.write_rules({"main": {"dropTurns": [[1, 1]]}})
+    with host.sdk(profile="later") as dsh:
+        ask(host, dsh, 1, 2)
+    assert turns_in(host.prompt) == [2]

@@ -70,6 +70,7 @@ export class Answers {
   }
 
   async #fallBack(session, known) {
+    if (fs.existsSync(this.#link.home.sessionDatabase)) return NO_ANSWER // As the daemon would say.
     let own = this.#saved(session.id)
     if (this.#needsOneShot(session, own)) {
       await runCli(this.#link.home, ['sync', '--no-daemon', '--', session.id], ONE_SHOT_DEADLINE_MS).catch(() => {})

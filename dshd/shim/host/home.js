@@ -1,6 +1,9 @@
 // The files that the shim shares with the daemon. `paths.py` has the same names.
 import fs from 'node:fs'
+import os from 'node:os'
 import path from 'node:path'
+
+export const defaultRoot = () => path.resolve(process.env.DSH_HOME?.trim() || path.join(os.homedir(), '.dsh'))
 
 export function homeAt(root) {
   const own = (...names) => path.join(root, 'dshd', ...names)
@@ -8,6 +11,7 @@ export function homeAt(root) {
     root,
     rules: path.join(root, 'scalpel-drop.json'),
     audit: path.join(root, 'scalpel-audit.jsonl'),
+    sessionDatabase: path.join(root, 'sessions', '.segments', 'sessions.sqlite'),
     socket: own('dshd.sock'),
     installation: own('install.json'),
     trace: own('logs', 'shim.jsonl'),

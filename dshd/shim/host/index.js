@@ -2,7 +2,8 @@
 import { Answers } from './answers.js'
 import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
-import { homeAt, readJson } from './home.js'
+import { Features } from './features.js'
+import { defaultRoot, homeAt, readJson } from './home.js'
 import { Link } from './link.js'
 import { Meter } from './meter.js'
 import { injectNotes } from './notes.js'
@@ -12,32 +13,39 @@ import { routeTools } from './tools.js'
 import { Trace } from './trace.js'
 
 const FIRST_PING_MS = 10_000
+const PROFILES_WITH_A_PAGE = ['web', 'desktop']
 
+// No `inject` here: a host that lacked one service named in it would not load the shim at all.
 export const name = 'dshd'
-// Other services are asked for one by one below: a profile that lacks one named here would not load the shim at all.
-export const inject = ['llm', 'sessions']
 
 export function apply(ctx) {
-  const profile = ctx.get('profileContext')
-  const home = homeAt(profile.home)
+  const profile = ctx.get('profileContext') ?? {}
+  const home = homeAt(profile.home ?? defaultRoot())
   const trace = new Trace(home, {
-    profile: profile.name,
+    profile: profile.name ?? 'unknown',
     pid: process.pid,
     shimVersion: readJson(new URL('../package.json', import.meta.url))?.version,
     dshVersion: readJson(profile.installAnchor)?.version,
     meter: false,
   })
-  const link = new Link(ctx.sessions, home, trace, new Autostart(home))
-  const meter = new Meter()
+  const link = new Link((session) => ctx.get('sessions').flush(session), home, trace, new Autostart(home))
   ctx.effect(() => () => link.close())
   link.call('ping', {}, FIRST_PING_MS).catch(() => {}) // If the daemon has to be started, best before the first turn.
-  ctx.on('session/event', () => trace.beat())
 
-  const answers = new Answers(link)
-  filterRequests(ctx, link, answers, meter)
-  routeTools(ctx, link, answers)
-  injectNotes(ctx, link)
-  ctx.inject(['tokenMeter'], (scope) => meter.install(scope, trace))
-  ctx.inject(['commands'], (scope) => registerCommand(scope, link))
-  ctx.inject(['connection', 'sessions'], (scope) => registerRoute(scope, link))
+  const [answers, meter, features] = [new Answers(link), new Meter(), new Features(ctx, trace)]
+  features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, answers, meter))
+  features.add('shortening', ['sessions.flush'], (scope) => routeTools(scope, link, answers))
+  features.add('notes', ['sessions.flush'], (scope) => injectNotes(scope, link))
+  features.add('meter', ['tokenMeter.measure'], (scope) => meter.install(scope, trace))
+  features.add('command', ['commands.register', 'sessions.flush'], (scope) => registerCommand(scope, link))
+  const addPanel = () =>
+    features.add('panel', ['connection.fetch.register', 'sessions.get', 'sessions.flush'], (scope) => registerRoute(scope, link))
+  if (PROFILES_WITH_A_PAGE.includes(profile.name)) addPanel()
+  else ctx.inject(['connection'], addPanel)
+
+  ctx.on('session/event', () => trace.beat())
+  const stop = ctx.on('session/event', () => {
+    stop()
+    features.traceMissing()
+  })
 }

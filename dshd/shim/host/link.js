@@ -2,12 +2,12 @@
 import { Connection } from './connection.js'
 
 export class Link {
-  #sessions
   #autostart
   #connection
 
-  constructor(sessions, home, trace, autostart) {
-    this.#sessions = sessions
+  /** @param flush Writes a session's log out. The daemon goes by the log, so that comes before each question. */
+  constructor(flush, home, trace, autostart) {
+    this.flush = flush
     this.#autostart = autostart
     this.#connection = new Connection(home.socket)
     this.home = home
@@ -16,7 +16,7 @@ export class Link {
 
   /** The same on a connection of its own. */
   twin() {
-    return new Link(this.#sessions, this.home, this.trace, this.#autostart)
+    return new Link(this.flush, this.home, this.trace, this.#autostart)
   }
 
   async call(op, params, deadlineMs) {
@@ -26,11 +26,6 @@ export class Link {
       if (error.code === 'down') this.#autostart.consider()
       throw error
     }
-  }
-
-  /** The daemon goes by the log, so the log has to hold everything first. */
-  flush(session) {
-    return this.#sessions.flush(session)
   }
 
   async ask(session, op, params, deadlineMs) {

@@ -22,7 +22,6 @@ export class Meter {
   install(ctx, trace) {
     const prototype = Object.getPrototypeOf(ctx.tokenMeter)
     const { measure } = prototype
-    if (typeof measure !== 'function') return
     const meter = this
     prototype.measure = function (session, ...rest) {
       const full = measure.call(this, session, ...rest)

@@ -18,7 +18,7 @@ from dshd.cli.run import Run, say, warn
 from dshd.codec import Json
 from dshd.errors import DshdError
 from dshd.files import write_atomic
-from dshd.router.graph import EXAMPLE, Graph, parse_graph
+from dshd.router.graph.nodes import EXAMPLE, Graph, parse_graph
 from dshd.router.replay import Replayed, Totals, replay
 from dshd.router.router import Router
 from dshd.router.store import ScratchStore

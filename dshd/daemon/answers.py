@@ -11,7 +11,7 @@ from dshd.daemon.index import Followed
 from dshd.daemon.state import State
 from dshd.errors import DshdError
 from dshd.files import write_atomic
-from dshd.router.restore import Restores, added_tokens, expand
+from dshd.router.fold.restore import Restores, added_tokens, expand
 from dshd.scalpel.context import messages_to_leave_out
 from dshd.scalpel.rules import in_force
 

@@ -6,7 +6,7 @@ from dshd.codec import Json
 from dshd.continuity.gate import Sent
 from dshd.continuity.note import LEDGER_LABEL
 from dshd.ledger.entries import Bookkeeper
-from dshd.router import restore
+from dshd.router.fold import restore
 from dshd.router.memory import ToolMemory
 from dshd.router.records import Record
 from dshd.scalpel.context import sent_tokens

@@ -15,7 +15,7 @@ from dshd.daemon.conversation import Conversation
 from dshd.daemon.index import Followed, Index
 from dshd.ledger.books import Books
 from dshd.paths import Home
-from dshd.router.graph import Graph, parse_graph
+from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.router import Router
 from dshd.router.store import Store
 from dshd.scalpel.rules import InForce, Rules, in_force, parse_rules

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dshd.router.cache import Source, ToolCache
 from dshd.router.calls import call_key, file_of, files_changed, lines_asked
+from dshd.router.fold.cache import Source, ToolCache
 from dshd.router.lines import MARK
 from dshd.router.records import Record, record_key
 from dshd.scalpel.context import is_dropped

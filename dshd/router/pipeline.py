@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dshd.router import lines
-from dshd.router.cache import Source, ToolCache
 from dshd.router.calls import Purpose, lines_asked, purpose_of
+from dshd.router.cut import trim
 from dshd.router.draft import Draft
-from dshd.router.fold import fold_repeats, fold_seen
-from dshd.router.grouping import group_paths
+from dshd.router.fold.cache import Source, ToolCache
+from dshd.router.fold.runs import fold_repeats, fold_seen
 from dshd.router.lines import HOST_LINE, MARK, READ_NUMBER
 from dshd.router.presets import Preset
 from dshd.router.records import Link, Record, original_name
-from dshd.router.trim import trim
+from dshd.router.rewrite.paths import group_paths
 from dshd.sessions.turns import Call
 from dshd.tokens import estimate
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dshd.codec import Json
-from dshd.router import restore
 from dshd.router.calls import SHELLS
+from dshd.router.fold import restore
 from dshd.router.lines import MARK
 from dshd.router.memory import ToolMemory
 from dshd.router.router import Output, Router

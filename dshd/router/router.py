@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from dshd.patterns import Pattern
 from dshd.router import pipeline
-from dshd.router.actions import TIME_LIMIT_S, Situation, first_hit
-from dshd.router.cache import Source
 from dshd.router.calls import command_of, purpose_of
-from dshd.router.graph import Graph
+from dshd.router.fold.cache import Source
+from dshd.router.graph.actions import TIME_LIMIT_S, Situation, first_hit
+from dshd.router.graph.nodes import Graph
 from dshd.router.memory import ToolMemory, is_lost
 from dshd.router.pipeline import GraphHit, Proposal, Surroundings, TooSmall
 from dshd.router.presets import PRESETS

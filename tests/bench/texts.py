@@ -7,7 +7,7 @@ from statistics import median
 
 from dshd.compare.table import compare
 from dshd.router import pipeline
-from dshd.router.cache import ToolCache
+from dshd.router.fold.cache import ToolCache
 from dshd.router.presets import PRESETS
 from dshd.sessions.turns import Call
 from dshd.tokens import estimate

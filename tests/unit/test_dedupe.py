@@ -6,8 +6,9 @@ import time
 import pytest
 
 from dshd.daemon import orphans
-from dshd.router import cache, pipeline
+from dshd.router import pipeline
 from dshd.router.cases import failing_test_run
+from dshd.router.fold import cache
 from tests.support.agent import Agent, numbered_file, original_of
 
 FILE = numbered_file()

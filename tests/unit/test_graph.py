@@ -4,7 +4,7 @@ import os
 import pytest
 
 from dshd.router.cases import failing_test_run
-from dshd.router.graph import EXAMPLE
+from dshd.router.graph.nodes import EXAMPLE
 from tests.support.agent import numbered_file, original_of
 
 TABLE = json.dumps([{"hs_code": f"{n:04}", "name": f"货物{n}", "rate": n} for n in range(300)], indent=1)

@@ -1,6 +1,6 @@
 import pytest
 
-from dshd.router.graph import EXAMPLE, parse_graph
+from dshd.router.graph.nodes import EXAMPLE, parse_graph
 from dshd.settings import parse_settings
 from dshd.userfile import BrokenFileError, parse_bytes
 

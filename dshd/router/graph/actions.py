@@ -15,8 +15,9 @@ from dshd.codec import Json
 from dshd.files import read_regular
 from dshd.matching import as_text
 from dshd.patterns import Pattern
-from dshd.router import graph, lines
-from dshd.router.graph import TEMPLATE, AnyAction, Guard, Node
+from dshd.router import lines
+from dshd.router.graph import nodes
+from dshd.router.graph.nodes import TEMPLATE, AnyAction, Guard, Node
 from dshd.router.pipeline import GraphHit
 from dshd.sessions.turns import Call
 from dshd.text import plural
@@ -54,9 +55,9 @@ class Situation:
         return path
 
 
-def first_hit(nodes: Iterable[Node], here: Situation, on_failure: Callable[[str, Exception], None]) -> GraphHit | None:
+def first_hit(graph: Iterable[Node], here: Situation, on_failure: Callable[[str, Exception], None]) -> GraphHit | None:
     """The first node whose guard holds and whose actions succeed."""
-    for node in nodes:
+    for node in graph:
         try:
             if here.time_left_s and _holds(node.guard, here):
                 text = "\n".join(_run(action, here) for action in node.actions)
@@ -94,7 +95,7 @@ def _json_path_holds(path: str, guard: Guard, here: Situation) -> bool:
         document = codec.loads("\n".join(kept))
     except ValueError:
         return False
-    found = graph.compile_json_path(path).findall(document) if isinstance(document, dict | list) else []
+    found = nodes.compile_json_path(path).findall(document) if isinstance(document, dict | list) else []
     if guard.eq is not msgspec.UNSET:
         return any(as_text(value) == as_text(guard.eq) for value in found)
     if guard.gt is not None:
@@ -104,17 +105,17 @@ def _json_path_holds(path: str, guard: Guard, here: Situation) -> bool:
 
 def _run(action: AnyAction, here: Situation) -> str:
     path = here.resolve(action.path)
-    if isinstance(action, graph.Stat):
+    if isinstance(action, nodes.Stat):
         if not path.is_file():
             raise OSError(0, "not a regular file")
         facts = path.stat()
         modified = datetime.fromtimestamp(facts.st_mtime, UTC).isoformat(timespec="seconds")
         return as_text({"file": path.name, "size": facts.st_size, "mtime": modified})
     content = read_regular(path, MAX_FILE_BYTES, resolved=True).decode("utf-8-sig")
-    if isinstance(action, graph.ReadJson):
+    if isinstance(action, nodes.ReadJson):
         return as_text({"file": path.name, **_sample(codec.loads(content), action)})
     rows = list(enumerate(content.removesuffix("\n").split("\n"), 1))
-    if isinstance(action, graph.ReadFileSlice):
+    if isinstance(action, nodes.ReadFileSlice):
         return _listing(f"{path.name} has {plural(len(rows), 'line')}", rows[action.skip :][: action.lines])
     pattern = Pattern.compile(action.pattern, action.flags)
     hits = [row for row in rows if pattern.search(row[1].removesuffix("\r"), here.time_left_s)]
@@ -129,7 +130,7 @@ def _listing(title: str, rows: list[tuple[int, str]]) -> str:
     return "\n".join([f"{title}; {len(rows)} shown:", *clipped])
 
 
-def _sample(document: Any, action: graph.ReadJson) -> Json:
+def _sample(document: Any, action: nodes.ReadJson) -> Json:
     """A table is the document itself, or the longest list in it."""
     table, under = document, {}
     if not isinstance(document, list):

@@ -2,11 +2,11 @@
 
 import re
 
+from dshd.router.cut.failures import context_of
+from dshd.router.cut.logs import PASSED, cut_marker
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.failures import context_of
-from dshd.router.trim.logs import PASSED, cut_marker
-from dshd.router.trim.signals import ERROR, without_colour
+from dshd.router.signals import ERROR, without_colour
 
 HEADING = re.compile(r"#{1,6} \S|第[一二三四五六七八九十百\d]+[章节部]|[一二三四五六七八九十]+、")
 CONCLUSION = re.compile(

@@ -7,10 +7,10 @@ the middle. A failure in a format that no rule knows survives by being unlike it
 import re
 from collections import Counter
 
+from dshd.router.cut.failures import context_of, stretches_to_keep
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.failures import context_of, stretches_to_keep
-from dshd.router.trim.signals import FAILURE, TROUBLE, without_colour
+from dshd.router.signals import FAILURE, TROUBLE, without_colour
 
 PASSED = re.compile(
     r"^\s*(?:[✓✔√]|\(pass\)|ok\s|PASS\b|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\[\s*(?:OK|RUN|PASS)\s*\]"

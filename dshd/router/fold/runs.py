@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from dshd.router.cache import LineIndex, Place, Source, ToolCache
 from dshd.router.draft import Draft, Run
+from dshd.router.fold.cache import LineIndex, Place, Source, ToolCache
+from dshd.router.fold.pointers import ends, numbered_span, pointer, quote
 from dshd.router.lines import MARK
-from dshd.router.pointers import ends, numbered_span, pointer, quote
 
 MIN_RUN_LINES = 5
 MIN_RUN_CHARS = 220  # About twice a pointer.

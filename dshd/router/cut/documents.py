@@ -7,7 +7,7 @@ from typing import Any
 
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.signals import ERROR, TROUBLE
+from dshd.router.signals import ERROR, TROUBLE
 from dshd.text import plural
 
 FAILED_STATUS = re.compile(r": '(?:fail|error|broken)", re.IGNORECASE)

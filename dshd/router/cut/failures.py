@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Container, Iterator
 
-from dshd.router.trim.signals import FAILURE
+from dshd.router.signals import FAILURE
 
 CONTEXT_BEFORE = 2
 CONTEXT_AFTER = 8

@@ -3,8 +3,8 @@
 A pointer uses only what the model has: a tool, a path or command, line numbers, and how the run begins and ends.
 """
 
-from dshd.router.cache import Source
 from dshd.router.calls import LEADING_CD, SHELLS
+from dshd.router.fold.cache import Source
 from dshd.router.lines import Lines
 from dshd.sessions.turns import SUBJECT_CHARS
 from dshd.text import clip

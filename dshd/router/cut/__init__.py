@@ -3,12 +3,12 @@
 import re
 
 from dshd.router.calls import Purpose
+from dshd.router.cut.documents import trim_json
+from dshd.router.cut.logs import trim_log
+from dshd.router.cut.prose import is_prose, trim_prose
+from dshd.router.cut.searches import trim_search
 from dshd.router.draft import Draft
 from dshd.router.presets import Budgets
-from dshd.router.trim.documents import trim_json
-from dshd.router.trim.logs import trim_log
-from dshd.router.trim.prose import is_prose, trim_prose
-from dshd.router.trim.searches import trim_search
 
 MIN_TRIMMED_CHARS = 1000
 DIFF = re.compile(r"^(?:diff --git |@@ -\d)", re.MULTILINE)

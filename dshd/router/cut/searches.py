@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from itertools import groupby
 
+from dshd.router.cut.logs import trim_log
 from dshd.router.draft import Draft
-from dshd.router.grouping import NUMBERED, file_of_match, folder_of_path
 from dshd.router.presets import Budgets
-from dshd.router.trim.logs import trim_log
-from dshd.router.trim.signals import ERROR
+from dshd.router.rewrite.paths import NUMBERED, file_of_match, folder_of_path
+from dshd.router.signals import ERROR
 from dshd.text import plural
 
 GREP_TOOL_LINE = re.compile(r"Line \d+: ")

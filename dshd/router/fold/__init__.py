@@ -1,0 +1,1 @@
+"""Repeats become pointers to text that the model can already see."""

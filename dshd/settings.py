@@ -17,7 +17,7 @@ Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 PresetName = Literal["off", "lossless", "balanced", "lean"]
 LogLevel = Literal["debug", "info", "warning", "error"]
 Currency = Literal["USD", "CNY"]
-CHOICES = {"preset": PresetName, "logLevel": LogLevel, "currency": Currency}
+CHOICES = {"preset": PresetName, "sessions": PresetName, "logLevel": LogLevel, "currency": Currency}
 
 # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
 NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "apply_patch", "str_replace_editor", "todo_write"})
@@ -27,6 +27,12 @@ NAMED_KEY = re.compile(r"^in `(\w+)`|unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`
 
 class Table(msgspec.Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True):
     """A misspelt key is an error, as ignoring it would leave the user believing that it holds."""
+
+
+class MovedTable(Table, frozen=True):
+    """Where someone who comes from dsh-memory-router may put its `injectMode`."""
+
+    inject_mode: Any = None
 
 
 class DaemonSettings(Table, frozen=True):
@@ -44,8 +50,9 @@ class ReuseRule(Table, frozen=True):
         CallMatch.parse(None, self.args)
 
 
-class RouterSettings(Table, frozen=True):
+class RouterSettings(MovedTable, frozen=True):
     preset: PresetName = "balanced"
+    sessions: dict[str, PresetName] = {}  # A session's own preset, by its id.
     exempt_tools: tuple[str, ...] = ()
     exempt_commands: tuple[str, ...] = ()
     exempt_paths: tuple[str, ...] = ()
@@ -64,7 +71,7 @@ class RouterSettings(Table, frozen=True):
                 raise ValueError(f"in `roots`, {root!r} is not an absolute path")
 
 
-class InjectSettings(Table, frozen=True):
+class InjectSettings(MovedTable, frozen=True):
     enabled: bool = True
     first_message: bool = True
     first_turns: Count = 2
@@ -94,12 +101,17 @@ class LedgerSettings(Table, frozen=True):
     prices: tuple[Price, ...] = ()
 
 
-class Settings(Table, frozen=True):
+class Settings(MovedTable, frozen=True):
     version: Literal[1] = 1
     daemon: DaemonSettings = DaemonSettings()
     router: RouterSettings = RouterSettings()
     inject: InjectSettings = InjectSettings()
     ledger: LedgerSettings = LedgerSettings()
+
+    @property
+    def notices(self) -> list[str]:
+        has_mode = any(table.inject_mode is not None for table in (self, self.router, self.inject))
+        return ["injectMode has no effect, as a note is always an appended message; you can delete it"] * has_mode
 
 
 def parse_settings(text: str) -> Settings:
@@ -118,7 +130,7 @@ def parse_settings(text: str) -> Settings:
 def _advice(message: str, name: str) -> str:
     if "unknown field" not in message:
         return f"; choose from {', '.join(get_args(CHOICES[name]))}" if name in CHOICES else ""
-    tables = [table for table in msgspec.structs.fields(Settings) if table.name != "version"]
+    tables = [table for table in msgspec.structs.fields(Settings) if table.name not in ("version", "inject_mode")]
     places = {key.encode_name: table.name for table in tables for key in msgspec.structs.fields(table.type)}
     return "".join(
         f"; did you mean `{key}` under [{places[key]}]?" for key in difflib.get_close_matches(name, places, 1)

@@ -21,7 +21,10 @@ def printable(text: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    """`3 matches in dist/`: the ending goes before an `in`."""
+    head, preposition, place = noun.partition(" in ")
+    ending = "" if count == 1 else "es" if head.endswith("ch") else "s"
+    return f"{count:,} {head}{ending}{preposition}{place}"
 
 
 def signed(tokens: int) -> str:

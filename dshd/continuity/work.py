@@ -118,10 +118,10 @@ def _failing(results: list[Message]) -> str:
     for result in islice((result for result in results if result.kind in SHELLS), COMMANDS_SEARCHED):
         command = LEADING_CD.sub("", result.subject)
         shape = outline(command)
-        if not result.exit_code:
+        if not result.status:
             passed.add(shape)
         elif shape not in passed and not (SEARCH_COMMAND.match(command) or VIEW_COMMAND.match(command)):
-            return f"{shape} (exit {result.exit_code})"
+            return f"{shape} ({'exit ' * isinstance(result.status, int)}{result.status})"
     return ""
 
 

@@ -32,7 +32,7 @@ async def settle_active(state: State) -> None:
             await settle(state, (await state.index.load(path)).state)
 
 
-async def stats(state: State, query: params.Stats) -> Json:
+async def stats(state: State, query: params.AnySession) -> Json:
     await settle_active(state)
     session_id = query.session and await _session_id(state, query.session)
     rows = await state.books.rows()

@@ -12,7 +12,7 @@ from dshd.daemon.booking import settle
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.state import State
 from dshd.router.reuse import earlier_run, reusable_tools
-from dshd.router.router import Output
+from dshd.router.router import Arrival
 
 MAX_PROPOSALS_PER_CALL = 4  # The shim needs one. More is someone trying to fill the store.
 
@@ -25,7 +25,7 @@ async def model_request(state: State, query: params.ModelRequest) -> Json:
     answer = await current_answer(state, followed)
     state.later(_while_the_model_thinks(state, followed.state))
     reply = {"unchanged": True} if answer["revision"] == query.revision else {"answer": answer}
-    return {**reply, "reusableTools": reusable_tools(state.settings.current().router)}
+    return {**reply, "reusableTools": reusable_tools(state.router_settings(followed.state.session.header))}
 
 
 async def _while_the_model_thinks(state: State, conversation: Conversation) -> None:
@@ -49,7 +49,7 @@ async def tool_call(state: State, query: params.ToolCall) -> Json:
         return {}
     conversation = (await state.index.by_id(query.session_id)).state
     call = conversation.session.open_calls.get(query.call_id)
-    run = call and earlier_run(call, conversation.tools, state.settings.current().router, now_ms())
+    run = call and earlier_run(call, conversation.tools, state.router_settings(conversation.session.header), now_ms())
     return {"reuse": run[0], "note": run[1]} if run else {}
 
 
@@ -62,8 +62,8 @@ async def tool_result(state: State, query: params.ToolResult) -> Json:
     if call is None or conversation.tools.proposals[call.id] >= MAX_PROPOSALS_PER_CALL:
         return {}
     conversation.tools.dropped = (await state.rules_for(followed)).drop.up_to(session.last_closed_turn)
-    output = Output(call, query.text, query.exit_code, session.header, conversation.tools)
-    proposal = await state.router().route(output)
+    output = Arrival(call, query.text, query.exit_code, session.header, conversation.tools)
+    proposal = await state.router(session.header).route(output)
     if proposal is None:
         return {}
     conversation.tools.proposals[call.id] += 1

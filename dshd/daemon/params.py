@@ -37,7 +37,7 @@ class ToolResult(ToolCall, frozen=True):
     exit_code: int | None = None
 
 
-class Stats(Params, frozen=True):
+class AnySession(Params, frozen=True):
     session: Name | None = None
 
 

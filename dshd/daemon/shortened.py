@@ -6,9 +6,24 @@ from dshd.codec import Json
 from dshd.daemon import params
 from dshd.daemon.state import State
 from dshd.errors import DshdError
+from dshd.router.presets import preset_of
+from dshd.sessions.events import bare_id
 from dshd.text import clip
 
 MAX_RESULTS = 100
+
+
+async def preset(state: State, query: params.AnySession) -> Json:
+    settings, error = state.settings.current().router, state.settings.error
+    header = state.catalog.header(state.catalog.resolve(query.session)) if query.session else None
+    return {
+        "preset": preset_of(settings, header) if header else settings.preset,
+        "sessionId": header and header.id,
+        "isOwn": header is not None and bare_id(header.id) in map(bare_id, settings.sessions),
+        "default": settings.preset,
+        "sessions": settings.sessions,
+        "warnings": [f"the last good settings hold: {error.message}"] if error else [],
+    }
 
 
 async def shortened(state: State, query: params.OneSession) -> Json:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from cachetools import LRUCache
 
 from dshd import codec
@@ -16,14 +17,15 @@ from dshd.daemon.index import Followed, Index
 from dshd.ledger.books import Books
 from dshd.paths import Home
 from dshd.router.graph.nodes import Graph, parse_graph
+from dshd.router.presets import preset_of
 from dshd.router.router import Router
 from dshd.router.store import Store
 from dshd.scalpel.rules import InForce, Rules, in_force, parse_rules
 from dshd.sessions.catalog import MAX_HEADERS, Catalog, Entry
-from dshd.sessions.events import ID_PREFIX, folder_name
+from dshd.sessions.events import ID_PREFIX, Header, folder_name
 from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.settings import Settings, parse_settings
+from dshd.settings import RouterSettings, Settings, parse_settings
 from dshd.userfile import LastGood
 
 STALE_LOGS = "DSH keeps sessions in its SQLite store, so the logs are stale and dshd passes everything through"
@@ -50,8 +52,12 @@ class State:
         self._ancestors: LRUCache[tuple[Path, int, int], list[Ancestor]] = LRUCache(MAX_HEADERS)
         self._background: set[asyncio.Task[None]] = set()
 
-    def router(self) -> Router:
-        return Router(self.settings.current().router, self.graph.current(), self.store, self.on_failure)
+    def router_settings(self, header: Header) -> RouterSettings:
+        settings = self.settings.current().router
+        return msgspec.structs.replace(settings, preset=preset_of(settings, header)) if settings.sessions else settings
+
+    def router(self, header: Header) -> Router:
+        return Router(self.router_settings(header), self.graph.current(), self.store, self.on_failure)
 
     def later(self, work: Coroutine[None, None, None]) -> None:
         """Do something once the reply in hand has gone out."""

@@ -22,6 +22,7 @@ async def status(state: State, _query: params.Params) -> Json:
         "sessionsWithRules": len(rules),
         "profilesWithoutShim": profiles.without_shim(state.home),
         "logsAreStale": state.logs_are_stale,
+        "notices": state.settings.current().notices,
         "errors": [file.error.describe() for file in state.user_files if file.error],
     }
 

@@ -16,7 +16,9 @@ SHELLS = frozenset({"bash", "pwsh"})
 VIEWERS = frozenset({"read", "str_replace_editor"})
 SEARCHERS = frozenset({"grep", "glob"})
 # Instructions, and what a person or another agent chose to say. Every word of these is meant.
-VERBATIM_TOOLS = re.compile(r"skill|ask_user|subagent|send_message|todo_|plan$|\w*goal$|task$|workflow", re.IGNORECASE)
+VERBATIM_TOOLS = re.compile(
+    r"skill|ask_user|subagent|agent$|send_message|todo_|plan$|\w*goal$|task$|workflow", re.IGNORECASE
+)
 
 WRAPPERS = (
     r"(?:(?:sudo|xargs|env|time|command|timeout|rtk|do|then|else|-\S{1,80}|\d{1,9}|\w{1,80}=\S{0,200})[ \t]+){0,6}"
@@ -34,6 +36,8 @@ SLICE_COMMAND = re.compile(
     r"|\b(?:rg|grep)\b[^;&|\n]{0,400}\s-\w{0,9}[ABCm]\s*\d"
 )
 SEARCH_COMMAND = re.compile(rf"{COMMAND_START}(?:rg|[ef]?grep|ag|{GIT}(?:grep|ls-files)|find|fd|ls|tree)\b")
+FILTER_COMMAND = re.compile(r"\|[ \t]*(?:[ef]?grep|rg)\b(?![ \t]+-\w*v)")
+LISTING_COMMAND = re.compile(rf"{COMMAND_START}(?:ls|tree|{GIT}ls-files)\b")
 QUOTED = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+\"""")
 QUIET_STEP = re.compile(r"\s*(?:(?:cd|echo|printf|pwd|wc|true)\b|git (?:status|fetch|log|branch)\b|#|$)")
 HELP_COMMAND = re.compile(rf"\s--help\b|{COMMAND_START}man\s")  # Asked for in order to be read whole.
@@ -71,7 +75,7 @@ def purpose_of(call: Call) -> Purpose:
     if view := VIEW_COMMAND.search(command):
         return Purpose("view", is_slice or view[0].endswith(("head", "tail", "sed", "awk")))
     if not SEARCH_COMMAND.search(command):
-        return Purpose("other", is_slice)
+        return Purpose("search" if FILTER_COMMAND.search(command) else "other", is_slice)
     steps = re.split(r"&&|\|\||[;\n]", QUOTED.sub("", command))
     return Purpose("search", is_slice, not all(SEARCH_COMMAND.match(step) or QUIET_STEP.match(step) for step in steps))
 

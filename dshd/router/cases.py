@@ -28,12 +28,12 @@ def source_file(functions: int = 40) -> str:
 
 
 def read_step(workspace: Path, name: str, content: str) -> Step:
-    """Writes the file, and returns its `read` in DSH's wording."""
-    (workspace / name).write_text(content)
+    """Writes the file, and returns its `read` in DSH's wording, with a path that is the same in every run."""
+    (workspace / name).write_text(content, "utf-8")
     rows = content.removesuffix("\n").split("\n")
     numbered = "\n".join(f"{number}: {row}" for number, row in enumerate(rows, 1))
     footer = f"(End of file - total {len(rows)} lines)"
-    text = f"<path>{workspace / name}</path>\n<type>file</type>\n<content>\n{numbered}\n\n{footer}\n</content>"
+    text = f"<path>/project/{name}</path>\n<type>file</type>\n<content>\n{numbered}\n\n{footer}\n</content>"
     return "read", {"file_path": name}, text
 
 

@@ -1,13 +1,15 @@
 """A short form in the making: for each line of the original, what stands in its place. No I/O."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from dshd.router.lines import HOST_LINE, Lines
+from dshd.router.lines import HOST_LINE, MARK, Lines
+from dshd.text import plural
 
-MIN_CUT_CHARS = 60  # A gap costs the reader attention, so it has to buy more than its own marker.
+MIN_CUT_CHARS = 120  # A gap costs the reader attention, so it has to buy more than its own marker.
 MIN_CLIPPED_CHARS = 80
 
 
@@ -50,25 +52,22 @@ class Draft:
         self.shown[start : start + count] = [text, *[None] * (count - 1)]
         self.free[start : start + count] = [False] * count
 
-    def cut(self, doomed: Collection[int], marker: Callable[[list[int]], str]) -> None:
-        """Put a marker in place of each stretch of these lines, unless the marker would save too little."""
+    def cut(self, doomed: Mapping[int, str | None]) -> None:
+        """Put a marker in place of each stretch of these lines, unless the marker would save too little.
+
+        Each line says what it counts as, such as `passing test`; None if it belongs to one that is counted already.
+        """
         for _, pairs in groupby(enumerate(sorted(doomed)), lambda pair: pair[1] - pair[0]):
             stretch = [at for _, at in pairs]
-            text, size = marker(stretch), self.size(stretch)
-            if size > len(text) + MIN_CUT_CHARS:
-                self.replace(stretch[0], len(stretch), text)
+            counts = Counter(filter(None, map(doomed.get, stretch))) or Counter({"line": len(stretch)})
+            what = ", ".join(plural(count, noun) for noun, count in counts.items())
+            # The numbers are lines of the stored original, so the model can read just those.
+            marker = f"{MARK}: cut {what} (lines {stretch[0] + 1}-{stretch[-1] + 1})]"
+            if self.size(stretch) > len(marker) + MIN_CUT_CHARS:
+                self.replace(stretch[0], len(stretch), marker)
 
-    def clip_line(self, at: int, keep: int, windows: Iterable[tuple[int, int]] = ()) -> None:
-        """Keep about `keep` characters from the ends of a long line, and these stretches between them."""
-        line = self.lines.raw[at]
-        parts, shown_to = [], 0
-        for start, end in (0, keep - keep // 4), *windows, (len(line) - keep // 4, len(line)):
-            if start - shown_to > MIN_CLIPPED_CHARS:
-                parts.append(f"[dshd: {start - shown_to:,} characters cut]")
-                shown_to = start
-            parts.append(line[shown_to:end])
-            shown_to = max(shown_to, end)
-        self.shown[at] = "".join(parts)
+    def clip_line(self, at: int, windows: Iterable[tuple[int, int]], what: str = "characters") -> None:
+        self.shown[at] = clipped(self.lines.raw[at], windows, what)
 
     def render(self) -> tuple[list[str], dict[int, int]]:
         """The short form's lines, and for each run's start the line on which its pointer stands."""
@@ -81,3 +80,15 @@ class Draft:
                     positions[at] = len(rendered)
                 rendered += line.split("\n")
         return rendered, positions
+
+
+def clipped(text: str, windows: Iterable[tuple[int, int]], what: str = "characters") -> str:
+    """Only these stretches of a long text, with a marker in each gap."""
+    parts, shown_to = [], 0
+    for start, end in *sorted(windows), (len(text), len(text)):
+        if start - shown_to > MIN_CLIPPED_CHARS:
+            parts.append(f"{MARK}: cut {start - shown_to:,} {what}]")
+            shown_to = start
+        parts.append(text[shown_to:end])
+        shown_to = max(shown_to, end)
+    return "".join(parts)

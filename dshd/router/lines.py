@@ -9,8 +9,21 @@ SHELL_NUMBER = re.compile(r" {0,8}(\d{1,9})\t|(\d{1,9})-")  # `nl` and `cat -n`;
 # What DSH puts around a tool's own output. These lines are always kept.
 HOST_LINE = re.compile(
     r"</?(?:path|type|content)>|\((?:End of file|Showing |Full \w+ result|Output capped)"
-    r"|\[(?:stderr\]|exit code: |sandbox: |timed out|killed by|stopped: |status: |output truncated|some output)"
+    r"|\[(?:stderr\]|exit code: |sandbox: |timed out|killed by|stopped: |status: |output truncated|some output"
+    r"|still running after |shell (?:killed|exited))|The command keeps running in the background"
+    r"|Found \d+ (?:of \d+ )?match(?:es)?$|\(Omitted \d+ bytes"
 )
+# DSH's web UI draws a file card only for a result in this envelope, so dshd's note goes inside it.
+READ_OPENING = re.compile(r"<path>[^\n]*</path>\n<type>file</type>\n<content>\n")
+
+
+def note_position(text: str) -> int:
+    """Where in a result the line starts that says it was shortened."""
+    return found.end() if (found := READ_OPENING.match(text)) else 0
+
+
+def is_short_form(text: str) -> bool:
+    return text.startswith(MARK, note_position(text))
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from dshd.router.calls import call_key, file_of, files_changed, lines_asked
 from dshd.router.fold.cache import Source, ToolCache
-from dshd.router.lines import MARK
-from dshd.router.records import Record, record_key
+from dshd.router.lines import MARK, is_short_form
+from dshd.router.records import Record, original_name, record_key
 from dshd.scalpel.context import is_dropped
 from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Call, Message, Result
@@ -15,6 +15,7 @@ from dshd.sessions.turns import Call, Message, Result
 MIN_SOURCE_CHARS = 200
 OUTPUTS_FOLDER = "dshd/outputs"
 REUSED_MARK = f"{MARK}: not run again"
+SPILLED_MARK = " bytes. Full formatted result stored at: "
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class ToolMemory:
         self._cwd = cwd
         self._checked = self._late = 0
         self._find_record = find_record
-        self._awaiting_repeat: dict[str, Message] = {}
+        self._awaiting_repeat: dict[str, tuple[Message, str]] = {}  # By call key, with the original's name.
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
 
@@ -59,21 +60,26 @@ class ToolMemory:
         self._checked = len(self.shortened)
         return self._late
 
-    def wants_whole(self, call: Call) -> bool:
+    def wants_whole(self, call: Call, text: str) -> bool:
         """Asking again gets everything."""
-        return self._is_reread(call) or (bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits)
+        return self._is_reread(call, text) or (
+            bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits
+        )
 
     def _viewed_file(self, call: Call) -> str | None:
         return None if call.changes_files else file_of(call, self._cwd)
 
-    def _is_reread(self, call: Call) -> bool:
+    def _is_reread(self, call: Call, text: str) -> bool:
         """Whether the model is asking for something because dshd withheld it."""
         if call.changes_files:
             return False
         if any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values()):
             return True
-        if self._awaiting_repeat and not is_lost(self._awaiting_repeat.get(call_key(call)), self.dropped):
-            return True
+        if earlier := self._awaiting_repeat and self._awaiting_repeat.get(call_key(call)):
+            # The log has only DSH's own cut of a result past its inline limit, which cannot be compared.
+            is_same = earlier[1] == original_name(text) or SPILLED_MARK in text[-1000:]
+            if is_same and not is_lost(earlier[0], self.dropped):
+                return True
         path = self._viewed_file(call) if self._shortened_views else None
         message, folded = self._shortened_views.get(path or "", (None, Ranges()))
         if is_lost(message, self.dropped):
@@ -94,12 +100,12 @@ class ToolMemory:
             self.last_runs.pop(key, None)
             return Outcome()
 
-        record = self._commit(result) if result.text.startswith(MARK) else None
-        is_reread = record is None and self._is_reread(call)
+        record = self._commit(result) if is_short_form(result.text) else None
+        is_reread = record is None and self._is_reread(call, result.text)
         if REUSED_MARK not in result.text[:1000]:
             self.last_runs[key] = (call.id, message.time_ms)
         if record:
-            self._awaiting_repeat[key] = message
+            self._awaiting_repeat[key] = (message, record.original)
         else:
             self._awaiting_repeat.pop(key, None)
         self._take_view(result, record)

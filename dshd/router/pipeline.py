@@ -1,32 +1,36 @@
-"""Shorten one tool result: dedupe, then the decision graph, then trim. Live calls and `dshd ab` share it. No I/O."""
+"""Shorten one tool result: fold, the user's graph, noise, cuts, rewrites. Live calls and `dshd ab` share it. No I/O."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from dshd.router import lines
-from dshd.router.calls import Purpose, lines_asked, purpose_of
-from dshd.router.cut import trim
+from dshd.router.calls import lines_asked
+from dshd.router.cut import cut_by_shape
+from dshd.router.cut.numbers import NUMBER_EVERY, thin_line_numbers
 from dshd.router.draft import Draft
 from dshd.router.fold.cache import Source, ToolCache
+from dshd.router.fold.pointers import anchor
 from dshd.router.fold.runs import fold_repeats, fold_seen
-from dshd.router.lines import HOST_LINE, MARK, READ_NUMBER
-from dshd.router.presets import Preset
+from dshd.router.lines import HOST_LINE, MARK, note_position
+from dshd.router.noise import remove_noise
+from dshd.router.output import Output
+from dshd.router.presets import Budgets, Preset
 from dshd.router.records import Link, Record, original_name
-from dshd.router.rewrite.paths import group_paths
+from dshd.router.rewrite import rewrite
 from dshd.sessions.turns import Call
 from dshd.tokens import estimate
 
-MIN_CHARS = 400  # Below this, the note that names the original would eat the saving.
+MIN_CHARS = 400  # Below this, nothing could save enough.
 MAX_CHARS = 1_000_000
 MAX_LINES = 50_000
-MIN_SAVED_TOKENS = 25
-MIN_SAVED_SHARE = 0.01
-NUMBER_EVERY = 20
+MIN_SAVED_TOKENS = 150  # Each marker is something for the model to puzzle over.
+MIN_SAVED_BY_RULE = 25  # The user asked for that one.
+SHORT_SLICE_LINES = 60  # The model asked for so few in order to have them at hand.
 # DSH cuts any result but a read to this many tokens of four UTF-16 units, four of them for the block itself.
 SPILL_TOKENS = 12_500
 SPILL_UNITS = (SPILL_TOKENS - 4) * 4
+FITTED_TOKENS, FITTED_CHARS = 10_000, 40_000  # Leaves room for markers, headings and errors.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,14 +64,18 @@ def shorten(call: Call, text: str, hit: GraphHit | None, around: Surroundings) -
     job = _Job(call, text, around)
     with job.stage("dedupe"):
         job.fold()
-    whole_repeat = bool(job.draft.runs) and not any(job.draft.lines.raw[at].strip() for at in job.draft.free_indexes())
+    whole_repeat = bool(job.draft.runs) and not any(
+        anchor(job.draft.lines.bodies[at]) for at in job.draft.free_indexes()
+    )
     if hit and not whole_repeat and (proposal := job.from_graph(hit)):
         return proposal
     if not whole_repeat:
         with job.stage("trim"):
             job.trim()
         with job.stage("compact"):
+            uncompacted = job.draft.copy()
             job.compact()
+            job.fit_inline_limit(uncompacted)
     return job.from_draft()
 
 
@@ -85,8 +93,9 @@ def _would_spill(text: str) -> bool:
 class _Job:
     def __init__(self, call: Call, text: str, around: Surroundings) -> None:
         self.call, self.text, self.around = call, text, around
-        self.purpose: Purpose = purpose_of(call)
-        self.draft = Draft(lines.split(text, is_read=call.tool == "read"))
+        self.output = Output(call, text)
+        self.draft = Draft(self.output.lines)
+        self.is_short_slice = self.output.purpose.is_slice and sum(self.draft.free) <= SHORT_SLICE_LINES + 1
         self.own = Source("", None, call.tool, call.subject, lines=self.draft.lines)
         self.trimmed_chars = 0
 
@@ -101,30 +110,47 @@ class _Job:
             self.around.on_failure(f"router.{name}_failed", error)
 
     def fold(self) -> None:
-        fold_seen(self.draft, self.own, self.around.cache, self.around.visible)
+        if not self.is_short_slice:
+            fold_seen(self.draft, self.own, self.output, self.around.cache, self.around.visible)
 
     def trim(self) -> None:
-        if budgets := self.around.preset.budgets:
-            before = self.draft.chars
-            trim(self.draft, self.text, self.purpose, budgets)
-            self.trimmed_chars = before - self.draft.chars
+        preset, before = self.around.preset, self.draft.chars
+        if preset.removes_noise and self.output.may_be_cut:
+            remove_noise(self.draft, self.output)
+            if preset.budgets:
+                cut_by_shape(self.draft, self.output, preset.budgets)
+        self.trimmed_chars = before - self.draft.chars
 
     def compact(self) -> None:
         """What loses nothing comes last, when it is known which lines stay."""
-        if self.purpose.kind == "search":
-            group_paths(self.draft)
-        if self.purpose.kind != "verbatim":
-            fold_repeats(self.draft, self.own)
-        if self.call.tool == "read" and self.around.preset.thin_line_numbers:
+        rewrite(self.draft, self.output)
+        if self.output.purpose.kind != "verbatim" and not self.is_short_slice:
+            fold_repeats(self.draft, self.own, self.output)
+        if self.around.preset.thins_line_numbers and self.output.purpose.kind == "view":
             before = self.draft.chars
-            _thin_line_numbers(self.draft)
+            thin_line_numbers(self.draft)
             self.trimmed_chars += before - self.draft.chars
+
+    def fit_inline_limit(self, uncompacted: Draft) -> None:
+        """DSH would cut what is still too long, and blindly."""
+        shown = "\n".join(self.draft.render()[0])
+        if self.around.preset.removes_noise and self.output.may_be_cut and _would_spill(shown + self._note()):
+            self.draft = uncompacted
+            before = self.draft.chars
+            cut_by_shape(
+                self.draft,
+                self.output,
+                Budgets.within(min(FITTED_CHARS, FITTED_TOKENS * len(shown) // estimate(shown))),
+            )
+            self.trimmed_chars += before - self.draft.chars
+            self.compact()
 
     def from_graph(self, hit: GraphHit) -> Proposal | None:
         note = f'{MARK}: the user\'s rule "{hit.node}" replaced this result with the extract below. {self._where()}]'
-        status = [line for line in self.draft.lines.raw[-3:] if line.startswith("[") and HOST_LINE.match(line)]
-        short_form = "\n".join([note, hit.text, *status])
-        saved = self._saving(short_form)
+        opening = note_position(self.text)
+        markers = [line for line in self.text[opening:].split("\n") if HOST_LINE.match(line)]
+        short_form = self.text[:opening] + "\n".join([note, hit.text, *markers])
+        saved = self._saving(short_form, MIN_SAVED_BY_RULE)
         record = Record(session_id=self.around.session_id, original=self._name(), saved={"edg": saved}, node=hit.node)
         return Proposal(short_form, record) if saved else None
 
@@ -134,8 +160,9 @@ class _Job:
         if removed_chars <= 0:
             return None
         rendered, positions = draft.render()
-        short_form = "\n".join([self._note(), *rendered])
-        saved = self._saving(short_form) if len(short_form) < len(self.text) else 0
+        noted_at = self.text.count("\n", 0, note_position(self.text))
+        short_form = "\n".join([*rendered[:noted_at], self._note(), *rendered[noted_at:]])
+        saved = self._saving(short_form, MIN_SAVED_TOKENS) if len(short_form) < len(self.text) else 0
         if not saved:
             return TooSmall() if self.trimmed_chars > 0 else None
         trimmed = round(saved * min(1.0, max(0, self.trimmed_chars) / removed_chars))
@@ -163,13 +190,13 @@ class _Job:
         )
         return Proposal(short_form, record)
 
-    def _saving(self, short_form: str) -> int:
+    def _saving(self, short_form: str, at_least: int) -> int:
         """0 unless it is worth a second look by the model, and DSH will leave the short form whole."""
         if self.call.tool != "read" and _would_spill(short_form):
             return 0
         baseline = baseline_tokens(self.call.tool, self.text)
         saved = baseline - estimate(short_form)
-        return saved if saved >= max(MIN_SAVED_TOKENS, baseline * MIN_SAVED_SHARE) else 0
+        return saved if saved >= at_least else 0
 
     def _name(self) -> str:
         return original_name(self.text)
@@ -179,30 +206,15 @@ class _Job:
 
     def _note(self) -> str:
         parts = [f"{MARK} shortened this result."]
-        if self.purpose.kind == "view" and self.draft.runs:
+        if self.output.purpose.kind == "view" and self.draft.runs:
             parts.append("[dshd] lines stand for text shown earlier; edit with that text.")
         if self.draft.thinned:
             parts.append(f"Only every {NUMBER_EVERY}th line shows its number.")
         return f"{' '.join(parts)} {self._where()}]"
 
     def _folded_lines(self) -> tuple[tuple[int, int], ...]:
-        if self.purpose.kind != "view":
+        if self.output.purpose.kind != "view":
             return ()
         numbers, first_asked = self.draft.lines.numbers, (lines_asked(self.call) or (1, 1))[0]
         starts = [(numbers[run.start] or first_asked + run.start, run.count) for run in self.draft.runs]
         return tuple((start, start + count - 1) for start, count in starts)
-
-
-def _thin_line_numbers(draft: Draft) -> None:
-    """A number stays after a gap, and on a line whose own text could be taken for a number, a marker or the wrapper."""
-    bodies, numbers, was_free = draft.lines.bodies, draft.lines.numbers, list(draft.free)
-    for at in draft.free_indexes():
-        follows = at > 0 and was_free[at - 1] and numbers[at - 1] and numbers[at] == numbers[at - 1] + 1
-        body = bodies[at]
-        if (
-            follows
-            and numbers[at] % NUMBER_EVERY
-            and not (READ_NUMBER.match(body) or HOST_LINE.match(body) or body.startswith(MARK))
-        ):
-            draft.shown[at] = body
-            draft.thinned = True

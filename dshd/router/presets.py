@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from dshd.settings import PresetName
+from dshd.sessions.events import Header, bare_id
+from dshd.settings import PresetName, RouterSettings
 
 
 @dataclass(frozen=True, slots=True)
 class Budgets:
-    """Below its budget, output of a shape loses nothing but recognised noise."""
+    """What output of each shape is cut down to."""
 
     log: int
     search: int
@@ -15,16 +16,32 @@ class Budgets:
     json: int
     prose: int
     line: int
+    slack: int  # Output only this much over is left whole: one second look would cost more than the cut saves.
+    keeps_findings: bool  # A linter's, though they do not say "error".
+
+    @classmethod
+    def within(cls, chars: int) -> "Budgets":
+        """As much as fits, for output that DSH would otherwise cut blindly."""
+        return cls(chars, chars, chars, chars, chars, line=1000, slack=0, keeps_findings=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    budgets: Budgets | None = None  # None: nothing is cut.
-    thin_line_numbers: bool = False
+    removes_noise: bool = False
+    budgets: Budgets | None = None  # None: nothing under DSH's inline limit is cut by shape.
+    thins_line_numbers: bool = False
 
 
+LEAN = Budgets(log=1500, search=2000, listing=4000, json=1500, prose=4000, line=240, slack=750, keeps_findings=True)
 PRESETS: dict[PresetName, Preset] = {
     "lossless": Preset(),
-    "balanced": Preset(Budgets(log=2000, search=3500, listing=8000, json=2000, prose=6000, line=300)),
-    "lean": Preset(Budgets(log=1500, search=2500, listing=6000, json=1500, prose=4000, line=240), True),
+    "balanced": Preset(removes_noise=True),
+    "lean": Preset(removes_noise=True, budgets=LEAN, thins_line_numbers=True),
 }
+
+
+def preset_of(settings: RouterSettings, header: Header) -> PresetName:
+    """A subagent works for its parent, so it follows that session's preset."""
+    own = {bare_id(session_id): preset for session_id, preset in settings.sessions.items()}
+    parent = bare_id(header.parent or "") if header.is_subagent else ""
+    return own.get(bare_id(header.id)) or own.get(parent) or settings.preset

@@ -8,11 +8,11 @@ from pathlib import Path
 from dshd.codec import Json
 from dshd.router.calls import SHELLS
 from dshd.router.fold import restore
-from dshd.router.lines import MARK
+from dshd.router.lines import is_short_form
 from dshd.router.memory import ToolMemory
-from dshd.router.router import Output, Router
+from dshd.router.router import Arrival, Router
 from dshd.scalpel.ranges import Ranges
-from dshd.sessions.events import Header, exit_code_in, message_of, result_of, text_of
+from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.tail import MALFORMED, Tail
 from dshd.sessions.turns import Call, Result, Session
@@ -98,11 +98,12 @@ class _Player:
         totals.calls += 1
         totals.tokens_before += tokens
         proposal = None
-        if text.startswith(MARK):
+        if is_short_form(text):
             totals.already_shortened += 1
         elif not result.get("isError") and all(block["type"] == "text" for block in result["content"]):
-            exit_code = exit_code_in(text) if call.tool in SHELLS else None
-            proposal = await self._router.route(Output(call, text, exit_code, header, self._memory))
+            status = command_status(text) if call.tool in SHELLS else None
+            exit_code = status if isinstance(status, int) else None
+            proposal = await self._router.route(Arrival(call, text, exit_code, header, self._memory))
         if proposal:
             text, saved = proposal.text, sum(proposal.record.saved.values())
             result["content"] = [{"type": "text", "text": text}]

@@ -17,13 +17,13 @@ from dshd.router.pipeline import GraphHit, Proposal, Surroundings, TooSmall
 from dshd.router.presets import PRESETS
 from dshd.router.records import record_key
 from dshd.router.store import Store
-from dshd.sessions.events import Header
+from dshd.sessions.events import Header, command_status
 from dshd.sessions.turns import Call
 from dshd.settings import RouterSettings
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class Arrival:
     """A tool's fresh result, and the session that is about to read it."""
 
     call: Call
@@ -40,10 +40,14 @@ class Router:
     store: Store
     on_failure: Callable[[str, BaseException], None]
 
-    async def route(self, output: Output) -> Proposal | None:
+    async def route(self, output: Arrival) -> Proposal | None:
         """None means that the result passes unchanged."""
         call, text, memory = output.call, output.text, output.memory
-        if (len(text) < pipeline.MIN_CHARS and not self.graph) or not self._applies(output) or memory.wants_whole(call):
+        if (
+            (len(text) < pipeline.MIN_CHARS and not self.graph)
+            or not self._applies(output)
+            or memory.wants_whole(call, text)
+        ):
             return None
         hit = await self._consult_graph(output)
         await memory.cache.index_all()
@@ -58,19 +62,20 @@ class Router:
             memory.too_small.add(call.id)
         return proposal if isinstance(proposal, Proposal) and self._store(output, proposal) else None
 
-    def _applies(self, output: Output) -> bool:
+    def _applies(self, output: Arrival) -> bool:
         if self.settings.preset == "off" or output.call.changes_files:
             return False
         if len(output.text) > pipeline.MAX_CHARS or output.text.count("\n") > pipeline.MAX_LINES:
             return False
         return not is_exempt(output.call, output.header.cwd, self.settings)
 
-    async def _consult_graph(self, output: Output) -> GraphHit | None:
+    async def _consult_graph(self, output: Arrival) -> GraphHit | None:
         call = output.call
         nodes = [node for node in self.graph if node.match.holds(call.tool, call.arguments)]
         if not nodes or purpose_of(call).is_slice:
             return None
-        here = Situation(call, output.text, output.exit_code, output.header.cwd, self.settings.roots)
+        exit_code = None if isinstance(command_status(output.text), str) else output.exit_code
+        here = Situation(call, output.text, exit_code, output.header.cwd, self.settings.roots)
         try:
             # In a thread, as a file on a slow mount must not hold up other sessions.
             async with asyncio.timeout(TIME_LIMIT_S):
@@ -82,7 +87,7 @@ class Router:
     def _node_failed(self, node: str, error: Exception) -> None:
         self.on_failure(f"graph.node_failed:{node}", error)
 
-    def _store(self, output: Output, proposal: Proposal) -> bool:
+    def _store(self, output: Arrival, proposal: Proposal) -> bool:
         key = record_key(output.call, proposal.text)
         try:
             return self.store.save(key, output.text, proposal.record, self.settings.max_store_mb * 2**20)

@@ -1,4 +1,4 @@
-"""Words by which a line says that something went wrong, in English and Chinese."""
+"""What a line says about itself, in English and Chinese: that something went wrong, or that it is source code."""
 
 import re
 
@@ -23,6 +23,24 @@ TROUBLE = re.compile(
     r"|no such|undefined|invalid|missing|timed? ?out|abort|crash|killed|\bgot\b|\bwant|\bactual|received|\bbad\b"
     r"|错误|异常|报错|断言|预期|期望|实际|不通过|未通过|无法|超时"
 )
+
+# A level above routine.
+WARNING = re.compile(r"\bwarn|deprecat|\bnotice\b|警告")
+
+CODE = re.compile(
+    r"(?![\s\d>]*[|│])"  # Code in a gutter is quoted by a diagnostic.
+    r"\s*(?:(?:async )?def |class \w|return\b|(?:import|package|use) [\w{*\"'(]|from \S+ import "
+    r"|func |(?:pub )?fn |#include"
+    r"|(?:export|const|let|var|function|public|private|static) |(?:el)?if .*[:{]$|for .*[:{]$|(?:else|try)\b.*[:{]$"
+    r"|[\w.\[\]]+ [-+:]?= \S|[\w.]+\(.*\);?$|[^\"]*(?:;|\) ?\{)$)"
+)
+SAMPLED_LINES = 200
+
+
+def is_source(lines: list[str]) -> bool:
+    """Whatever printed it, an edit may quote this."""
+    sample = [line for line in lines[:: len(lines) // SAMPLED_LINES + 1] if len(line.strip()) > 3]
+    return len(sample) >= 10 and 3 * sum(bool(CODE.match(line[:200].rstrip())) for line in sample) > len(sample)
 
 
 def without_colour(line: str) -> str:

@@ -10,7 +10,13 @@ from dshd.codec import Json
 
 NEWEST_VERSION = 4
 ID_PREFIX = "session-"
-EXIT_CODE = re.compile(r"\[exit code: (\d{1,9})\]\s*$")
+# How DSH says that a command did not simply succeed.
+COMMAND_STATUS = re.compile(
+    r"^\[(?:exit code: (?P<code>-?\d{1,10})|(?:shell )?(?P<words>killed by signal|timed out|stopped|still running"
+    r"|exit code: null)[^\n]*)\]$|\A(?P<started>started background job)",
+    re.MULTILINE,
+)
+STATUS_CHARS = 300
 UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
 
 
@@ -111,9 +117,15 @@ def text_of(blocks: list[Json]) -> str:
     return "\n".join([block["text"] for block in blocks if block["type"] == "text"])
 
 
-def exit_code_in(result_text: str) -> int:
-    found = EXIT_CODE.search(result_text, max(0, len(result_text) - 30))
-    return int(found[1]) if found else 0
+def command_status(result_text: str) -> int | str:
+    """A command's exit code, or in a few words why it has none."""
+    text = result_text.rstrip()
+    if not text.endswith(("]", "job_kill.")) and not text.startswith("started background job"):
+        return 0
+    found = COMMAND_STATUS.search(text, max(0, len(text) - STATUS_CHARS))
+    if found is None:
+        return 0
+    return int(found["code"]) if found["code"] else "still running" if found["started"] else found["words"]
 
 
 def open_todos(arguments: Json) -> list[str]:

@@ -12,7 +12,7 @@ from typing import ClassVar, Literal
 
 from dshd import codec
 from dshd.codec import Json
-from dshd.sessions.events import Header, Usage, exit_code_in, message_of, open_todos, result_of, text_of, usage_of
+from dshd.sessions.events import Header, Usage, command_status, message_of, open_todos, result_of, text_of, usage_of
 from dshd.sessions.lineage import Lineage
 from dshd.text import clip
 from dshd.tokens import estimate
@@ -57,7 +57,7 @@ class Message:
     reasoning_share: float = 0.0
     subject: str = ""  # The path, command or pattern of a tool result's call.
     failed: bool = False
-    exit_code: int = 0  # To DSH, a command that exits with an error has not failed.
+    status: int | str = 0  # See `command_status`. To DSH, a command that exits with an error has not failed.
     changed: tuple[str, ...] = ()  # The files that a tool result's call wrote to.
     retried_in: tuple[int, ...] = ()  # Later turns that try this question again.
     pruned: bool = False
@@ -295,7 +295,7 @@ class Session:
         message.failed = bool(result.get("isError"))
         if call is None:
             return None
-        message.subject, message.exit_code, message.changed = call.subject, exit_code_in(text), call.changed_paths
+        message.subject, message.status, message.changed = call.subject, command_status(text), call.changed_paths
         if call.tool == "todo_write" and not message.failed:
             self.last_turn.todos = open_todos(call.arguments)
         return Result(message, call, text)

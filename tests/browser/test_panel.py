@@ -210,3 +210,16 @@ def test_compare_opens_a_tab_that_is_folded_into_the_more_menu_and_takes_either_
         tail.get_by_role("button", name="Compare").click()
         expect(ui.panel.locator(".dshd-head h3")).to_have_text(["Turn 1", "Turn 3"])
     assert not ui.errors
+
+
+def test_a_shortened_read_keeps_dshs_file_card(ui):
+    (ui.host.ws / "a.py").write_text(numbered_file())
+    ui.send("Read it twice", call("read", file_path="a.py"), second := call("read", file_path="a.py"), "Done.")
+    assert "same as in earlier read" in ui.host.mock.requests[-1].tool_results()[second["id"]]
+    ui.page.get_by_text("Completed in").click()
+    card = ui.page.locator(f'[data-chat-call-id="{second["id"]}"]')
+    if not card.is_visible():
+        ui.page.get_by_text("Read files").first.click()
+    card.locator("[data-disclosure-row]").click()
+    expect(card).to_contain_text("v_2 = compute_the_value")  # The generic card would show the short form.
+    expect(card).not_to_contain_text("[dshd")

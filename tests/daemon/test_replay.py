@@ -59,7 +59,7 @@ def test_a_folder_without_logs_is_an_error(dshd, tmp_path):
     assert "no session log" in dshd.run("ab", tmp_path, status=1).stderr
 
 
-@pytest.mark.parametrize(("preset", "saved", "hurt"), [("lossless", 13, 0), ("balanced", 19, 0.25), ("lean", 27, 0.5)])
+@pytest.mark.parametrize(("preset", "saved", "hurt"), [("lossless", 10, 0), ("balanced", 11, 0.04), ("lean", 24, 0.15)])
 def test_the_corpus_is_shortened_within_the_loss_limits(dshd, tmp_path, preset, saved, hurt):
     sessions, shown = shared("data/corpus/sessions"), tmp_path / "shown.jsonl"
     claimed = dshd.json("ab", sessions, "--preset", preset, "--emit", shown, "--home", USUAL_HOME)

@@ -299,3 +299,20 @@ def test_a_note_names_every_file_of_a_patch_and_the_question_of_a_retry(new_log)
     work = derive(tail.read_to_end(), Ranges.span(1, 1), tail.text_of)
     assert work.goal == "Split the billing module in two"
     assert work.changed == ["new.py", "old name.py", "moved.py", "gone.py"]
+
+
+@pytest.mark.parametrize(
+    ("marker", "said"),
+    [
+        ("[killed by signal: SIGKILL]", "killed by signal"),
+        ("[timed out after 5ms]\n[killed by signal: SIGTERM]", "timed out"),
+        ("[still running after 5ms; moved to background job b-1]\nStop it with job_kill.", "still running"),
+    ],
+)
+def test_a_command_that_was_killed_or_still_runs_has_not_passed(new_log, marker, said):
+    log = new_log()
+    log.start_turn("Make the billing tests pass again")
+    for ending in ("[exit code: 1]", marker):
+        log.tool("bash", {"command": "pytest"}, f"...\n{ending}")
+    tail = Tail(log.path, Session)
+    assert derive(tail.read_to_end(), Ranges(), tail.text_of).failing == f"pytest ({said})"

@@ -10,6 +10,7 @@ from dshd.router import pipeline
 from dshd.router.cases import failing_test_run
 from dshd.router.fold import cache
 from tests.support.agent import Agent, numbered_file, original_of
+from tests.support.outputs import eslint, names
 
 FILE = numbered_file()
 A_LINE = "v_60 = compute_the_value(60"
@@ -68,6 +69,56 @@ def test_asking_again_gets_everything_and_is_booked(agent):
     assert agent.stats()["accounts"]["reread"] > 4000 and agent.stats()["net"] < 0
 
 
+@pytest.mark.parametrize("preset", ["balanced", "off"])
+def test_a_new_run_with_other_output_is_no_re_read(agent, dshd, preset):
+    agent.shell("pytest -v", failing_test_run())
+    dshd.configure(f'[router]\npreset = "{preset}"')
+    shown = agent.shell("pytest -v", failing_test_run().replace("10.0 ==", "10.02 =="))
+    assert shown.startswith("[dshd") == (preset != "off") and "10.02 ==" in shown
+    assert agent.stats()["counts"]["reread"] == 0
+
+
+def test_a_short_slice_is_not_folded_and_a_long_one_is(agent):
+    agent.read("a.py", FILE)
+    rows = FILE.splitlines(True)
+    assert agent.shell("sed -n '11,65p' a.py", "".join(rows[10:65])) == "".join(rows[10:65])
+    assert agent.read("a.py", "".join(rows[:50]), limit=50) == agent.last_output
+    assert A_LINE not in agent.shell("sed -n '11,110p' a.py", "".join(rows[10:110]))
+
+
+def test_a_fold_that_saves_only_crumbs_is_not_made(agent):
+    agent.shell("cat a.py", FILE)
+    partly = numbered_file(tag="w") + numbered_file(10)
+    assert agent.shell("cat b.py", partly) == partly
+
+
+def test_a_pointer_quotes_lines_with_words_in_them(agent):
+    code = f"}}\n);\n{'/' * 40} first part\n{FILE}  }}\n}}\n"
+    agent.shell("cat a.js", code)
+    assert agent.shell("cat b.js", code).split("\n")[1:] == [
+        *("}", ");"),
+        '[dshd: 121 lines same as in earlier output of `cat a.js`: "…first part" to "v_120 = compute_the_val…"]',
+        *("  }", "}", ""),
+    ]
+    agent.read("a.js", code.replace("v_", "w_"))
+    assert 'lines 1-125 same as in earlier read of a.js: "…first part" to "w_120' in agent.read(
+        "b.js", code.replace("v_", "w_")
+    )
+
+
+def test_a_fold_leaves_a_new_line_under_its_heading(agent):
+    agent.shell("eslint .", eslint(6, None))
+    shown = agent.shell("eslint .", eslint(6, 4)).split("\n")
+    above = shown[: next(at for at, line in enumerate(shown) if "'late'" in line)]
+    assert [line for line in above if line.startswith("/app")][-1] == f"/app/src/{names(6)[4]}.js" and len(shown) < 30
+
+
+def test_a_short_read_keeps_the_envelope_that_dshs_file_card_needs(agent):
+    agent.read("a.py", FILE)
+    card = r"<path>[^\n]*</path>\n<type>file</type>\n<content>\n\[dshd shortened.*\n</content>"
+    assert re.fullmatch(card, agent.read("a.py", FILE), re.DOTALL)
+
+
 def test_after_an_edit_the_same_call_is_not_asking_again(agent):
     for _ in range(2):
         assert agent.shell("pytest -v", failing_test_run()).startswith("[dshd")
@@ -113,7 +164,7 @@ def test_lost_text_comes_back_once_at_the_earliest_pointer_left(agent, service, 
     }[how]()
     service.restart()
     views = [text for text in agent.request() if "<content>" in text]
-    assert views[0].endswith(agent.last_output) and A_LINE not in views[1]
+    assert re.sub(r"\[dshd shortened.*\n", "", views[0]) == agent.last_output and A_LINE not in views[1]
     assert any(A_LINE in text for text in agent.request(compaction=True)) == (how == "drop")
     agent.request()
     stats = agent.stats()
@@ -209,7 +260,7 @@ def test_a_stage_that_throws_is_skipped(agent, service, monkeypatch):
 
     monkeypatch.setattr(pipeline, "fold_seen", half_done)
     shown = agent.shell("pytest -v", failing_test_run())
-    assert "cut lines" in shown and "half done" not in shown and service.failures.pop()[0] == "router.dedupe_failed"
+    assert "passing tests" in shown and "half done" not in shown and service.failures.pop()[0] == "router.dedupe_failed"
 
 
 def test_the_tool_cache_is_bounded_and_forgets_the_least_recently_used(agent, service, monkeypatch):
@@ -235,14 +286,14 @@ def rows_of(text):
 
 
 def quoted(quote, body):
-    return " ".join(body.split()).startswith(quote[:-1]) if quote.endswith("…") else " ".join(body.split()) == quote
+    return re.fullmatch(".*".join(map(re.escape, quote.split("…"))), " ".join(body.split()))
 
 
 def runs_that_fit(pointer, count, rows, numbered):
     wanted = int(pointer["there"] or pointer["first"] or 0)
     for at in range(len(rows) - count + 1):
         run = [body for _, body in rows[at : at + count]]
-        filled = [body for body in run if body and body.strip()]
+        filled = [body for body in run if body and re.search(r"[a-z]{3}", body)]
         placed = rows[at][0] == wanted if numbered else run[0] and quoted(pointer["begins"], run[0])
         if (
             None not in run
@@ -257,7 +308,7 @@ def runs_that_fit(pointer, count, rows, numbered):
 def expand_as_a_reader(shown, subject, context):
     """Follow each pointer by its words alone. Every run that fits those words has to be the same run."""
     lines = []
-    for line in shown.split("\n")[1:]:
+    for line in re.sub(r"\[dshd shortened.*\n", "", shown).split("\n"):
         if not (pointer := POINTER.fullmatch(line)):
             lines.append(line)
             continue

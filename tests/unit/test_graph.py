@@ -33,7 +33,7 @@ def test_read_json_gives_the_total_and_the_picked_fields(agent, graph):
             "then": [action],
         }
     )
-    note, extract = agent.read("hs_codes.json", TABLE).split("\n")
+    note, extract = agent.read("hs_codes.json", TABLE).split("\n")[3:5]
     assert '"node-0"' in note and original_of(note).read_text() == agent.last_output
     assert json.loads(extract)["total"] == 300
     assert json.loads(extract)["sample"] == [{"hs_code": "0000", "name": "货物0"}, {"hs_code": "0001", "name": "货物1"}]
@@ -103,7 +103,7 @@ def test_a_configured_root_is_allowed(agent, graph, dshd, tmp_path):
 
 def test_a_pattern_that_runs_away_falls_through_to_trim(agent, graph, service):
     graph({"guard": {"regex": "(a|aa)+$"}, "then": STAT})
-    assert "cut lines" in agent.shell("pytest", "a" * 60 + "!\n" + failing_test_run())
+    assert "passing tests" in agent.shell("pytest", "a" * 60 + "!\n" + failing_test_run())
     assert isinstance(service.failures.pop()[1], TimeoutError)
 
 

@@ -1,16 +1,19 @@
-"""JSON, cut to its counts, keys and samples. Items that differ from the rest, such as the one that failed, stay."""
+"""JSON, cut to its counts and samples. Items that differ from the rest, such as the one that failed, stay."""
 
 import json
 import re
 from collections import Counter
 from typing import Any
 
-from dshd.router.draft import Draft
+from dshd.router.draft import Draft, clipped
+from dshd.router.lines import MARK
+from dshd.router.output import Output
 from dshd.router.presets import Budgets
+from dshd.router.rewrite.json_text import document_in
 from dshd.router.signals import ERROR, TROUBLE
-from dshd.text import plural
 
 FAILED_STATUS = re.compile(r": '(?:fail|error|broken)", re.IGNORECASE)
+LINE = re.compile(r".+")
 SAMPLES = 3
 MAX_ODD_ITEMS = 10
 MAX_FAILED_ITEMS = 50
@@ -18,51 +21,49 @@ MAX_KEYS = 60
 MAX_DEPTH = 30
 MAX_STATES = 6  # A field with no more values than this is a status, and a rare status is news.
 SHORT_LIST_CHARS = 400
+CHARS_PER_SCALE = 200  # Of the budget, for each multiple of the samples that is tried.
 
 
-def trim_json(draft: Draft, budgets: Budgets) -> bool:
-    """False if the output is not one JSON document, or reports an error, whose line has to stay as it is."""
-    indexes = [at for at in draft.free_indexes() if draft.lines.raw[at].strip()]
-    if not indexes or draft.runs or not draft.lines.raw[indexes[0]].lstrip().startswith(("{", "[")):
+def cut_json(draft: Draft, output: Output, budgets: Budgets) -> bool:
+    """False if the output is not one JSON document."""
+    found = document_in(draft)
+    if found is None:
         return False
-    first, count = indexes[0], indexes[-1] - indexes[0] + 1
-    text = "\n".join(draft.lines.raw[first : first + count])
-    try:
-        document = json.loads(text)  # orjson would turn a very long integer into a float.
-    except (ValueError, RecursionError):
-        return False
-    if len(text) <= budgets.json:
+    span, document = found
+    size = len(json.dumps(document, ensure_ascii=False))
+    if size <= budgets.json + budgets.slack:
         return True
-    if ERROR.search(text):
-        return False
-    draft.replace(
-        first, count, json.dumps(summarise(document, budgets.line), ensure_ascii=False, separators=(",", ":"))
-    )
+    scale = max(1, budgets.json // CHARS_PER_SCALE)
+    while True:
+        text = json.dumps(summarise(document, scale, budgets.line), ensure_ascii=False, separators=(",", ":"))
+        if len(text) <= budgets.json or scale == 1:
+            break
+        scale = max(1, min(scale // 2, scale * budgets.json // len(text)))
+    if MARK in text:
+        draft.replace(span.start, len(span), text)
     return True
 
 
-def summarise(value: Any, string_chars: int, depth: int = 0) -> Any:
-    if depth > MAX_DEPTH:
-        return "[dshd: deeper levels cut]"
-    if isinstance(value, str) and len(value) > string_chars + 100:
-        half = string_chars // 2
-        return f"{value[:half]}[dshd: {len(value) - 2 * half:,} characters cut]{value[-half:]}"
+def summarise(value: Any, scale: int, string_chars: int, depth: int = 0) -> Any:
+    """An item that quotes an error stays, and so does the line of a long text that does."""
+    if isinstance(value, str) and len(value) > 2 * string_chars * scale:
+        half = string_chars * scale // 2
+        errors = [found.span() for found in LINE.finditer(value) if ERROR.search(found[0])]
+        return clipped(
+            value, [(0, half), *((start, end + half) for start, end in errors), (len(value) - half, len(value))]
+        )
+    if depth > MAX_DEPTH or not isinstance(value, dict | list):
+        return value
+    items = list(value.values()) if isinstance(value, dict) else value
+    samples = scale * (MAX_KEYS // 2 if isinstance(value, dict) else SAMPLES)
+    is_short = len(items) <= 2 * samples or len(str(items[:SHORT_LIST_CHARS])) < SHORT_LIST_CHARS
+    shown = range(len(items)) if is_short else _worth_showing(items, samples)
+    kept = [summarise(items[at], scale, string_chars, depth + 1) for at in shown]
     if isinstance(value, dict):
         keys = list(value)
-        kept = (
-            keys if len(keys) <= MAX_KEYS else [keys[at] for at in _worth_showing(list(value.values()), MAX_KEYS // 2)]
-        )
-        summary = {key: summarise(value[key], string_chars, depth + 1) for key in kept}
-        return summary if kept is keys else {**summary, "[dshd]": f"{len(keys):,} keys in all; the others are cut"}
-    if isinstance(value, list):
-        if len(value) <= 2 * SAMPLES or len(str(value[:SHORT_LIST_CHARS])) < SHORT_LIST_CHARS:
-            return [summarise(item, string_chars, depth + 1) for item in value]
-        shown = _worth_showing(value, SAMPLES)
-        keys = list(dict.fromkeys(key for item in value if isinstance(item, dict) for key in item))[:MAX_KEYS]
-        note = f"[dshd: {plural(len(value), 'item')} in all, of which {len(shown)} are shown"
-        note += f"; keys: {', '.join(keys)}]" if keys else "]"
-        return [note, *(summarise(value[at], string_chars, depth + 1) for at in shown)]
-    return value
+        note = {f"{MARK}]": f"cut {len(keys) - len(kept):,} of {len(keys):,} keys"} if len(kept) < len(keys) else {}
+        return dict(zip([keys[at] for at in shown], kept, strict=True)) | note
+    return [f"{MARK}: cut {len(items) - len(kept):,} of {len(items):,} items]"] * (len(kept) < len(items)) + kept
 
 
 def _worth_showing(items: list[Any], samples: int) -> list[int]:
@@ -88,7 +89,8 @@ def _worth_showing(items: list[Any], samples: int) -> list[int]:
 
     odd = sorted((-score, at) for at, row in enumerate(rows) if (score := oddness(row)))
     odd = odd[:MAX_ODD_ITEMS] + [item for item in odd[MAX_ODD_ITEMS:MAX_FAILED_ITEMS] if item[0] == -3]
-    return sorted({*range(samples), len(items) - 1, *(at for _, at in odd)})
+    errors = [at for at, item in enumerate(items) if ERROR.search(str(item))]
+    return sorted({*range(samples), len(items) - 1, *errors, *(at for _, at in odd)})
 
 
 def _state(field: Any) -> str:

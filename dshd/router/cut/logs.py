@@ -1,7 +1,7 @@
-"""Test runs, builds and other logs.
+"""Test runs, builds, tables and other output that is a row of records.
 
-Lines go in order of how surely they are dull: recognised noise, then lines of a kind that this log has many of, then
-the middle. A failure in a format that no rule knows survives by being unlike its neighbours.
+Records of a kind that this output has many of go first, then those in the middle. A failure in a format that no rule
+knows survives by being unlike its neighbours.
 """
 
 import re
@@ -9,77 +9,68 @@ from collections import Counter
 
 from dshd.router.cut.failures import context_of, stretches_to_keep
 from dshd.router.draft import Draft
+from dshd.router.noise.passing_tests import PASSED
+from dshd.router.outline import Record
+from dshd.router.output import Output
 from dshd.router.presets import Budgets
-from dshd.router.signals import FAILURE, TROUBLE, without_colour
+from dshd.router.signals import FAILURE, TROUBLE, WARNING
 
-PASSED = re.compile(
-    r"^\s*(?:[✓✔√]|\(pass\)|ok\s|PASS\b|--- PASS|=== (?:RUN|PAUSE|CONT|NAME)|\[\s*(?:OK|RUN|PASS)\s*\]"
-    r"|\?\s.*no test files)"
-    r"|(?:(?<![Nn][Oo][Tt] )\b(?:PASSED|Passed)|\.\.\. ?ok|(?<![不未没])通过)"
-    r"\s*(?:[(\[][^()\[\]]{0,20}[)\]]|[\d.]+ sec)?\s*$"
-    r"|^(?:\S++ )?\.{3,}+\s*+(?:\[\s*\d+%\])?\s*$"
-)
-PROGRESS = re.compile(
-    r"^\s*(?:Downloading|Downloaded|Collecting|Using cached|Requirement already satisfied|Compiling|Checking|Fetching"
-    r"|Unpacking|Preparing to unpack|Selecting previously|Setting up|Get:\d+|go: downloading"
-    r"|remote: (?:Counting|Compressing)"
-    r"|Receiving objects|Resolving deltas|Updating files"
-    r"|\[\s*\d+(?:%|/\d+)\] (?:Buil[dt]|Compil|Link|Generat|CC|CXX)|正在(?:下载|编译|安装))|[━█▓▒░]{5}"
-)
 DIGITS = re.compile(r"\d+")
-
 EDGE_LINES = (2, 6)  # The start says what ran, and the end how it went.
 ROUTINE_COUNT = 10
 SCANNED_CHARS = 2000
-MAX_RECORD_CHARS = 8000
+MAX_ITEM_CHARS = 8000
 
 
-def cut_marker(stretch: list[int]) -> str:
-    """The numbers are lines of the stored original, so the model can read just those."""
-    return f"[dshd: cut lines {stretch[0] + 1}-{stretch[-1] + 1}]"
-
-
-def trim_log(draft: Draft, budgets: Budgets) -> None:
-    texts = {at: without_colour(draft.lines.raw[at]) for at in draft.free_indexes()}
+def cut_log(draft: Draft, output: Output, budgets: Budgets) -> None:
+    texts = {at: output.plain[at] for at in draft.free_indexes()}
+    sizes = {at: min(len(draft.shown[at] or ""), budgets.log) + 1 for at in texts}
     errors = {at for at, text in texts.items() if FAILURE.search(text)}
-    noise = {at for at, text in texts.items() if at not in errors and _is_noise(text[:SCANNED_CHARS])}
+    excess = sum(sizes.values()) - budgets.log
+    if excess > budgets.slack:
+        routine = _routine({at: text for at, text in texts.items() if output.record_at[at].noun != "commit"})
+        vital = errors | _worth_keeping(output, texts, errors, routine, budgets)
+        candidates = [r for r in output.records if all(at in texts and at not in vital for at in r.lines)]
+        candidates = _from_the_middle(candidates)
+        doomed = []
+        for record in sorted(candidates, key=lambda record: record.lines.start not in routine):
+            if excess > 0:
+                doomed.append(record)
+                excess -= sum([sizes[at] for at in record.lines])
+        cut_records(draft, output, doomed)
+    for at in draft.free_indexes():
+        if len(line := draft.lines.raw[at]) > budgets.log + budgets.slack and draft.shown[at] == line:
+            ends = [(0, budgets.log // 2), (len(line) - budgets.log // 4, len(line))]
+            draft.clip_line(at, ends + stretches_to_keep(line, budgets.line, MAX_ITEM_CHARS))
+
+
+def cut_records(draft: Draft, output: Output, doomed: list[Record]) -> None:
+    """Those that are the heading of something kept stay too."""
+    starts = {record.lines.start for record in doomed}
+    headings = {at for record in output.records if record.lines.start not in starts for at in record.headings}
+    lines: dict[int, str | None] = {}
+    for record in doomed:
+        if headings.isdisjoint(record.lines):
+            lines |= dict.fromkeys(record.lines, "line" if record.noun == "line" else None)
+            lines[record.lines.start] = record.noun
+    draft.cut(lines)
+
+
+def _worth_keeping(
+    output: Output, texts: dict[int, str], errors: set[int], routine: set[int], budgets: Budgets
+) -> set[int]:
     order = list(texts)
-    vital = errors | {*order[: EDGE_LINES[0]], *order[-EDGE_LINES[1] :]}
-    doomed = noise - vital
-
-    def over_budget() -> int:
-        return sum([min(len(text), budgets.line) + 1 for at, text in texts.items() if at not in doomed]) - budgets.log
-
-    # A log that is only a little over is left whole: one second look would cost more than the cut saves.
-    if over_budget() > budgets.log // 2:
-        rest = {at: text for at, text in texts.items() if at not in noise}
-        routine = _routine(rest)
-        troubled = {
-            at for at, text in rest.items() if at not in routine and TROUBLE.search(text[:SCANNED_CHARS].lower())
-        }
-        vital |= troubled | context_of(errors, rest)
-        vital |= _standing_out(rest, routine | noise)
-        doomed |= _from_the_middle([at for at in rest if at in routine and at not in vital], texts, over_budget())
-        doomed |= _from_the_middle([at for at in rest if at not in doomed and at not in vital], texts, over_budget())
-    doomed |= {at for at, text in texts.items() if not text.strip() and at - 1 in doomed and at + 1 in doomed}
-    draft.cut(doomed, cut_marker)
-
-    if draft.chars > budgets.log:
-        _clip_long_lines(draft, errors, context_of(errors, texts), budgets)
-
-
-def _clip_long_lines(draft: Draft, errors: set[int], near_errors: set[int], budgets: Budgets) -> None:
-    kept = draft.free_indexes()
-    for at in kept:
-        line = draft.lines.raw[at]
-        if at in errors and len(line) > budgets.log:
-            draft.clip_line(at, budgets.log // 2, stretches_to_keep(line, budgets.line, MAX_RECORD_CHARS))
-        elif at not in errors and len(line) > budgets.line:
-            draft.clip_line(at, max(budgets.line, budgets.log // (1 if at in near_errors else len(kept))))
-
-
-def _is_noise(text: str) -> bool:
-    return bool(PASSED.search(text) or (PROGRESS.search(text) and not TROUBLE.search(text.lower())))
+    unpassed = {at: text for at, text in texts.items() if not PASSED.match(text[:SCANNED_CHARS])}
+    kept = {*order[: EDGE_LINES[0]], *order[-EDGE_LINES[1] :]} | context_of(errors, unpassed)
+    others = {at for at, text in texts.items() if at not in routine and text.strip()}
+    if len(others) * 4 < len(routine):  # In a log that is nearly all routine, the few other lines are the news.
+        kept |= others
+    for record in output.records:
+        opening = output.plain[record.lines.start][:SCANNED_CHARS].lower()
+        is_finding = record.noun == "diagnostic" and not WARNING.search(opening)
+        if (is_finding and budgets.keeps_findings) or (record.lines.start in others and TROUBLE.search(opening)):
+            kept.add(record.lines.start)
+    return kept
 
 
 def _routine(texts: dict[int, str]) -> set[int]:
@@ -100,18 +91,7 @@ def _routine(texts: dict[int, str]) -> set[int]:
     return {at for at, kind in kinds.items() if any(kind) and counts[kind] >= ROUTINE_COUNT}
 
 
-def _standing_out(texts: dict[int, str], dull: set[int]) -> set[int]:
-    """In a log that is nearly all routine, the few other lines are the news."""
-    others = {at for at, text in texts.items() if at not in dull and text.strip()}
-    return others if len(others) * 4 < len(dull) else set()
-
-
-def _from_the_middle(candidates: list[int], texts: dict[int, str], excess_chars: int) -> set[int]:
-    """Take lines outward from a point a third of the way in, as the end of a log matters more than its start."""
-    taken, centre = set(), len(candidates) / 3
-    for rank in sorted(range(len(candidates)), key=lambda rank: max(2 * (centre - rank), rank - centre)):
-        if excess_chars <= 0:
-            break
-        taken.add(candidates[rank])
-        excess_chars -= len(texts[candidates[rank]]) + 1
-    return taken
+def _from_the_middle(records: list[Record]) -> list[Record]:
+    """Outward from a point a third of the way in, as the end of a log matters more. A history has its newest first."""
+    centre = len(records) if records and records[0].noun == "commit" else len(records) / 3
+    return [records[at] for at in sorted(range(len(records)), key=lambda at: max(2 * (centre - at), at - centre))]

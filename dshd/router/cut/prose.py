@@ -1,12 +1,13 @@
 """Markdown and other prose, cut to its headings, the opening of each section, errors and conclusions."""
 
 import re
+from collections.abc import Iterator
 
-from dshd.router.cut.failures import context_of
-from dshd.router.cut.logs import PASSED, cut_marker
 from dshd.router.draft import Draft
+from dshd.router.noise.passing_tests import first_test
+from dshd.router.output import Output
 from dshd.router.presets import Budgets
-from dshd.router.signals import ERROR, without_colour
+from dshd.router.signals import ERROR
 
 HEADING = re.compile(r"#{1,6} \S|第[一二三四五六七八九十百\d]+[章节部]|[一二三四五六七八九十]+、")
 CONCLUSION = re.compile(
@@ -17,54 +18,56 @@ CONCLUSION = re.compile(
 )
 SENTENCE_END = (".", "。", "！", "？", "!", "?")
 MIN_HEADINGS = 3
-MIN_PASSES_IN_A_LOG = 8
 MIN_SENTENCE_CHARS = 40
+LIST_ITEM = re.compile(r"[-*+] |\d+[.)] ")
 
 
-def is_prose(draft: Draft) -> bool:
-    lines = [line for at in draft.free_indexes() if (line := draft.lines.raw[at].strip())]
-    # A test run can have headings too.
-    if sum(bool(PASSED.search(without_colour(line[:200]))) for line in lines) >= MIN_PASSES_IN_A_LOG:
-        return False
-    if sum(bool(HEADING.match(line)) and not line.startswith("# ") for line in lines) >= MIN_HEADINGS:
-        return True
+def is_prose(output: Output) -> bool:
+    lines = [line for text in output.plain if (line := text.strip())]
     sentences = [line for line in lines if len(line) >= MIN_SENTENCE_CHARS and line.endswith(SENTENCE_END)]
-    return len(sentences) * 2 > len(lines) and sum(map(len, sentences)) > 150 * len(sentences)
+    has_headings = sum(bool(HEADING.match(line)) and not line.startswith("# ") for line in lines) >= MIN_HEADINGS
+    has_paragraphs = len(sentences) * 2 > len(lines) and sum(map(len, sentences)) > 150 * len(sentences)
+    return (has_headings or has_paragraphs) and first_test(output) is None  # A test run can have headings too.
 
 
-def trim_prose(draft: Draft, budgets: Budgets) -> None:
-    raw, indexes = draft.lines.raw, draft.free_indexes()
-    if draft.size(indexes) <= budgets.prose:
+def cut_prose(draft: Draft, output: Output, budgets: Budgets) -> None:
+    if draft.size(draft.free_indexes()) <= budgets.prose + budgets.slack:
         return
-    depth = _depths(raw, indexes)
-    errors = {at for at in indexes if ERROR.search(raw[at])}
-    depth |= dict.fromkeys(context_of(errors, {at: raw[at] for at in indexes}) & depth.keys(), 0)
-    kept, spent = set(), 0
-    for at in sorted(indexes, key=lambda at: depth[at]):
-        spent += min(len(raw[at]), budgets.prose // 4) + 1
-        if depth[at] > 0 and spent > budgets.prose:
-            break
-        kept.add(at)
-    draft.cut([at for at in indexes if at not in kept], cut_marker)
-    for at in draft.free_indexes():
-        if at not in errors:
-            draft.clip_line(at, budgets.prose // (1 if depth[at] <= 0 else 4))
+    depths = _depths(output.plain)
+    doomed: dict[int, str | None] = {}
+    spent = 0
+    for paragraph in sorted(depths, key=depths.__getitem__):
+        if all(draft.free[at] for at in paragraph):
+            spent += draft.size(paragraph)
+            if depths[paragraph] and spent > budgets.prose:
+                doomed |= dict.fromkeys(paragraph) | {paragraph.start: "paragraph"}
+    draft.cut(doomed)
 
 
-def _depths(raw: list[str], indexes: list[int]) -> dict[int, int]:
-    """How far into its section each line is. What must stay is at 0, and a conclusion counts as shallow."""
-    depths, depth, in_conclusion, in_code = {}, 1, False, False
-    for at in indexes:
-        line = raw[at]
-        in_code ^= line.startswith("```")
-        if not in_code and HEADING.match(line):
-            depths[at], depth, in_conclusion = 0, 1, bool(CONCLUSION.search(line))
-            continue
-        if ERROR.search(line):
-            depths[at] = 0
+def _paragraphs(texts: list[str]) -> Iterator[range]:
+    """A block of code or a table is one, and so is an item of a list, or a line that ends a sentence."""
+    start, in_code = 0, False
+    for at, text in enumerate(texts):
+        above = texts[at - 1].rstrip()
+        ended = not above or above.endswith(SENTENCE_END) or HEADING.match(above)
+        opens = HEADING.match(text) or LIST_ITEM.match(text) or (ended and text[:1].strip())
+        if at > start and opens and not in_code:
+            yield range(start, at)
+            start = at
+        in_code ^= text.lstrip().startswith("```")
+    yield range(start, len(texts))
+
+
+def _depths(texts: list[str]) -> dict[range, int]:
+    """How far into its section each paragraph is. What must stay is at 0, and a conclusion counts as shallow."""
+    depths, depth, in_conclusion = {}, 1, False
+    for paragraph in _paragraphs(texts):
+        lines = texts[paragraph.start : paragraph.stop]
+        concludes = any(map(CONCLUSION.search, lines))
+        if HEADING.match(lines[0]):
+            depths[paragraph], depth, in_conclusion = 0, 1, concludes
         else:
-            depths[at] = 1 if in_conclusion or CONCLUSION.search(line) else depth + 1
-        depth += len(line)
-    for at in [at for at in indexes if raw[at].strip()][-1:]:
-        depths[at] = 0
+            stays = paragraph.stop == len(texts) or any(map(ERROR.search, lines))
+            depths[paragraph] = 0 if stays else 1 if in_conclusion or concludes else depth + 1
+            depth += sum(map(len, lines))
     return depths

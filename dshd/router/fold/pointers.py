@@ -3,22 +3,30 @@
 A pointer uses only what the model has: a tool, a path or command, line numbers, and how the run begins and ends.
 """
 
+import re
+
 from dshd.router.calls import LEADING_CD, SHELLS
 from dshd.router.fold.cache import Source
 from dshd.router.lines import Lines
 from dshd.sessions.turns import SUBJECT_CHARS
 from dshd.text import clip
 
+WORD = re.compile(r"[^\W\d_]{3}|[\u4e00-\u9fff]{2}")
 QUOTE_CHARS = 24
 COMMAND_CHARS = 48
 
 
-def quote(body: str) -> str:
-    return clip(body, QUOTE_CHARS)
+def anchor(body: str) -> str:
+    """How a pointer would quote this line. Empty if it has no word by which to find it."""
+    word = WORD.search(body)
+    if word is None:
+        return ""
+    quote = clip(body, QUOTE_CHARS)
+    return quote if WORD.search(quote) else f"…{clip(body[word.start() :], QUOTE_CHARS)}"
 
 
 def ends(run: list[str]) -> str:
-    first, last = (next((quote(body) for body in order if body.strip()), "") for order in (run, reversed(run)))
+    first, last = (next(filter(None, map(anchor, order)), "") for order in (run, reversed(run)))
     return f'"{first}" to "{last}"'
 
 

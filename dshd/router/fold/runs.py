@@ -1,4 +1,4 @@
-"""Dedupe: replace long runs of lines that the model can already see with pointers to them. No I/O."""
+"""Replace long runs of lines that the model can already see with pointers to them. No I/O."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -7,8 +7,9 @@ from itertools import islice
 
 from dshd.router.draft import Draft, Run
 from dshd.router.fold.cache import LineIndex, Place, Source, ToolCache
-from dshd.router.fold.pointers import ends, numbered_span, pointer, quote
-from dshd.router.lines import MARK
+from dshd.router.fold.pointers import anchor, ends, numbered_span, pointer
+from dshd.router.lines import HOST_LINE, MARK
+from dshd.router.output import Output
 
 MIN_RUN_LINES = 5
 MIN_RUN_CHARS = 220  # About twice a pointer.
@@ -16,6 +17,7 @@ LONG_RUN_CHARS = 400  # This much is worth folding however few lines it is.
 MIN_REPEAT_LINES = 8  # Within one result, short echoes are just what code looks like.
 MAX_NAMESAKES = 16
 MAX_RIVALS = 50
+MAX_ENDINGS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class Match:
     source_start: int
 
 
-def fold_seen(draft: Draft, own: Source, cache: ToolCache, visible: Callable[[Source], bool]) -> None:
+def fold_seen(draft: Draft, own: Source, output: Output, cache: ToolCache, visible: Callable[[Source], bool]) -> None:
     """Fold runs that stand in earlier results or writes."""
     bodies, at = draft.lines.bodies, 0
     while at < len(bodies):
@@ -35,30 +37,69 @@ def fold_seen(draft: Draft, own: Source, cache: ToolCache, visible: Callable[[So
         if not match:
             at += 1
             continue
-        if _worthwhile(draft, match) and (which := _which(match, cache, visible)):
-            _fold(draft, own, match, which)
-            cache.touch(match.source)
+        for part in _findable_parts(draft, output, match):
+            if which := _which(part, cache, visible):
+                _fold(draft, own, part, which)
+                cache.touch(part.source)
         at = max(at + 1, match.start + match.count)
 
 
-def fold_repeats(draft: Draft, own: Source) -> None:
+def fold_repeats(draft: Draft, own: Source, output: Output) -> None:
     """Fold runs that stand earlier in this result. It goes last, so that it points only at lines that are kept."""
     bodies, index, at = draft.lines.bodies, LineIndex(), 0
     if len(set(bodies)) > len(bodies) - MIN_REPEAT_LINES:
         return
     while at < len(bodies):
         match = draft.free[at] and (places := index.get(bodies[at])) and _longest(draft, at, places, own)
-        if match and match.count >= MIN_REPEAT_LINES and _worthwhile(draft, match) and _is_plain(match, own):
-            _fold(draft, own, match, "")
-        else:
-            for kept in range(at, max(at + 1, match.start + match.count if match else 0)):
-                index.add(own, kept, bodies[kept])
-        at = max(at + 1, match.start + match.count if match else 0)
+        if match and match.count >= MIN_REPEAT_LINES:
+            for part in _repeats_in(draft, output, match):
+                _fold(draft, own, part, "")
+        end = max(at + 1, match.start + match.count if match else 0)
+        for kept in filter(draft.free.__getitem__, range(at, end)):
+            index.add(own, kept, bodies[kept])
+        at = end
 
 
-def _is_plain(match: Match, own: Source) -> bool:
-    """A run that overlaps its own copy just repeats the lines above it."""
-    return match.count > match.start - match.source_start or not _could_be_mistaken(match, own)
+def _repeats_in(draft: Draft, output: Output, match: Match) -> list[Match]:
+    if match.count > match.start - match.source_start:  # It overlaps its own copy, so it just repeats the lines above.
+        return [match] if _worthwhile(draft, match) else []
+    return [part for part in _findable_parts(draft, output, match) if part.count >= MIN_REPEAT_LINES]
+
+
+def _findable_parts(draft: Draft, output: Output, match: Match) -> list[Match]:
+    """The parts of a run that are worth a pointer, each from a line with words in it to another.
+
+    Outside a file view, a part takes in only whole records, and not the heading of the line that follows the run.
+    """
+    if not _worthwhile(draft, match):
+        return []
+    assert match.source.lines
+    start, end, bodies = match.start, match.start + match.count, draft.lines.bodies
+    is_numbered = draft.lines.numbers[start] and numbered_span(match.source.lines, match.source_start, match.count)
+    if is_numbered and any(map(anchor, bodies[start:end])) and not _could_be_mistaken(match, match.source):
+        return [match]  # Its numbers say where it ends, so it can take in a closing bracket too.
+    spans = [(start, end)] if output.purpose.kind == "view" else _between_records(output, start, end)
+    parts: list[Match] = []
+    for span in spans:
+        lasts = list(islice((at for at in reversed(range(*span)) if anchor(bodies[at])), MAX_ENDINGS))
+        first = next((at for at in range(*span) if anchor(bodies[at])), 0)
+        # If the words would fit other text in the source too, an earlier last line may tell them apart.
+        options = (Match(last - first + 1, first, match.source, match.source_start + first - start) for last in lasts)
+        parts += islice((part for part in options if not _could_be_mistaken(part, part.source)), 1)
+    return [part for part in parts if _worthwhile(draft, part)]
+
+
+def _between_records(output: Output, start: int, end: int) -> list[tuple[int, int]]:
+    """Nothing is lost by a fold, so a long record may be entered, as long as its first line is shown."""
+    opening, headings = output.record_at[start], []
+    if not opening.is_long and any(output.plain[at].strip() for at in range(opening.lines.start, start)):
+        start = opening.lines.stop
+    following = next((at for at in range(end, len(output.lines)) if output.plain[at].strip()), None)
+    if following is not None and not HOST_LINE.match(output.plain[following]):
+        record = output.record_at[following]
+        end = end if record.is_long else min(end, record.lines.start)
+        headings = sorted(at for at in {*record.headings, record.lines.start} if start <= at < end)
+    return list(zip([start, *(at + 1 for at in headings)], [*headings, end], strict=True))
 
 
 def _fold(draft: Draft, own: Source, match: Match, which: str) -> None:
@@ -106,18 +147,11 @@ def _grow(draft: Draft, at: int, source: Source, source_at: int, is_own: bool) -
         end += 1
     while start > max(0, -shift) and same(start - 1):
         start -= 1
-    if not (numbered and source.lines.numbers[source_at]):  # Without numbers, only its quoted ends delimit a run.
-        while start < at and not bodies[start].strip():
-            start += 1
-        while end > at + 1 and not bodies[end - 1].strip():
-            end -= 1
     return Match(end - start, start, source, start + shift)
 
 
 def _which(match: Match, cache: ToolCache, visible: Callable[[Source], bool]) -> str | None:
     """The word that singles the source out from other reads of the same file, or None if no word would."""
-    if _could_be_mistaken(match, match.source):
-        return None
     passed_source = False
     for other in reversed(cache.namesakes(match.source)[-MAX_NAMESAKES:]):
         if other is match.source:
@@ -136,8 +170,8 @@ def _could_be_mistaken(match: Match, other: Source) -> bool:
     if numbered_span(lines, start, count):
         candidates = _positions(theirs.numbers, lines.numbers[start])
     else:
-        other.quotes = other.quotes or list(map(quote, theirs.bodies))
-        candidates = _positions(other.quotes, quote(run[0]))
+        other.quotes = other.quotes or list(map(anchor, theirs.bodies))
+        candidates = _positions(other.quotes, anchor(run[0]))
     for rival in (theirs.bodies[at : at + count] for at in islice(candidates, MAX_RIVALS)):
         if len(rival) == count and rival != run and ends(rival) == ends(run):
             return True

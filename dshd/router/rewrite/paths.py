@@ -11,6 +11,7 @@ MATCH_LINE = re.compile(
 )
 CONTEXT_LINE = re.compile(r"([^\s:]{1,300}?\.\w{1,8})-(?=\d+-)")
 NUMBERED = re.compile(r"\d+[:-](?!\d\d[:-]\d\d)|\d+[:-](?=\d{4}-)")  # Not a time or a date.
+HEADED_MATCH = re.compile(rf"Line \d+: |{NUMBERED.pattern}")  # Under its file's name, as DSH's `grep` prints it.
 PATH_LINE = re.compile(r"([^\s:]{2,400}/)[^\s:/]+/?")
 MIN_SAVED_CHARS = 12
 
@@ -33,7 +34,7 @@ def _prefix(line: str) -> str | None:
 
 def group_paths(draft: Draft) -> None:
     """A grouped line starts with its number or is indented, so that it is plain where a group ends."""
-    kept = [at for at, line in enumerate(draft.shown) if line is not None]
+    kept = [at for at, line in enumerate(draft.shown) if line is not None and line != "--"]  # grep's gap within a file.
     for prefix, group in groupby(kept, lambda at: _prefix(draft.lines.raw[at]) if draft.free[at] else None):
         members = list(group)
         if not prefix or len(prefix) * (len(members) - 1) < MIN_SAVED_CHARS:

@@ -3,6 +3,7 @@
 const DEADLINE_MS = 250
 const MIN_CHARS = 200 // No short form, with its note and its path, could be worth making below this.
 const MAX_CHARS = 1_000_000 // The daemon's own limit; longer results are not worth sending.
+const SHORT_FORM = /^(?:<path>[^\n]*<\/path>\n<type>file<\/type>\n<content>\n)?\[dshd/
 const MAX_REUSABLE = 64
 
 export function routeTools(ctx, link, answers) {
@@ -48,7 +49,7 @@ export function routeTools(ctx, link, answers) {
     if (text.length < MIN_CHARS || text.length > MAX_CHARS) return unchanged
 
     const reply = await ask('toolResult', exec, { text, exitCode: result.value?.exitCode })
-    const isShorter = typeof reply.text === 'string' && reply.text.startsWith('[dshd') && reply.text.length < text.length
+    const isShorter = typeof reply.text === 'string' && SHORT_FORM.test(reply.text) && reply.text.length < text.length
     return isShorter ? { ...decision, content: [{ type: 'text', text: reply.text }] } : unchanged
   })
 }

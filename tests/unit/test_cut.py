@@ -1,3 +1,5 @@
+"""Cutting by shape: all long output under `lean`, and under `balanced` what DSH would cut blindly."""
+
 import json
 import random
 import re
@@ -6,6 +8,7 @@ import pytest
 
 from dshd.router.cases import failing_test_run
 from tests.support.agent import numbered_file, original_of
+from tests.support.outputs import around, eslint, git_log, json_list, rustc
 
 WORDS = ["parses", "renders", "rejects", "retries", "merges", "sorts", "caches", "streams", "locks", "counts", "logs"]
 # A passing line, a failure's lines, and what has to survive of them.
@@ -36,6 +39,11 @@ RUNNERS = {
     "counted": ("[{n}/600] {name}: fine", "[150/600] odd: 41 != 42"),
     "unknown table": ("{n} | {name} | 42 | 42 | Y", "150 | odd | 42 | 41 | N"),
 }
+
+
+@pytest.fixture(autouse=True)
+def lean(dshd):
+    dshd.configure('[router]\npreset = "lean"')
 
 
 def passes(template, start):
@@ -72,7 +80,7 @@ def test_an_unknown_format_is_cut_and_marked_with_no_verdict(agent):
     output = "\n".join(f"{rng.getrandbits(128):x} {rng.getrandbits(64):x}" for _ in range(400))
     shown = agent.shell("./mystery", output)
     assert_only_removes_and_marks(shown, output)
-    [(first, last)] = re.findall(r"^\[dshd: cut lines (\d+)-(\d+)\]$", shown, re.MULTILINE)
+    [(first, last)] = re.findall(r"^\[dshd: cut \d+ lines \(lines (\d+)-(\d+)\)\]$", shown, re.MULTILINE)
     lines = output.split("\n")
     assert [line for line in shown.split("\n") if "[dshd" not in line] == lines[: int(first) - 1] + lines[int(last) :]
 
@@ -108,7 +116,7 @@ def test_a_search_keeps_every_file_and_says_how_much_is_cut(agent):
     shown = agent.shell("rg -n call_", output)
     for word in WORDS:
         kept, cut = re.search(
-            rf"^src/pkg/{word}\.py\n((?:\d+:\t.*\n)+)\[dshd: (\d+) more", shown, re.MULTILINE
+            rf"^src/pkg/{word}\.py\n((?:\d+:\t.*\n)+)\[dshd: cut (\d+) more", shown, re.MULTILINE
         ).groups()
         assert kept.count("\n") + int(cut) == 89
 
@@ -124,12 +132,12 @@ def test_lossless_only_says_each_path_once(agent, dshd):
     assert agent.shell("pytest -v", failing_test_run()) == failing_test_run()
 
 
-def test_json_keeps_count_keys_samples_and_the_odd_one_out(agent):
+def test_json_keeps_its_count_samples_and_the_odd_one_out(agent):
     rows = [{"name": f"用例{n}", "status": "failed" if n == 250 else "passed", "ms": n} for n in range(500)]
     shown = agent.shell("curl api", json.dumps({"suite": "all", "results": rows}, indent=2))
     note, *samples = json.loads(shown.split("\n")[1])["results"]
-    assert "500 items" in note and "name, status, ms" in note
-    assert samples == [rows[0], rows[1], rows[2], rows[250], rows[499]]
+    assert f"cut {500 - len(samples)} of 500 items" in note and len(samples) < 30
+    assert samples == [*rows[: len(samples) - 2], rows[250], rows[499]]
 
 
 @pytest.mark.parametrize("indent", [None, 2])
@@ -179,8 +187,7 @@ def test_prose_keeps_headings_errors_and_conclusions(agent, filler, error, endin
     assert error in shown and ending in shown and all(f"## Part {n}\n" in shown for n in range(8))
 
 
-def test_lean_thins_line_numbers_and_keeps_every_line(agent, dshd):
-    dshd.configure('[router]\npreset = "lean"')
+def test_lean_thins_line_numbers_and_keeps_every_line(agent):
     content = numbered_file().replace("    v_33 =", "7: looks numbered")
     lines = agent.read("a.py", content).split("\n")[4:-3]
     assert [re.sub(r"^\d+: ", "", line, count=1) for line in lines] == content.splitlines()
@@ -198,9 +205,7 @@ def test_lean_thins_line_numbers_and_keeps_every_line(agent, dshd):
 
 
 def test_a_saving_that_is_too_small_is_skipped_and_counted(agent):
-    output = "\n".join(
-        [*numbered_file(12).split("\n"), *passes("ok {n} {name}", 0)[:6], *numbered_file(12, "w").split("\n")]
-    )
+    output = around("test_{name} PASSED", "", 21)
     assert agent.shell("run", output) == output
     stats = agent.stats()
     assert stats["counts"]["trim-skip"] == 1 and stats["net"] == 0
@@ -245,3 +250,69 @@ def test_a_test_run_with_headings_is_not_prose(agent):
 def test_json_keeps_a_rare_status_before_rare_keys_and_changes_no_number(agent):
     rows = [{"id": 10**26 + n, "ok": n != 250, **({"slow": 1} if n < 30 else {})} for n in range(400)]
     assert rows[250] in json.loads(agent.shell("curl api", json.dumps(rows)).split("\n")[1])
+
+
+@pytest.fixture(params=["lean", "balanced, past the inline limit"])
+def scale(request, dshd):
+    """How much longer the output has to be for this preset to cut it."""
+    dshd.configure('[router]\npreset = "lean"' * (request.param == "lean"))
+    return 1 if request.param == "lean" else 8
+
+
+def test_commits_go_whole_and_the_newest_stay(agent, scale):
+    shown = agent.shell("git log", text := git_log(60 * scale))
+    kept = re.split(r"(?m)^(?=commit |\[dshd)", shown)[2:]
+    assert all(
+        part in re.split(r"(?m)^(?=commit )", text) or re.match(r"\[dshd: cut \d+ commits", part) for part in kept
+    )
+    assert text.startswith("".join(kept[:5])) and len(shown) < min(len(text), 50_000)
+
+
+def test_a_kept_diagnostic_stands_under_its_own_file(agent, scale):
+    text = eslint(12 * scale, 5 * scale)
+    shown = agent.shell("eslint .", text)
+
+    def under(output):
+        return {
+            (block.split("\n")[0], row)
+            for block in output.split("/app/src/")[1:]
+            for row in block.split("\n")
+            if ":" in row[:5]
+        }
+
+    assert under(shown) < under(text) and "'late' is not defined" in shown and "diagnostics" in shown
+
+
+def test_a_diagnostic_keeps_its_notes(agent, scale):
+    text = rustc(50 * scale)
+    shown = agent.shell("cargo build", text)
+    assert "help: clone it" in shown and "diagnostics" in shown
+    assert shown.count("warning: unused") == shown.count("^^^ help") == shown.count("= note") < 50 * scale
+
+
+def test_a_frame_keeps_its_source_line_and_a_row_its_header(agent, scale):
+    trace = around(
+        '  File "lib/{name}.py", line {n}, in run\n    go {name}',
+        "",
+        120 * scale,
+        before=["Traceback:"],
+        after=["KeyError: 7"],
+    )
+    shown = agent.shell("python a.py", trace)
+    assert "stack frames" in shown and shown.count("  File") == shown.count("    go ") and "KeyError: 7" in shown
+    header = [" id | name | hash", "----+------+-----"]
+    table = around(" {n} | {name} | {hex}{hex}", "", 130 * scale, before=[*map(str, range(9)), "", *header])
+    shown = agent.shell("psql", table)
+    assert "\n".join(header) in shown and re.search(r"cut \d+ rows", shown)
+
+
+def test_json_past_the_inline_limit_keeps_as_many_whole_items_as_fit(agent, dshd):
+    dshd.configure("")
+    text = json_list(1500)
+    _, *items = json.loads(agent.shell("curl api", text).partition("\n")[2])["data"]
+    assert 150 < len(items) < 1500 and all(item in json.loads(text)["data"] for item in items[::50])
+
+
+def test_lean_keeps_a_linters_findings_and_printed_source(agent):
+    for command, text in (("ruff check", around("a/{name}.py:{n}:1: F401 unused", "")), ("./dump", numbered_file(300))):
+        assert "[dshd: cut" not in agent.shell(command, text)

@@ -1,0 +1,44 @@
+"""Progress bars and spinners that print a line for each update."""
+
+import re
+from collections.abc import Iterator
+
+from dshd.router.noise.found import FIGURE, MAX_LINE_CHARS, NUMBER, Noise, inside_runs, sounds_troubled
+from dshd.router.output import Output
+
+BAR = re.compile(r"[━╸╺█▉▊▋▌▍▎▏▓▒░■□#=>.·_-]{3,}[━╸╺█▉▊▋▌▍▎▏▓▒░■□#=>.·_ -]*|\|[█▉▊▋▌▍▎▏#\d ]{5,}\||\[[#=>. *-]{5,}\]")
+SPINNER = re.compile(r"[\u2801-\u28ff◐◓◑◒◴◷◶◵]|(?<!\S)[|/\\-](?=\s+\w+ing\b|\s*$)")
+DONE = re.compile(r"(\d+(?:\.\d+)?) ?%|(\d[\d.]*) ?\w{0,3} ?(?:/|of) ?\d")
+# A chart has bars and percentages too, but no speed and no time left.
+MOVING = re.compile(r"\d ?(?:[kKMG]?i?B|it|\w+)/s\b|s/it\b|\beta\b|\d<\d|\.{10} +\d+% +[\d.]+[KMG]", re.IGNORECASE)
+UNITS = re.compile(r"(?<=0) ?[kKMG]?i?B?\b|(?:0[hms])+")
+
+
+def wording(text: str) -> str:
+    """What is left of an update without all that moves."""
+    return "".join(UNITS.sub("", NUMBER.sub("0", SPINNER.sub("", BAR.sub("", text)))).replace("0", "").split()).strip(
+        "."
+    )
+
+
+def find(output: Output) -> Iterator[Noise]:
+    kinds: dict[int, str] = {}
+    done: dict[str, float] = {}
+    for at, text in enumerate(output.unlabelled):
+        if len(text) > MAX_LINE_CHARS or "\r" in text:
+            continue
+        share, is_spinning = DONE.search(text), SPINNER.search(text[:40] + text[40:][-2:])
+        if not (share or is_spinning) or sounds_troubled(text) or FIGURE.search(text) or output.rows.get(at, ())[1:]:
+            continue
+        has_bar, kind = BAR.search(text), wording(text)
+        if has_bar and MOVING.search(text) and not re.search(r"[^\W\d_]{4}", text):
+            yield Noise(at, "progress line")
+        elif is_spinning and at not in output.rows:
+            kinds[at] = kind
+        elif share and (has_bar or MOVING.search(text) or re.search(r"\wing\b|progress|进度", text, re.IGNORECASE)):
+            # Progress does not go back, so a figure that does is a measurement.
+            now = float((share[1] or share[2]).rstrip(".").replace(".", "", max(0, share[0].count(".") - 1)))
+            if now >= done.get(kind, 0):
+                kinds[at] = kind
+            done[kind] = now if now < done.get(kind, 0) / 10 else max(now, done.get(kind, 0))
+    yield from (Noise(at, "progress line") for at in inside_runs(kinds))

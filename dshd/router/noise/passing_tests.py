@@ -1,0 +1,97 @@
+"""Lines that say no more than that a test ran and passed."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from dshd.router.noise.found import FIGURE, MAX_LINE_CHARS, Noise
+from dshd.router.output import Output
+
+TIME = r"(?:\s*(?:[(\[][\d.<% ]+(?:[mµn]?s|sec)?\s*[)\]]|[\d.]+ ?(?:[mµ]?s|sec)\b))*"
+PASSED = re.compile(
+    r"\s*(?:[✓✔√] |\(pass\) |ok \d+ |ok \s*\S+\s+(?:[\d.]+s|\(cached\))$|--- PASS: "
+    r"|(?:\[gw\d+\] \[ *\d+%\] )?PASS(?:ED)?:? "
+    r"|Passed \S|\[\s*(?:OK|PASS(?:ED)?|\+)\s*\] (?!\d+ tests?\.)|\?\s+\S+\s+\[no test files\])"
+    rf"|.*?(?:\S\s+(?<![Nn][Oo][Tt] )(?:PASS(?:ED)?|OK|\[(?:OK|PASS(?:ED)?)\]|[✓✔])"
+    rf"|\.\.\.\s*(?:ok|OK|[Pp]assed)|(?<![不未没])通过){TIME}\s*$"
+    r"|Test [Cc]ase '.+' passed"
+)
+DOTS = re.compile(r"(?:\S+ )?\.+\s*(?:\[\s*\d+%\]|\d+ / \d+ \(\s*\d+%\))\s*$|\.{20,}$")
+# What a runner says before a test, or around its verdict.
+ANNOUNCEMENT = re.compile(
+    r"\s*(?:=== (?:RUN|PAUSE|CONT|NAME) |\[ RUN +\] |Start +\d+: |# Subtest: |Test [Cc]ase '.+' started|\S+::\S+\s*$"
+    r"|(?:---|\.\.\.|duration_ms: [\d.]+|type: '\w+')$|\[-{10}\] )"
+)
+STARTED = re.compile(r"\s*(?:=== |\[ RUN|Start |\S+::)")
+NOT_JUST_PASSED = re.compile(r"# (?:SKIP|TODO)|\b(?:flaky|retry x\d|retried|coverage:)", re.IGNORECASE)
+# A tick alone could be any checklist's.
+TEST_RUN = re.compile(
+    r"test|spec\b|mocha|jest|\d+ (?:passed|passing|pass\b|examples|scenarios|checks)|^1\.\.\d|用例|测试",
+    re.IGNORECASE | re.MULTILINE,
+)
+SUITE_TITLE = re.compile(r"\s+[^\d=:]+$")
+MIN_TESTS = 5
+
+
+def _passes(output: Output) -> list[int]:
+    if not (TEST_RUN.search(output.command) or TEST_RUN.search(f"{output.text[:1000]}\n{output.text[-1000:]}")):
+        return []
+    return [
+        at
+        for at, text in enumerate(output.unlabelled)
+        if len(text) < MAX_LINE_CHARS
+        and PASSED.match(text)
+        and not (NOT_JUST_PASSED.search(text) or FIGURE.search(text))
+    ]
+
+
+def first_test(output: Output) -> int | None:
+    """The line on which the first test starts or passes, if any passes."""
+    passes = _passes(output) or [at for at, text in enumerate(output.unlabelled) if text in ("PASSED", "ok")]
+    if not passes:
+        return None
+    return next((at for at in range(passes[0]) if ANNOUNCEMENT.match(output.unlabelled[at])), passes[0])
+
+
+def find(output: Output) -> Iterator[Noise]:
+    texts = output.unlabelled
+    found: dict[int, str | None] = {at: "passing test" for at in _passes(output) if at not in output.rows}
+    found |= {at: "progress line" for at, text in enumerate(texts) if DOTS.match(text[:MAX_LINE_CHARS])}
+    if len(found) < MIN_TESTS:
+        return
+    last = max(found)  # It says how far the run got.
+    passed = {word for at in found for word in texts[at].split()}
+    for at, text in enumerate(texts):
+        # A test that started and never passed may be the one that hangs.
+        if at not in found and ANNOUNCEMENT.match(text) and (not STARTED.match(text) or text.split()[-1] in passed):
+            found[at] = None
+    filled = [at for at, text in enumerate(texts) if text.strip()]
+    indents = {at: len(texts[at]) - len(texts[at].lstrip()) for at in filled}
+    needed = {last, *_headings(filled, indents, found, texts)}
+    # A runner may name a test before or after what it printed, so the lines on both sides of other text stay.
+    for above, below in pairwise(filled):
+        if below - above == 1 and (above in found) != (below in found):
+            other = below if above in found else above
+            if not (texts[other].endswith(":") or _is_title(other, texts, indents)):
+                needed.add(above if above in found else below)
+    yield from (Noise(at, noun) for at, noun in found.items() if at not in needed)
+
+
+def _is_title(at: int, texts: list[str], indents: dict[int, int]) -> bool:
+    return indents.get(at + 1, 0) > indents[at] and bool(SUITE_TITLE.match(texts[at]))
+
+
+def _headings(filled: list[int], indents: dict[int, int], found: dict[int, str | None], texts: list[str]) -> set[int]:
+    """The lines that something kept is indented under. The title of a suite with nothing left joins `found`."""
+    needed: set[int] = set()
+    kept_indent = 0  # Of the nearest kept line below, while no heading has closed over it.
+    for at in reversed(filled):
+        if indents[at] < kept_indent:
+            needed.add(at)
+            kept_indent = indents[at]
+        elif at not in found:
+            if at + 1 in found and _is_title(at, texts, indents):
+                found[at] = None
+            else:
+                kept_indent = indents[at]
+    return needed

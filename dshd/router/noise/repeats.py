@@ -1,0 +1,100 @@
+"""Polls, heartbeats, and runs of lines that differ only in a time or a counter."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate, pairwise
+from statistics import median
+
+from dshd.router.noise.found import MAX_LINE_CHARS, Noise, inside_runs
+from dshd.router.output import Output
+
+TIME = re.compile(
+    r"(?:\d{4}[-/]\d\d[-/]\d\d[T ]|\d\d/\w{3}/\d{4}:|(?:\w{3},? )?\b[A-Z][a-z]{2} +\d\d? |\b[IWE]\d{4} )?"
+    r"(?<!\d)\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[-+]\d\d:?\d\d| [AP]M)?"
+    r"|\b1\d{9}(?:\d{3}|\.\d+)?\b|^\[\s*\d+\.\d+\]"
+    r"|\b(?:\d+h)?\d+m ?\d+s\b"
+)
+# An id, an address, or a number with its unit. A number inside a name, as in `file_12`, is part of the wording.
+SLOT = re.compile(
+    r"(?P<id>\b(?=[a-f-]*\d)[0-9a-f]{8}[0-9a-f-]*\b|\b\d+(?:\.\d+){3}(?::\d+)?)"
+    r"|(?<![\w.])(?<!\w-)(?P<number>\d{1,15}(?:\.\d+)?)"
+    r"(?P<unit> ?(?:[mµn]?s|sec(?:ond)?s?|min(?:ute)?s?|%|秒))?(?![\w]|\.\w)",
+    re.ASCII,
+)
+POLL = re.compile(
+    r"health(?:z|[ _-]?check)|/(?:health|ping|ready|live|status|metrics)|heart[ _-]?beat|keep[ _-]?alive|probe"
+    r"|\b(?:poll|wait|retry|still \w+)(?:ing|ed)?\b|progress|心跳|健康检查|等待|轮询|重试",
+    re.IGNORECASE,
+)
+WORDS = re.compile(r"[^\W\d_]{2,}\W+[^\W\d_]{2}|[\u4e00-\u9fff]{2}|[a-z]{4,}ing\b|heartbeat|tick", re.IGNORECASE)
+MIN_LINES = 8
+MAX_STATES = 3
+USUAL_SHARE = 0.6
+OUTLIER_RATIO = 5
+
+
+def find(output: Output) -> Iterator[Noise]:
+    alike: defaultdict[str, dict[int, list[re.Match[str]]]] = defaultdict(dict)
+    for at, text in enumerate(output.plain):
+        if len(text) < MAX_LINE_CHARS and not _is_listed(output, at):
+            untimed = TIME.sub("\0", text)
+            alike[SLOT.sub("\x01", untimed).rstrip(". ")][at] = list(SLOT.finditer(untimed))
+    kinds: dict[int, Hashable] = {}
+    nouns: dict[int, str] = {}
+    for wording, lines in alike.items():
+        if len(lines) >= MIN_LINES and WORDS.search(wording):
+            is_poll = bool(POLL.search(wording))
+            states = _states(list(lines.values()), is_poll=is_poll, is_logged="\0" in wording)
+            kinds |= {at: (wording, state) for at, state in zip(lines, states, strict=False)}
+            nouns |= dict.fromkeys(lines, "poll line" if is_poll else "repeated line")
+    yield from (Noise(at, nouns[at]) for at in inside_runs(dict(sorted(kinds.items()))))
+
+
+def _is_listed(output: Output, at: int) -> bool:
+    """A row, or a line of a longer record: a field of an item, a frame of a trace."""
+    text = output.plain[at]
+    if text.startswith(('{"', "[{")) and not re.search(r'"(?:level|msg|message|severity)"', text):
+        return True
+    return at in output.rows or text.endswith((",", ";", "{")) or len(output.record_at[at].lines) > 2
+
+
+def _states(lines: list[list[re.Match[str]]], *, is_poll: bool, is_logged: bool) -> list[tuple[Hashable, ...]]:
+    """For each line, what its numbers say that is more than a count. Nothing, if they are data."""
+    columns: list[Sequence[Hashable]] = []
+    counters = 0
+    for slots in zip(*lines, strict=True):
+        texts = [slot[0] for slot in slots]
+        if len(set(texts)) == 1:
+            continue
+        values = [float(slot["number"] or 0) for slot in slots]
+        is_time = all(slot["unit"] for slot in slots)
+        if slots[0]["number"] and (gaps := _gaps_in_count(values, is_time)) is not None:
+            counters += not is_time
+            columns.append(gaps)
+        elif not is_time and _is_status(texts) and (is_poll or is_logged):
+            columns.append(texts)
+        elif is_poll or (is_time and is_logged and slots[0]["unit"] != "%"):
+            highest = median(values) * OUTLIER_RATIO
+            columns.append([at if value > highest else None for at, value in enumerate(values)])
+        else:
+            return []
+    if counters > 1 and not is_poll:
+        return []  # One depends on the other, so this is a table of values.
+    return list(zip(*columns, strict=True)) if columns else [()] * len(lines)
+
+
+def _gaps_in_count(values: list[float], is_time: bool) -> Sequence[Hashable] | None:
+    """For a counter or a clock: how often it has jumped so far, so that the lines on both sides of a jump stay."""
+    steps = [after - before for before, after in pairwise(values)]
+    if is_time:
+        return [0] * len(values) if min(steps) >= 0 else None
+    usual, count = Counter(steps).most_common(1)[0]
+    if not usual or not usual.is_integer() or count < len(steps) * 0.9:
+        return None
+    return [0, *accumulate(step != usual for step in steps)]
+
+
+def _is_status(texts: list[str]) -> bool:
+    counts = Counter(texts)
+    return len(counts) <= MAX_STATES or max(counts.values()) >= len(texts) * USUAL_SHARE

@@ -1,0 +1,45 @@
+"""Say once the label that a tool puts before each of many lines, such as a CI job's name. No I/O."""
+
+import os
+import re
+
+from dshd.router.draft import Draft
+from dshd.router.lines import MARK
+from dshd.router.signals import FAILURE, WARNING
+
+MIN_PREFIX_CHARS = 20
+MIN_SAVED_CHARS = 250
+# Up to a gap between words, or to the seconds of a time stamp. A path or a name stays in one piece.
+WHOLE_WORDS = re.compile(r".*(?:\S[ \t]|T\d\d:\d\d:)")
+
+
+def factor_prefixes(draft: Draft) -> None:
+    """An error or a warning stays as it was printed."""
+    raw, at = draft.lines.raw, 0
+
+    def is_plain(line: int) -> bool:
+        text = raw[line]
+        return (
+            draft.free[line]
+            and draft.shown[line] == text
+            and not (FAILURE.search(text) or WARNING.search(text.lower()))
+        )
+
+    while at < len(raw) - 1:
+        start, prefix = at, raw[at]
+        at += 1
+        while at < len(raw) and (shared := _shared(prefix, raw[at])) and is_plain(at) and is_plain(start):
+            if (len(prefix) - len(shared)) * (at - start) > MIN_SAVED_CHARS and at - start > 1:
+                break  # These lines share more than the next does.
+            prefix, at = shared, at + 1
+        if len(prefix) * (at - start - 1) >= MIN_SAVED_CHARS and len(set(raw[start:at])) > (at - start) / 2:
+            for line in range(start, at):
+                note = f'{MARK}: each of the next {at - start} lines starts with "{prefix}"]\n' * (line == start)
+                draft.replace(line, 1, note + raw[line][len(prefix) :])
+
+
+def _shared(prefix: str, line: str) -> str:
+    if line[:MIN_PREFIX_CHARS] != prefix[:MIN_PREFIX_CHARS]:
+        return ""
+    found = WHOLE_WORDS.match(os.path.commonprefix([prefix, line]))
+    return found[0] if found and len(found[0].strip()) >= MIN_PREFIX_CHARS else ""

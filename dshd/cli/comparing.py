@@ -5,7 +5,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from dshd.cli import render
-from dshd.cli.run import Run, say
+from dshd.cli.run import Run, say, writes_utf8
 from dshd.codec import Json
 from dshd.text import plural, printable
 
@@ -51,8 +51,12 @@ def compare(run: Run) -> None:
     render.show(table)
     if args.search and not result["rows"]:
         say(f"No paragraph contains {args.search!r}.")
-    legend = "" if coloured else " «…» marks changes."
+    legend = "" if coloured else f" {('…' if writes_utf8() else '...').join(_marks())} marks changes."
     say(f"{result['differentRows']:,} of {plural(result['totalRows'], 'paragraph')} differ.{legend}")
+
+
+def _marks() -> tuple[str, str]:
+    return ("«", "»") if writes_utf8() else ("[[", "]]")
 
 
 def _titles(answers: list[Json]) -> list[str]:
@@ -85,5 +89,5 @@ def _cell(spans: list[Json] | None, style: str, coloured: bool) -> Text:
             cell.append(text, style if text.strip() else "reverse")
         else:
             body = text.rstrip("\n")
-            cell.append(f"«{body}»{text[len(body) :]}" if span["changed"] else text)
+            cell.append(body.join(_marks()) + text[len(body) :] if span["changed"] else text)
     return cell

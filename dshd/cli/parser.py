@@ -6,6 +6,7 @@ import re
 from dshd import __version__
 
 SESSION_HELP = "`latest`, an id with or without `session-`, or a unique prefix of one"
+PRESETS = ("off", "lossless", "balanced", "lean")
 EXAMPLES = """\
 examples:
   dshd demo                            see it work, without DSH
@@ -157,11 +158,19 @@ def _add_dropping(commands: _Commands) -> None:
 def _add_routing(commands: _Commands) -> None:
     stats = commands.add("stats", "stats:stats", "show the ledger", "stats", "stats --session latest")
     stats.add_argument("--session", metavar="SESSION", help=SESSION_HELP)
+    summary = "show or switch how far tool output is shortened"
+    preset = commands.add(
+        "preset", "preset:preset", summary, "preset", "preset lossless", "preset off --session latest"
+    )
+    preset.add_argument("name", nargs="?", choices=(*PRESETS, "default"), help="`default` removes a session's own")
+    preset.add_argument("--session", type=session_name, metavar="SESSION", help=f"only this one: {SESSION_HELP}")
     summary = "replay session logs and report what shortening would have saved"
     ab = commands.add("ab", "replaying:ab", summary, "ab", "ab --preset lean", "ab --cases")
-    ab.add_argument("paths", nargs="*", metavar="PATH", help="logs, or folders of them (default: your own)")
+    ab.add_argument(
+        "paths", nargs="*", metavar="PATH|SESSION", help="logs, folders of them, or sessions (default: all)"
+    )
     ab.add_argument("--cases", action="store_true", help="run ten built-in examples instead")
-    ab.add_argument("--preset", choices=("off", "lossless", "balanced", "lean"), help="default: the one in config.toml")
+    ab.add_argument("--preset", choices=PRESETS, help="default: the one in config.toml")
     ab.add_argument("--emit", metavar="FILE", help="write each changed result there, as JSON lines")
 
     edg = _Commands(commands.add("edg", "", "work with the decision graph", "edg check", "edg example --install"))

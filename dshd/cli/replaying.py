@@ -35,7 +35,10 @@ Emit = Callable[[Replayed], object]
 def ab(run: Run) -> None:
     if run.args.cases and run.args.paths:
         raise DshdError("--cases takes no paths", fix="give one or the other", code="usage")
-    logs = [] if run.args.cases else _find_logs([Path(path) for path in run.args.paths] or [run.home.sessions])
+    run.state.settings.current()
+    if run.state.settings.error:  # Figures under other settings than the user means would only mislead.
+        raise run.state.settings.error
+    logs = [] if run.args.cases else _find_logs([_path_of(run, name) for name in run.args.paths] or [run.home.sessions])
     with _emitter(run.args.emit) as emit:
         asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit))
 
@@ -64,6 +67,10 @@ def _emitter(path: str | None) -> Iterator[Emit]:
         )
 
 
+def _path_of(run: Run, name: str) -> Path:
+    return Path(name) if os.path.exists(name) or os.sep in name else run.state.catalog.resolve(name).path
+
+
 def _find_logs(paths: list[Path]) -> list[Path]:
     logs = []
     for path in paths:
@@ -87,9 +94,8 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit) -> None:
             warn(f"Skipped {error.message}")
     if not replayed:
         raise DshdError("none of those logs can be read", fix="name a folder of DSH session logs")
-    for file in (run.state.settings, run.state.graph):
-        if file.error:
-            warn(f"Warning: {file.error.message}")
+    if run.state.graph.error:
+        warn(f"Warning: {run.state.graph.error.message}")
     preset = _router(run, graph).settings.preset
     if run.emit_json({"preset": preset, "sessions": replayed, **_figures(totals)}):
         return

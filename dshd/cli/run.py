@@ -1,6 +1,7 @@
 """One run of a command: its arguments, its way to the operations, and its output."""
 
 import argparse
+import codecs
 import json
 import shutil
 import sys
@@ -62,7 +63,7 @@ class Run:
     def emit_json(self, result: dict[str, Any]) -> bool:
         """Print the result if `--json` was given, and say whether it was."""
         if self.args.json:
-            print(json.dumps(result, ensure_ascii=False), flush=True)
+            print(json.dumps(result, ensure_ascii=not writes_utf8()), flush=True)
         return bool(self.args.json)
 
 
@@ -79,6 +80,10 @@ def _saying_if_slow(message: str) -> Iterator[None]:
         yield
     finally:
         timer.cancel()
+
+
+def writes_utf8() -> bool:
+    return codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
 
 
 def known_width() -> int:

@@ -54,6 +54,8 @@ def status(run: Run) -> int:
             say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
         if facts.get("logsAreStale"):
             say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
+        for notice in facts.get("notices", ()):
+            say(f"In {run.home.settings.name}, {notice}.")
         for error in facts["errors"]:
             say(f"Broken, so its last good version holds: {error['message']}")
     return 0 if hello else 1

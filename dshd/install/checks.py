@@ -242,4 +242,6 @@ def _workspace(facts: Facts) -> Finding:
 def _files(facts: Facts) -> Iterator[Finding]:
     for path, error in facts.broken.items():
         fix = "correct the file; its last good version holds until then"
-        yield Finding(path.name, False, error, fix) if error else Finding(path.name, True, "valid, or absent")
+        notices = "; ".join(facts.notices) if path == facts.home.settings else ""
+        valid = Finding(path.name, True, notices or "valid, or absent", note=bool(notices))
+        yield Finding(path.name, False, error, fix) if error else valid

@@ -48,6 +48,7 @@ class Facts:
     heartbeats: list[Heartbeat]
     faults: list[Json]
     broken: dict[Path, str | None]
+    notices: list[str]
     listing: Json
     stored_bytes: int
     max_stored_bytes: float
@@ -80,6 +81,7 @@ def gather(state: State, hello: Json | None, listing: Json) -> Facts:
         heartbeats=heartbeats,
         faults=jsonl.last(home.shim_trace, 1000),
         broken={file.path: file.error.message if file.error else None for file in state.user_files},
+        notices=state.settings.current().notices,
         listing=listing,
         stored_bytes=state.store.measure(),
         max_stored_bytes=state.settings.current().router.max_store_mb * 2**20,

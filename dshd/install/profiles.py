@@ -141,7 +141,7 @@ def install(home: Home, profile: str, edit: ManifestEdit) -> bool:
     if edit.before is None:
         for name, content in STOCK_FILES.items():
             if not (folder / name).exists():
-                (folder / name).write_text(content)
+                (folder / name).write_text(content, "utf-8")
     if edit.after != edit.before:
         rewrite(folder / MANIFEST, edit.after.encode())
     return not linked or edit.after != edit.before

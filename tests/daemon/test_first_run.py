@@ -16,7 +16,7 @@ def test_the_demo_shows_every_feature_and_cleans_up(dshd, tmp_path):
     shown = dshd.run("demo").stdout
     assert all(
         part in shown
-        for part in ("cut lines", "same as in earlier read", "«a shared Redis»", "Dropped turn 2", "dedupe")
+        for part in ("passing tests", "same as in earlier read", "«a shared Redis»", "Dropped turn 2", "dedupe")
     )
     assert not list(scratch.iterdir()) and not snapshot(dshd.home.root)
     assert dshd.json("demo")["net"] > 0
@@ -38,7 +38,7 @@ def test_the_docs_name_every_command_operation_and_setting(daemon):
     def undocumented(page, names):
         return [name for name in names if f"`{name}" not in Path(REPOSITORY, "docs", page).read_text()]
 
-    tables = [field.type for field in msgspec.structs.fields(Settings) if field.name != "version"]
+    tables = [field.type for field in msgspec.structs.fields(Settings) if isinstance(field.default, msgspec.Struct)]
     assert not undocumented("commands.md", commands())
     assert not undocumented("protocol.md", daemon.call("ping")["ops"])
     assert not undocumented(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import ExitStack
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from dshd.router.cases import failing_test_run
 from tests.support.agent import numbered_file, original_of
 from tests.support.mock_model import call
 from tests.support.needs import program
+from tests.support.outputs import around, lines
 from tests.support.product import read_lines, wait_for
 
 FILE = numbered_file()
@@ -206,7 +208,7 @@ def test_the_prompt_cache_stays_warm_over_fifty_steps_with_a_restart_and_an_outa
         host.mock.script(*map(step, range(50)), "done")
         dsh.run("Work.", session_id="s")
     assert len(host.prompts()) == 51 and all(later.startswith(earlier) for earlier, later in pairwise(host.prompts()))
-    shortened = [text.startswith("[dshd") for text in host.mock.requests[-1].tool_results().values()]
+    shortened = ["[dshd shortened" in text for text in host.mock.requests[-1].tool_results().values()]
     assert any(shortened[13:25]) and not any(shortened[25:35]) and any(shortened[36:])
     booked = {line["seq"] for line in host.dshd.json("stats") and read_lines(host.dshd.home.metrics) if line["tokens"]}
     assert len(booked) == sum(shortened)
@@ -235,3 +237,31 @@ def test_only_commands_that_match_a_rule_and_succeed_are_skipped(host):
         host.dshd.configure('[[router.reuse]]\ntool = "bash"\nargs = { command = { "$re" = "slow" } }')
         turn(host, dsh, *commands)
     assert [(host.ws / name).stat().st_size for name in ("default", "slow", "other", "slow-failing")] == [2, 1, 2, 2]
+
+
+def test_a_noisy_failing_run_arrives_short_with_its_failure_whole_until_the_preset_is_switched(host):
+    failure = "tests/test_late.py::test_fee FAILED\n" + "\n".join(f"E   row {n}: expected 2, got 3" for n in range(60))
+    build = "\n".join(lines("   Compiling {pkg} v{version}"))
+    (host.ws / "run.txt").write_text(build + "\n" + around("tests/test_a.py::test_{name} PASSED", failure))
+    with host.sdk() as dsh:
+        [shown] = turn(host, dsh, bash("sh tests.sh"))
+        assert failure in shown and shown.endswith("\n[exit code: 1]") and len(shown) < len(failure) + 800
+        assert "build steps" in shown and "passing tests" in shown
+        assert "s alone is now off" in host.remote("command", session="s", text="/dshd preset off")["result"]["text"]
+        assert "[dshd" not in turn(host, dsh, bash("sh ./tests.sh"))[0]
+        assert host.dshd.json("preset")["preset"] == "balanced"
+        host.remote("command", session="s", text="/dshd preset lean --all")
+        assert "is now lean" in host.remote("command", session="s", text="/dshd preset default")["result"]["text"]
+
+
+def test_a_command_that_hangs_still_says_so(host):
+    (host.ws / "hang.sh").write_text("cat run.txt; sleep 60")
+    program("bwrap")
+    with host.sdk() as dsh:
+        [hung] = turn(host, dsh, call("bash", command="sh hang.sh", description="Run it", timeoutMs=3000))
+        assert "passing tests" in hung and re.search(
+            r"\[still running after 3000ms; moved to background job \S+\]", hung
+        )
+        dsh.run("Now get the refund tests to pass", session_id="s")
+        dsh.run("Hello.", session_id="next")
+    assert "Failing: sh hang.sh (still running)" in host.prompt

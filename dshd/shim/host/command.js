@@ -7,6 +7,7 @@ const USAGE = [
   '/dshd drop 2-3               stop sending those turns; add --dry to preview',
   '/dshd drop --budget 200K --keep 3',
   '/dshd undrop [2-3]           send them again',
+  '/dshd preset [NAME] [--all]  off, lossless, balanced, lean or default; for this session, or for all',
   '/dshd stats                  what was saved, and what it cost',
 ].join('\n')
 // Only these reach the command line, so that nothing typed here can name another home or session.
@@ -18,6 +19,11 @@ const RANGE = /^(\d+)(?:-(\d+))?$/
 function argumentsFor(input, sessionId) {
   const [name = 'turns', ...words] = input.replace(/\s*[-–]\s*(?=\d)/g, '-').split(/[\s=]+/).filter(Boolean)
   if (name === 'stats') return words.length ? undefined : [name, `--session=${sessionId}`]
+  if (name === 'preset') {
+    const named = words.filter((word) => word !== '--all')
+    const scope = words.includes('--all') ? [] : [`--session=${sessionId}`]
+    return named.length <= 1 && named.every((word) => /^[a-z]+$/.test(word)) ? [name, ...named, ...scope] : undefined
+  }
   const range = RANGE.exec(words[0])
   if (range) words.splice(0, 1, '--from', range[1], '--to', range[2] ?? range[1])
   const understood = words.every((word) => FLAG.test(word) || AMOUNT.test(word))
@@ -27,8 +33,8 @@ function argumentsFor(input, sessionId) {
 export function registerCommand(ctx, link) {
   ctx.commands.register({
     name: 'dshd',
-    description: 'Show turns, drop or restore them, or show the ledger',
-    input: { hint: 'turns | drop 2-3 | undrop | stats' },
+    description: 'Show turns, drop or restore them, switch the preset, or show the ledger',
+    input: { hint: 'turns | drop 2-3 | undrop | preset | stats' },
     async handler({ agent, rawInput }) {
       const args = argumentsFor(rawInput, agent.session.id)
       if (!args) return { kind: rawInput.trim() === 'help' ? 'success' : 'error', text: USAGE }

@@ -4,10 +4,10 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from dshd.base.codec import Json
+from dshd.base.text import plural, printable
 from dshd.cli import render
 from dshd.cli.run import Run, say, writes_utf8
-from dshd.codec import Json
-from dshd.text import plural, printable
 
 CHANGE_STYLES = ("bold red", "bold green", "bold cyan")
 MISSING = "missing"

@@ -5,16 +5,16 @@ import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from dshd import jsonl
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.base.text import plural
 from dshd.cli.main import main
 from dshd.cli.run import Run, say
-from dshd.daemon import control
-from dshd.daemon.client import Client
-from dshd.errors import DshdError
-from dshd.paths import Home
-from dshd.router.cases import Step, failing_test_run, read_step, source_file
-from dshd.sessions.synthetic import MODEL, SyntheticLog
-from dshd.text import plural
+from dshd.demo.samples import Step, failing_test_run, read_step, source_file
+from dshd.demo.synthetic import MODEL, SyntheticLog
+from dshd.install import control
+from dshd.platform.client import Client
+from dshd.store import jsonl
 
 QUESTION = "How should the price lookups be cached?"
 ANSWERS = (

@@ -3,16 +3,16 @@
 import json
 from collections.abc import Callable
 
-from dshd import jsonl
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.ranges import Ranges
+from dshd.base.text import plural
 from dshd.cli.run import Run, say, warn
-from dshd.codec import Json
-from dshd.errors import DshdError
 from dshd.scalpel import changes
-from dshd.scalpel.ranges import Ranges
 from dshd.scalpel.rulefile import edit_rule
 from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.sessions.events import bare_id
-from dshd.text import plural
+from dshd.store import jsonl
 
 DEFAULT_KEEP = 2
 

@@ -1,10 +1,10 @@
 """`handoff`."""
 
+from dshd.base.clock import now_ms
+from dshd.base.errors import DshdError
+from dshd.base.text import printable
 from dshd.cli.run import Run, warn
-from dshd.clock import now_ms
 from dshd.continuity import saved
-from dshd.errors import DshdError
-from dshd.text import printable
 
 
 def handoff(run: Run) -> None:

@@ -1,9 +1,8 @@
 """`setup`, `uninstall` and `doctor`."""
 
+from dshd.base.text import plural
 from dshd.cli.run import Run, say
-from dshd.daemon import control
-from dshd.install import profiles, service, shim
-from dshd.text import plural
+from dshd.install import control, profiles, service, shim
 
 
 def setup(run: Run) -> None:
@@ -41,8 +40,8 @@ def _list_changes(changes: list[str], otherwise: str) -> None:
 
 
 def doctor(run: Run) -> int:
-    from dshd.daemon.client import ping
     from dshd.install import checks, facts
+    from dshd.platform.client import ping
 
     hello = ping(run.home)
     if not hello:

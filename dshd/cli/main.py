@@ -5,9 +5,9 @@ import io
 import os
 import sys
 
+from dshd.base.errors import DshdError
 from dshd.cli.parser import build_parser
 from dshd.cli.run import Run, warn
-from dshd.errors import DshdError
 
 INTERRUPTED = 130
 

@@ -1,7 +1,7 @@
 """`preset`."""
 
+from dshd.base.errors import DshdError
 from dshd.cli.run import Run, say
-from dshd.errors import DshdError
 
 MEANINGS = {
     "off": "tool output is left as it is",

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from dshd.base.text import printable
 from dshd.cli.run import known_width
 from dshd.sessions.events import bare_id
-from dshd.text import printable
 
 PIPE_WIDTH = 120
 SHORT_ID_CHARS = 8

@@ -12,21 +12,22 @@ import msgspec
 from rich.console import Console
 from rich.progress import track
 
-from dshd import codec
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.text import plural
+from dshd.base.tokens import estimate
+from dshd.base.userfile import parse_bytes, parse_json
 from dshd.cli import render
 from dshd.cli.run import Run, say, warn
-from dshd.codec import Json
-from dshd.errors import DshdError
-from dshd.files import write_atomic
+from dshd.costs.replay import Replayed, Totals, replay
+from dshd.platform.files import write_atomic
 from dshd.router.graph.nodes import EXAMPLE, Graph, parse_graph
-from dshd.router.replay import Replayed, Totals, replay
 from dshd.router.router import Router
-from dshd.router.store import ScratchStore
 from dshd.sessions.catalog import entry_in
 from dshd.sessions.tail import UnreadableLogError
-from dshd.text import plural
-from dshd.tokens import estimate
-from dshd.userfile import parse_bytes, parse_json, read_bytes
+from dshd.store.lastgood import read_bytes
+from dshd.store.originals import ScratchOriginals
 
 TOOLS_SHOWN = 6
 Emit = Callable[[Replayed], object]
@@ -51,7 +52,7 @@ def _router(run: Run, graph: Graph) -> Router:
         if not event.startswith("graph."):  # The files that a graph node read may be long gone.
             warn(f"Warning: {event}: {error!r}")
 
-    return Router(settings, graph, ScratchStore(run.home), on_failure)
+    return Router(settings, graph, ScratchOriginals(run.home), on_failure)
 
 
 @contextmanager
@@ -132,7 +133,7 @@ def _listed(amounts: list[tuple[str, int]]) -> str:
 
 
 async def _replay_cases(run: Run, emit: Emit) -> None:
-    from dshd.router.cases import write_cases
+    from dshd.demo.samples import write_cases
 
     router, rows = _router(run, _checked(EXAMPLE)), []
     with tempfile.TemporaryDirectory(prefix="dshd-cases-") as scratch:

@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from dshd import __version__
-from dshd.daemon.client import Client, UnreachableError
-from dshd.paths import find_home
-from dshd.text import printable
+from dshd.base.paths import find_home
+from dshd.base.text import printable
+from dshd.platform.client import Client, UnreachableError
 
 if TYPE_CHECKING:
     from dshd.daemon.state import State

@@ -1,11 +1,10 @@
 """`serve`, `start`, `stop`, `restart` and `status`."""
 
 from dshd import __version__
+from dshd.base.text import plural
 from dshd.cli.run import Run, say
-from dshd.daemon import control
-from dshd.daemon.client import ping
-from dshd.install import profiles, service
-from dshd.text import plural
+from dshd.install import control, profiles, service
+from dshd.platform.client import ping
 
 
 def serve(run: Run) -> None:

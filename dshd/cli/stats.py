@@ -1,8 +1,8 @@
 """`stats`."""
 
+from dshd.base.codec import Json
+from dshd.base.text import money, plural, signed
 from dshd.cli.run import Run, say
-from dshd.codec import Json
-from dshd.text import money, plural, signed
 
 GROUPS_SHOWN = 10
 ACCOUNTS = (

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
+from dshd.base.codec import Json
 from dshd.cli import render
 from dshd.cli.run import Run, say
-from dshd.codec import Json
 
 # Each part has a character of its own, so that the bar reads without colour.
 PARTS = {"prompt": (">", "blue"), "answer": ("=", "green"), "reasoning": ("~", "magenta"), "tool": ("#", "yellow")}

@@ -1,6 +1,6 @@
 """Which answers to compare. No I/O."""
 
-from dshd.errors import DshdError
+from dshd.base.errors import DshdError
 from dshd.scalpel.changes import require_turn
 from dshd.sessions.turns import Message, Session, Turn
 

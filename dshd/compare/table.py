@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dshd.codec import Json
+from dshd.base.codec import Json
 from dshd.compare.align import Sketches, align
 from dshd.compare.highlight import Mask, all_changed, changes
 from dshd.compare.units import paragraphs

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from dshd.base.settings import InjectSettings
 from dshd.continuity.intent import Intent
 from dshd.continuity.note import fingerprint
 from dshd.continuity.work import Work
 from dshd.sessions.turns import Session
-from dshd.settings import InjectSettings
 
 MINUTE_MS = 60_000
 

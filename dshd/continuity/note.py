@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dshd import codec
+from dshd.base import codec
 from dshd.continuity.work import Work
 
 OPENING = "[Background from an earlier session"

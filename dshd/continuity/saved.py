@@ -6,10 +6,10 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from dshd import codec
+from dshd.base import codec
+from dshd.base.paths import Home
 from dshd.continuity.work import Work
-from dshd.files import write_atomic
-from dshd.paths import Home
+from dshd.platform.files import write_atomic
 
 KEPT_SESSIONS = 3
 

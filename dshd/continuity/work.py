@@ -7,13 +7,13 @@ from itertools import islice
 
 import msgspec
 
+from dshd.base.ranges import Ranges
+from dshd.base.text import clip
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline, redact
 from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND
 from dshd.router.memory import OUTPUTS_FOLDER
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Message, Session, Turn
-from dshd.text import clip
 
 Reader = Callable[[Message], str]
 

@@ -3,16 +3,16 @@
 from contextlib import suppress
 from pathlib import Path
 
-from dshd import codec
-from dshd.clock import now_ms
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.clock import now_ms
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 from dshd.daemon.carrying import keep_current
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
-from dshd.errors import DshdError
-from dshd.files import write_atomic
-from dshd.router.fold.restore import Restores, added_tokens, expand
+from dshd.platform.files import write_atomic
 from dshd.scalpel.context import messages_to_leave_out
+from dshd.scalpel.restore import Restores, added_tokens, expand
 from dshd.scalpel.rules import in_force
 
 VERSION = 1
@@ -77,11 +77,11 @@ def _expanded(state: State, restores: Restores) -> dict[str, str]:
     """Message id to its text with the lost runs put back."""
     texts = {}
     for item, links in restores:
-        record, original = state.store.record(item.key), state.store.original(item.record)
-        if record and original is not None:
-            texts[item.message.id] = expand(record.short_form, original, links)
+        receipt, original = state.store.receipt(item.key), state.store.original(item.receipt)
+        if receipt and original is not None:
+            texts[item.message.id] = expand(receipt.short_form, original, links)
         else:
-            state.on_failure("restore.failed", OSError(0, "missing or altered", item.record.original))
+            state.on_failure("restore.failed", OSError(0, "missing or altered", item.receipt.original))
     return texts
 
 

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.costs.stats import report
 from dshd.daemon import params
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.state import State
-from dshd.errors import DshdError
-from dshd.ledger.stats import report
 from dshd.sessions.events import bare_id
 
 

@@ -6,24 +6,24 @@ from contextlib import suppress
 
 import msgspec
 
-from dshd import codec
-from dshd.clock import now_ms
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.clock import now_ms
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.settings import InjectSettings
+from dshd.base.text import signed
 from dshd.continuity import gate, handoff, note, saved
 from dshd.continuity.intent import classify
 from dshd.continuity.work import Work, derive
+from dshd.costs.stats import report
 from dshd.daemon import params
 from dshd.daemon.booking import settle_active
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
-from dshd.errors import DshdError
-from dshd.ledger.stats import report
 from dshd.sessions.catalog import Entry
 from dshd.sessions.events import Header
 from dshd.sessions.tail import UnreadableLogError
-from dshd.settings import InjectSettings
-from dshd.text import signed
 
 SESSIONS_SEARCHED = 20
 

@@ -1,16 +1,16 @@
 """The `compare` operation."""
 
 import asyncio
-import sys
 from subprocess import DEVNULL, PIPE
 
-from dshd import codec
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 from dshd.compare import choice
 from dshd.daemon import params
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
-from dshd.errors import DshdError
+from dshd.platform.processes import python_command
 
 MAX_CHARS_IN_THREAD = 100_000  # A thread shares the interpreter with the hooks, and a process takes 0.1 s to start.
 
@@ -35,7 +35,7 @@ async def _in_thread(arguments: Json) -> Json:
 
 async def _in_process(arguments: Json) -> Json:
     worker = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", "dshd.compare.worker", stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        *python_command("dshd.compare.worker"), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
     )
     try:
         output, _ = await worker.communicate(codec.dumps(arguments))

@@ -2,26 +2,26 @@
 
 from collections.abc import Callable
 
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.ranges import Ranges
 from dshd.continuity.gate import Sent
 from dshd.continuity.note import LEDGER_LABEL
-from dshd.ledger.entries import Bookkeeper
-from dshd.router.fold import restore
+from dshd.costs.account import Bookkeeper
 from dshd.router.memory import ToolMemory
-from dshd.router.records import Record
+from dshd.scalpel import restore
 from dshd.scalpel.context import sent_tokens
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import Header
 from dshd.sessions.turns import Billed, Result, Said, Session
+from dshd.store.receipts import Receipt
 
 BYTES_PER_MESSAGE = 900
 BYTES_PER_SESSION = 4096
 
 
 class Conversation:
-    def __init__(self, header: Header, find_record: Callable[[str], Record | None]) -> None:
+    def __init__(self, header: Header, find_receipt: Callable[[str], Receipt | None]) -> None:
         self.session = Session(header)
-        self.tools = ToolMemory(header.cwd, find_record)
+        self.tools = ToolMemory(header.cwd, find_receipt)
         self.keeper = Bookkeeper(self.session)
         self.human_messages = 0
         self.notes: list[Sent] = []

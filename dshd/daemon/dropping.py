@@ -3,16 +3,16 @@
 from contextlib import suppress
 from datetime import datetime
 
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.ranges import Ranges
+from dshd.costs.prices import price_on
 from dshd.daemon import params
 from dshd.daemon.answers import refresh_family
 from dshd.daemon.index import Followed
 from dshd.daemon.state import State
-from dshd.errors import DshdError
-from dshd.prices import price_on
 from dshd.scalpel import budget, changes
 from dshd.scalpel.context import cold_tokens, questions_kept
-from dshd.scalpel.ranges import Ranges
 from dshd.scalpel.rules import MAX_TURN, VERSION, InForce, Rule, Rules, in_force
 from dshd.sessions.events import bare_id
 

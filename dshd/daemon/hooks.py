@@ -4,8 +4,8 @@ Anyone may be asking, so a call's tool, arguments and workspace are read from th
 it has no effect here until that log shows it.
 """
 
-from dshd.clock import now_ms
-from dshd.codec import Json
+from dshd.base.clock import now_ms
+from dshd.base.codec import Json
 from dshd.daemon import params
 from dshd.daemon.answers import PASS_THROUGH, current_answer
 from dshd.daemon.booking import settle

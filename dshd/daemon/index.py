@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 from dshd.daemon.conversation import Conversation
-from dshd.errors import DshdError
 from dshd.sessions.catalog import Catalog, Entry
 from dshd.sessions.events import NEWEST_VERSION, Header
 from dshd.sessions.tail import Tail, UnreadableLogError, catch_up

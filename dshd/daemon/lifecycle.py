@@ -3,44 +3,37 @@
 import asyncio
 import gc
 import os
-import signal
 import socket
 import sys
 from contextlib import suppress
 
 from dshd import __version__
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
 from dshd.daemon import logs
-from dshd.daemon.control import running_pid
-from dshd.daemon.notify import feed_watchdog, notify
-from dshd.daemon.server import bound_socket, serving
+from dshd.daemon.server import serving
 from dshd.daemon.state import State
 from dshd.daemon.watcher import Watcher
-from dshd.errors import DshdError
-from dshd.files import exclusive_lock, make_private_dir
-from dshd.paths import Home
+from dshd.platform.files import claim_folder
+from dshd.platform.locks import daemon_lock, holder_of
+from dshd.platform.notify import feed_watchdog, notify
+from dshd.platform.processes import STOP_SIGNALS
+from dshd.platform.transport import bound_socket
 
-LOCK_WAIT_S = 0.3  # `dshd status` takes the lock for an instant to see whether it is held.
 SETTLE_S = 0.05  # The client that started us gets its first answer before the first scan.
 
 
 def serve(home: Home) -> None:
-    os.umask(0o077)
-    make_private_dir(home.own)
-    if home.own.stat().st_mode & 0o077:
-        home.own.chmod(0o700)  # The user may have made it, to hold config.toml.
-    try:
-        # Binding would silently take the path from a live daemon, so the lock comes first and is held throughout.
-        with exclusive_lock(home.daemon_lock, LOCK_WAIT_S) as lock:
-            os.pwrite(lock, f"{os.getpid():<10}\n".encode(), 0)
-            logs.configure(home.daemon_log)
-            tune_interpreter()
-            with bound_socket(home.socket) as listener:
-                asyncio.run(_run(_daemon_state(home), listener))
-    except DshdError as error:
-        if error.code != "locked":
-            raise
-        message = f"dshd is already running for {home.root} (pid {running_pid(home)})"
-        raise DshdError(message, fix="`dshd restart` replaces it") from error
+    claim_folder(home.own)
+    # Binding would silently take the path from a live daemon, so the lock comes first and is held throughout.
+    with daemon_lock(home.daemon_lock) as is_ours:
+        if not is_ours:
+            message = f"dshd is already running for {home.root} (pid {holder_of(home.daemon_lock)})"
+            raise DshdError(message, fix="`dshd restart` replaces it")
+        logs.configure(home.daemon_log)
+        tune_interpreter()
+        with bound_socket(home.socket) as listener:
+            asyncio.run(_run(_daemon_state(home), listener))
 
 
 def tune_interpreter() -> None:
@@ -63,7 +56,7 @@ def _daemon_state(home: Home) -> State:
 
 async def _run(state: State, listener: socket.socket) -> None:
     background = asyncio.create_task(_watch(state, Watcher(state)))
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, background.cancel)
     async with serving(state, listener):
         logs.log.info("daemon.started", pid=os.getpid(), version=__version__)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from dshd.files import make_private_dir
+from dshd.platform.files import make_private_dir
 
 MAX_BYTES = 2 << 20
 KEPT_FILES = 2

@@ -11,10 +11,10 @@ from typing import Any
 import msgspec
 
 from dshd import __version__
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 from dshd.daemon import booking, carrying, comparing, dropping, hooks, params, shortened, views
 from dshd.daemon.state import State
-from dshd.errors import DshdError
 
 PROTOCOL = 1
 

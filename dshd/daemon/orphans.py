@@ -54,7 +54,7 @@ async def collect_orphaned_outputs(state: State) -> None:
 
 
 async def _inherited_records(state: State) -> dict[str, str]:
-    """Record key to a fork whose log shows that result. An unreadable fork raises, as it may need anything."""
+    """Receipt key to a fork whose log shows that result. An unreadable fork raises, as it may need anything."""
     heirs: dict[str, str] = {}
     for entry, header in state.catalog.readable(state.catalog.newest_first()):
         if header.is_fork:

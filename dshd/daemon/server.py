@@ -1,25 +1,20 @@
 """The socket: one JSON object a line, each way. A client can only ever harm its own connection."""
 
 import asyncio
-import os
 import socket
-import tempfile
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from pathlib import Path
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
-from dshd import codec
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 from dshd.daemon.logs import log, log_failure
 from dshd.daemon.operations import perform
 from dshd.daemon.state import State
-from dshd.errors import DshdError
+from dshd.platform.transport import BACKLOG
 
 MAX_REQUEST_BYTES = 8 << 20
 MAX_REQUESTS_IN_FLIGHT = 16  # A connection. Past that we stop reading, which is all that a deaf client achieves.
-MAX_SOCKET_PATH_BYTES = 103  # macOS; Linux allows 107.
-BACKLOG = 512
-SHORT_DIR_PREFIX = "dshd-"
 
 
 async def answer_line(state: State, line: bytes) -> bytes:
@@ -88,37 +83,6 @@ async def _discard_rest(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
             pass
 
 
-@contextmanager
-def bound_socket(path: Path) -> Iterator[socket.socket]:
-    """Bind `path`, or where that is too long, a short private path that `path` links to. Hold the lock first."""
-    _remove_socket(path)
-    address = path
-    if len(os.fsencode(path)) > MAX_SOCKET_PATH_BYTES:
-        address = Path(tempfile.mkdtemp(prefix=SHORT_DIR_PREFIX, dir="/tmp")) / path.name
-        path.symlink_to(address)
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(address))
-        address.chmod(0o600)
-        listener.listen(BACKLOG)
-        ours = address.stat()
-        try:
-            yield listener
-        finally:
-            with suppress(OSError):
-                if os.path.samestat(ours, path.stat()):  # If the folder was deleted, a successor may have bound it.
-                    _remove_socket(path)
-
-
-def _remove_socket(path: Path) -> None:
-    if path.is_symlink() and path.is_socket():
-        address = path.readlink()
-        if address.parent.name.startswith(SHORT_DIR_PREFIX):
-            with suppress(OSError):
-                address.unlink()
-                address.parent.rmdir()
-    path.unlink(missing_ok=True)
-
-
 @asynccontextmanager
 async def serving(state: State, listener: socket.socket) -> AsyncIterator[None]:
     clients: set[asyncio.Task[None]] = set()
@@ -128,7 +92,7 @@ async def serving(state: State, listener: socket.socket) -> AsyncIterator[None]:
         clients.add(task)
         task.add_done_callback(clients.discard)
 
-    server = await asyncio.start_unix_server(accept, sock=listener, limit=MAX_REQUEST_BYTES, backlog=BACKLOG)
+    server = await asyncio.start_server(accept, sock=listener, limit=MAX_REQUEST_BYTES, backlog=BACKLOG)
     try:
         yield
     finally:

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.text import clip
 from dshd.daemon import params
 from dshd.daemon.state import State
-from dshd.errors import DshdError
 from dshd.router.presets import preset_of
 from dshd.sessions.events import bare_id
-from dshd.text import clip
 
 MAX_RESULTS = 100
 
@@ -43,8 +43,8 @@ async def shortened(state: State, query: params.OneSession) -> Json:
                 "turn": item.message.turn,
                 "tool": item.message.kind,
                 "subject": clip(item.message.subject, 120),
-                "saved": item.record.saved,
-                "savedTokens": sum(item.record.saved.values()),
+                "saved": item.receipt.saved,
+                "savedTokens": sum(item.receipt.saved.values()),
             }
             for item in reversed(items[-MAX_RESULTS:])
         ],
@@ -55,6 +55,6 @@ async def shortened(state: State, query: params.OneSession) -> Json:
 async def original(state: State, query: params.Original) -> Json:
     followed = await state.index.named(query.session)
     for item in followed.state.tools.shortened:
-        if item.message.id == query.message_id and (text := state.store.original(item.record)) is not None:
+        if item.message.id == query.message_id and (text := state.store.original(item.receipt)) is not None:
             return {"shown": followed.text_of(item.message), "original": text}
     raise DshdError("that result's original is missing or was altered", code="no-original")

@@ -9,24 +9,24 @@ from typing import Any
 import msgspec
 from cachetools import LRUCache
 
-from dshd import codec
-from dshd.clock import now_ms
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.clock import now_ms
+from dshd.base.codec import Json
+from dshd.base.paths import Home
+from dshd.base.settings import RouterSettings, Settings, parse_settings
+from dshd.costs.ledger import Books
 from dshd.daemon.conversation import Conversation
 from dshd.daemon.index import Followed, Index
-from dshd.ledger.books import Books
-from dshd.paths import Home
 from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.presets import preset_of
 from dshd.router.router import Router
-from dshd.router.store import Store
 from dshd.scalpel.rules import InForce, Rules, in_force, parse_rules
 from dshd.sessions.catalog import MAX_HEADERS, Catalog, Entry
 from dshd.sessions.events import ID_PREFIX, Header, folder_name
 from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.settings import RouterSettings, Settings, parse_settings
-from dshd.userfile import LastGood
+from dshd.store.lastgood import LastGood
+from dshd.store.originals import Originals
 
 STALE_LOGS = "DSH keeps sessions in its SQLite store, so the logs are stale and dshd passes everything through"
 
@@ -38,9 +38,9 @@ class State:
         self.started_ms = now_ms()
         self.catalog = Catalog(home.sessions)
         self.families = Families(self.catalog)
-        self.store = Store(home)
+        self.store = Originals(home)
         self.books = Books(home)
-        self.index = Index(self.catalog, lambda header: Conversation(header, self.store.record))
+        self.index = Index(self.catalog, lambda header: Conversation(header, self.store.receipt))
         self.rules: LastGood[Rules] = LastGood(home.rules, home.last_good, parse_rules, {})
         self.settings = LastGood(home.settings, home.last_good, parse_settings, Settings())
         self.graph: LastGood[Graph] = LastGood(home.graph, home.last_good, parse_graph, ())

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from dshd.base.errors import DshdError
 from dshd.daemon import logs
 from dshd.daemon.answers import current_answer, refresh_changed
 from dshd.daemon.booking import settle
 from dshd.daemon.carrying import keep_current
 from dshd.daemon.orphans import collect_orphaned_outputs, forget_orphaned_answers
 from dshd.daemon.state import State
-from dshd.errors import DshdError
 
 
 async def follow_user_files(state: State) -> None:

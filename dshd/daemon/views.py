@@ -3,7 +3,7 @@
 import os
 
 from dshd import __version__
-from dshd.codec import Json
+from dshd.base.codec import Json
 from dshd.daemon import params
 from dshd.daemon.state import State
 from dshd.install import profiles

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from dshd.files import write_atomic
-from dshd.paths import Home
+from dshd.base.paths import Home
+from dshd.platform.files import write_atomic
 
 SOURCE = Path(__file__).resolve().parents[1] / "shim"
 

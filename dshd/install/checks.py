@@ -1,6 +1,5 @@
 """`doctor`'s judgements. No I/O."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dshd import __version__
+from dshd.base.text import plural
 from dshd.daemon.state import STALE_LOGS
 from dshd.install import profiles, versions
 from dshd.install.facts import Facts
-from dshd.text import plural
 
 HEARTBEAT_SLACK_S = 3
 FAULT_WINDOW_S = 3600
@@ -61,12 +60,7 @@ def _daemon(facts: Facts) -> Finding:
 def _permissions(facts: Facts) -> Finding:
     if not facts.exposed:
         return Finding("permissions", True, "the socket and dshd's folders are private")
-    details = [
-        f"{path} {f'has mode {mode:o}' if ours else 'belongs to another user'}" for path, mode, ours in facts.exposed
-    ]
-    fixes = [
-        f"{'chmod go-rwx' if ours else 'sudo chown $USER'} {shlex.quote(str(path))}" for path, _, ours in facts.exposed
-    ]
+    details, fixes = zip(*facts.exposed, strict=True)
     return Finding("permissions", False, "; ".join(details), " && ".join(fixes))
 
 

@@ -1,22 +1,24 @@
 """What `doctor` looks at. This gathers; `checks.py` judges."""
 
-import os
 import re
 import shutil
-import stat
 import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from dshd import codec, jsonl
-from dshd.codec import Json
-from dshd.daemon.control import running_pid
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
 from dshd.daemon.state import State
-from dshd.errors import DshdError
 from dshd.install import bundle, profiles, record, service
-from dshd.paths import Home
+from dshd.install.control import running_pid
+from dshd.platform.files import exposure
+from dshd.platform.processes import is_alive
+from dshd.platform.transport import address_of
+from dshd.store import jsonl
 
 SESSIONS_READ = 200
 RIVALS = ("dsh-scalpel", "dsh-memory-router")
@@ -36,7 +38,7 @@ class Facts:
     now: float
     hello: Json | None
     pid: int | None
-    exposed: list[tuple[Path, int, bool]]  # A path that others can use, its mode, and whether it is ours.
+    exposed: list[tuple[str, str]]  # How others can reach a path, and the fix.
     installed_at: float | None
     record_error: DshdError | None
     service: tuple[str, bool] | None  # The manager, and whether the service is enabled.
@@ -96,15 +98,10 @@ def _read_json(path: Path) -> Json:
     return {}
 
 
-def _exposed(home: Home) -> list[tuple[Path, int, bool]]:
-    socket = Path(os.path.realpath(home.socket))
-    found = []
-    for path in dict.fromkeys((home.own, home.outputs, *([socket.parent] * home.socket.is_symlink()), socket)):
-        with suppress(OSError):
-            facts = path.stat()
-            if facts.st_mode & 0o077 or facts.st_uid != os.geteuid():
-                found.append((path, stat.S_IMODE(facts.st_mode), facts.st_uid == os.geteuid()))
-    return found
+def _exposed(home: Home) -> list[tuple[str, str]]:
+    socket = address_of(home.socket)
+    paths = dict.fromkeys((home.own, home.outputs, socket.parent, socket))
+    return list(filter(None, (exposure(path) for path in paths if path.exists())))
 
 
 def _dsh_versions(heartbeats: list[Heartbeat]) -> list[str]:
@@ -129,11 +126,10 @@ def _heartbeats(home: Home) -> list[Heartbeat]:
     """Newest first."""
     beats = []
     for path in home.heartbeats.glob("*.json"):
-        report, alive = _read_json(path), False
-        with suppress(OSError, KeyError, TypeError):
-            os.kill(report["pid"], 0)
-            alive = True
-        beats.append(Heartbeat(path.stat().st_mtime, alive, report))
+        report = _read_json(path)
+        beats.append(
+            Heartbeat(path.stat().st_mtime, isinstance(pid := report.get("pid"), int) and is_alive(pid), report)
+        )
     return sorted(beats, key=lambda beat: -beat.time)
 
 

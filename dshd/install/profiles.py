@@ -7,13 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dshd.codec import Json
-from dshd.errors import DshdError
-from dshd.files import make_private_dir, rewrite
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.base.userfile import ContentError, parse_bytes
 from dshd.install import record
 from dshd.install.record import Installation, ManifestEdit
-from dshd.paths import Home
-from dshd.userfile import ContentError, parse_bytes, read_bytes
+from dshd.platform.files import make_private_dir, rewrite
+from dshd.store.lastgood import read_bytes
 
 BUNDLE = "dshd-shim"
 MANIFEST = "package.json"

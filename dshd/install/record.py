@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from dshd.errors import DshdError
-from dshd.files import write_atomic
-from dshd.paths import Home
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.platform.files import write_atomic
 
 
 class ManifestEdit(msgspec.Struct, frozen=True):

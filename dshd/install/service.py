@@ -3,19 +3,20 @@
 from pathlib import Path
 
 import dshd
-from dshd.daemon import control
-from dshd.daemon.client import ping
-from dshd.errors import DshdError
-from dshd.install import managers, record
-from dshd.install.managers import Manager
-from dshd.paths import Home
+from dshd.base.clock import wait_until
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.install import control, record
+from dshd.platform import services
+from dshd.platform.client import ping
+from dshd.platform.services import Manager
 
 BUSY_GRACE_S = 3
 
 
 def owner(home: Home) -> Manager | None:
     installation = record.load(home)
-    return managers.KINDS[installation.service](home) if installation and installation.service else None
+    return services.KINDS[installation.service](home) if installation and installation.service else None
 
 
 def _allow_autostart(home: Home, allowed: bool) -> None:
@@ -29,12 +30,12 @@ def start(home: Home) -> bool:
     """Returns whether it had to be started."""
     _allow_autostart(home, True)
     if pid := control.running_pid(home):
-        if control.wait_until(lambda: ping(home), BUSY_GRACE_S):
+        if wait_until(lambda: ping(home), BUSY_GRACE_S):
             return False
         raise DshdError(f"a daemon is running (pid {pid}) but does not answer", fix="run `dshd restart`")
     if manager := owner(home):
         manager.start()
-        if not control.wait_until(lambda: ping(home), control.START_TIMEOUT_S):
+        if not wait_until(lambda: ping(home), control.START_TIMEOUT_S):
             raise DshdError(
                 f"{manager.kind} started dshd, but it does not answer", fix="run `dshd serve` to watch it try"
             )
@@ -56,7 +57,7 @@ def stop(home: Home) -> int | None:
 def install(home: Home, *, login_service: bool) -> list[str]:
     """Leave a daemon of this very version running. Returns what changed, in words."""
     changes = []
-    before, manager = owner(home), managers.available(home) if login_service else None
+    before, manager = owner(home), services.available(home) if login_service else None
     if before and type(before) is not type(manager):
         changes += _remove_service(home)
     installation = record.load(home) or record.Installation()

@@ -2,11 +2,11 @@
 
 import shutil
 
-from dshd.clock import now_ms
-from dshd.daemon.control import dshd_command
+from dshd.base.clock import now_ms
+from dshd.base.paths import Home
+from dshd.base.userfile import BrokenFileError
 from dshd.install import bundle, profiles, record
-from dshd.paths import Home
-from dshd.userfile import BrokenFileError
+from dshd.platform.processes import python_command
 
 
 def install(home: Home, chosen: list[str] | None) -> list[str]:
@@ -14,7 +14,7 @@ def install(home: Home, chosen: list[str] | None) -> list[str]:
     names = chosen or sorted({*profiles.existing(home), *profiles.STOCK_APPS})
     edits = {name: profiles.plan(home, name) for name in names}
     installation = record.load(home) or record.Installation()
-    installation.command = dshd_command()
+    installation.command = python_command()
     installation.profiles |= {name: edit for name, edit in edits.items() if edit.after != edit.before}
     installation.left_out = sorted({*profiles.existing(home)} - {*names, *installation.profiles})
     record.save(home, installation)  # First, so that `uninstall` can undo a setup that fails halfway.

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from dshd import codec
+from dshd.base import codec
 from dshd.sessions.turns import Call
 
 SHELLS = frozenset({"bash", "pwsh"})

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
+from dshd.base.text import plural
 from dshd.router.lines import HOST_LINE, MARK, Lines
-from dshd.text import plural
 
 MIN_CUT_CHARS = 120  # A gap costs the reader attention, so it has to buy more than its own marker.
 MIN_CLIPPED_CHARS = 80

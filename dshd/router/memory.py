@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dshd.base.ranges import Ranges
 from dshd.router.calls import call_key, file_of, files_changed, lines_asked
 from dshd.router.fold.cache import Source, ToolCache
 from dshd.router.lines import MARK, is_short_form
-from dshd.router.records import Record, original_name, record_key
 from dshd.scalpel.context import is_dropped
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Call, Message, Result
+from dshd.store.receipts import Receipt, original_name, receipt_key
 
 MIN_SOURCE_CHARS = 200
 OUTPUTS_FOLDER = "dshd/outputs"
@@ -22,20 +22,20 @@ SPILLED_MARK = " bytes. Full formatted result stored at: "
 class Shortened:
     message: Message
     key: str
-    record: Record  # Without its short form, which stays on disk.
+    receipt: Receipt  # Without its short form, which stays on disk.
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """What a logged result means for the ledger."""
 
-    record: Record | None = None
+    receipt: Receipt | None = None
     is_reread: bool = False
     was_too_small: bool = False
 
 
 class ToolMemory:
-    def __init__(self, cwd: str | None, find_record: Callable[[str], Record | None]) -> None:
+    def __init__(self, cwd: str | None, find_receipt: Callable[[str], Receipt | None]) -> None:
         self.cache = ToolCache()
         self.dropped = Ranges()  # The turns that the model is not being sent, as last known.
         self.shortened: list[Shortened] = []
@@ -45,7 +45,7 @@ class ToolMemory:
         self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
         self._cwd = cwd
         self._checked = self._late = 0
-        self._find_record = find_record
+        self._find_record = find_receipt
         self._awaiting_repeat: dict[str, tuple[Message, str]] = {}  # By call key, with the original's name.
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
@@ -56,7 +56,7 @@ class ToolMemory:
         Other new results change no answer, so this is all that a query needs to look at.
         """
         for item in self.shortened[self._checked :]:
-            self._late += any(is_lost(self.holders.get(link.target), self.dropped) for link in item.record.links)
+            self._late += any(is_lost(self.holders.get(link.target), self.dropped) for link in item.receipt.links)
         self._checked = len(self.shortened)
         return self._late
 
@@ -100,28 +100,28 @@ class ToolMemory:
             self.last_runs.pop(key, None)
             return Outcome()
 
-        record = self._commit(result) if is_short_form(result.text) else None
-        is_reread = record is None and self._is_reread(call, result.text)
+        receipt = self._commit(result) if is_short_form(result.text) else None
+        is_reread = receipt is None and self._is_reread(call, result.text)
         if REUSED_MARK not in result.text[:1000]:
             self.last_runs[key] = (call.id, message.time_ms)
-        if record:
-            self._awaiting_repeat[key] = (message, record.original)
+        if receipt:
+            self._awaiting_repeat[key] = (message, receipt.original)
         else:
             self._awaiting_repeat.pop(key, None)
-        self._take_view(result, record)
+        self._take_view(result, receipt)
         self._offer(Source(message.id, message, call.tool, call.subject, result.text))
-        return Outcome(record, is_reread, was_too_small and record is None)
+        return Outcome(receipt, is_reread, was_too_small and receipt is None)
 
-    def _commit(self, result: Result) -> Record | None:
-        key = record_key(result.call, result.text)
-        if record := self._find_record(key):
-            self.shortened.append(Shortened(result.message, key, record.without_text()))
-        return record
+    def _commit(self, result: Result) -> Receipt | None:
+        key = receipt_key(result.call, result.text)
+        if receipt := self._find_record(key):
+            self.shortened.append(Shortened(result.message, key, receipt.without_text()))
+        return receipt
 
-    def _take_view(self, result: Result, record: Record | None) -> None:
-        if (record or self._failed_edits or self._shortened_views) and (path := self._viewed_file(result.call)):
-            if record:
-                self._shortened_views[path] = (result.message, Ranges.of(record.folded_lines))
+    def _take_view(self, result: Result, receipt: Receipt | None) -> None:
+        if (receipt or self._failed_edits or self._shortened_views) and (path := self._viewed_file(result.call)):
+            if receipt:
+                self._shortened_views[path] = (result.message, Ranges.of(receipt.folded_lines))
             elif lines_asked(result.call) is None:
                 self._shortened_views.pop(path, None)
             self._failed_edits.discard(path)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from dshd.base.tokens import estimate
 from dshd.router.calls import lines_asked
 from dshd.router.cut import cut_by_shape
 from dshd.router.cut.numbers import NUMBER_EVERY, thin_line_numbers
@@ -16,10 +17,9 @@ from dshd.router.lines import HOST_LINE, MARK, note_position
 from dshd.router.noise import remove_noise
 from dshd.router.output import Output
 from dshd.router.presets import Budgets, Preset
-from dshd.router.records import Link, Record, original_name
 from dshd.router.rewrite import rewrite
 from dshd.sessions.turns import Call
-from dshd.tokens import estimate
+from dshd.store.receipts import Link, Receipt, original_name
 
 MIN_CHARS = 400  # Below this, nothing could save enough.
 MAX_CHARS = 1_000_000
@@ -42,7 +42,7 @@ class GraphHit:
 @dataclass(frozen=True, slots=True)
 class Proposal:
     text: str
-    record: Record
+    receipt: Receipt
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,8 +151,8 @@ class _Job:
         markers = [line for line in self.text[opening:].split("\n") if HOST_LINE.match(line)]
         short_form = self.text[:opening] + "\n".join([note, hit.text, *markers])
         saved = self._saving(short_form, MIN_SAVED_BY_RULE)
-        record = Record(session_id=self.around.session_id, original=self._name(), saved={"edg": saved}, node=hit.node)
-        return Proposal(short_form, record) if saved else None
+        receipt = Receipt(session_id=self.around.session_id, original=self._name(), saved={"edg": saved}, node=hit.node)
+        return Proposal(short_form, receipt) if saved else None
 
     def from_draft(self) -> Proposal | TooSmall | None:
         draft = self.draft
@@ -180,7 +180,7 @@ class _Job:
             if run.target
             for size in [draft.size(range(run.start, run.start + run.count)) - len(rendered[positions[run.start]])]
         )
-        record = Record(
+        receipt = Receipt(
             session_id=self.around.session_id,
             original=self._name(),
             saved={account: tokens for account, tokens in (("dedupe", saved - trimmed), ("trim", trimmed)) if tokens},
@@ -188,7 +188,7 @@ class _Job:
             folded_lines=self._folded_lines(),
             short_form=short_form if links else "",
         )
-        return Proposal(short_form, record)
+        return Proposal(short_form, receipt)
 
     def _saving(self, short_form: str, at_least: int) -> int:
         """0 unless it is worth a second look by the model, and DSH will leave the short form whole."""

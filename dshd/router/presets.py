@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from dshd.base.settings import PresetName, RouterSettings
 from dshd.sessions.events import Header, bare_id
-from dshd.settings import PresetName, RouterSettings
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
 """Skipping a call that the user has declared safe to answer from an earlier run. No I/O."""
 
-from dshd.matching import CallMatch
+from dshd.base.matching import CallMatch
+from dshd.base.settings import RouterSettings
 from dshd.router.calls import call_key
 from dshd.router.memory import REUSED_MARK, ToolMemory
 from dshd.sessions.turns import Call
-from dshd.settings import RouterSettings
 
 
 def reusable_tools(settings: RouterSettings) -> list[str]:

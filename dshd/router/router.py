@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from dshd.patterns import Pattern
+from dshd.base.patterns import Pattern
+from dshd.base.settings import RouterSettings
 from dshd.router import pipeline
 from dshd.router.calls import command_of, purpose_of
 from dshd.router.fold.cache import Source
@@ -15,11 +16,10 @@ from dshd.router.graph.nodes import Graph
 from dshd.router.memory import ToolMemory, is_lost
 from dshd.router.pipeline import GraphHit, Proposal, Surroundings, TooSmall
 from dshd.router.presets import PRESETS
-from dshd.router.records import record_key
-from dshd.router.store import Store
 from dshd.sessions.events import Header, command_status
 from dshd.sessions.turns import Call
-from dshd.settings import RouterSettings
+from dshd.store.originals import Originals
+from dshd.store.receipts import receipt_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ class Arrival:
 class Router:
     settings: RouterSettings
     graph: Graph
-    store: Store
+    store: Originals
     on_failure: Callable[[str, BaseException], None]
 
     async def route(self, output: Arrival) -> Proposal | None:
@@ -88,9 +88,9 @@ class Router:
         self.on_failure(f"graph.node_failed:{node}", error)
 
     def _store(self, output: Arrival, proposal: Proposal) -> bool:
-        key = record_key(output.call, proposal.text)
+        key = receipt_key(output.call, proposal.text)
         try:
-            return self.store.save(key, output.text, proposal.record, self.settings.max_store_mb * 2**20)
+            return self.store.save(key, output.text, proposal.receipt, self.settings.max_store_mb * 2**20)
         except OSError as error:
             self.on_failure("router.not_stored", error)
             return False

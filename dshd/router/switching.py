@@ -2,19 +2,20 @@
 
 import tomlkit
 
-from dshd.files import exclusive_lock, rewrite
-from dshd.paths import Home
+from dshd.base.paths import Home
+from dshd.base.settings import PresetName, parse_settings
+from dshd.base.userfile import parse_bytes
+from dshd.platform.files import rewrite
+from dshd.platform.locks import edit_lock
 from dshd.sessions.events import bare_id
-from dshd.settings import PresetName, parse_settings
-from dshd.userfile import parse_bytes, read_bytes
+from dshd.store.lastgood import read_bytes
 
-LOCK_WAIT_S = 30
 BOM = "\ufeff"
 
 
 def switch_preset(home: Home, preset: PresetName | None, session_id: str | None) -> None:
     """None takes a session's own preset away. Raises, and writes nothing, if the file is broken."""
-    with exclusive_lock(home.rules_lock, LOCK_WAIT_S):
+    with edit_lock(home.rules_lock):
         data = read_bytes(home.settings) or b""
         parse_bytes(home.settings, data, parse_settings)
         if (edited := _with_preset(data.decode(), preset, session_id).encode()) != data:

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dshd.base.ranges import Ranges
+from dshd.base.settings import Price
 from dshd.scalpel.context import sent_messages, sent_tokens
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Session
-from dshd.settings import Price
 
 
 class Fit(NamedTuple):

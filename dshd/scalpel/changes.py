@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from dshd.errors import DshdError
-from dshd.scalpel.ranges import Ranges
+from dshd.base.errors import DshdError
+from dshd.base.ranges import Ranges
 from dshd.scalpel.rules import Rule
 from dshd.sessions.turns import Session
 

@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Iterator, Mapping
 from itertools import dropwhile
 
-from dshd.codec import Json
-from dshd.scalpel.ranges import Ranges
+from dshd.base.codec import Json
+from dshd.base.ranges import Ranges
+from dshd.base.text import clip
 from dshd.sessions.turns import Message, Session, Turn
-from dshd.text import clip
 
 LARGEST_RESULTS = 5
 

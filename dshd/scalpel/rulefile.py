@@ -6,15 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from dshd import codec
-from dshd.codec import Json
-from dshd.files import exclusive_lock, rewrite, write_atomic
-from dshd.paths import Home
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.paths import Home
+from dshd.base.userfile import has_comments, parse_bytes, parse_json
+from dshd.platform.files import rewrite, write_atomic
+from dshd.platform.locks import edit_lock
 from dshd.scalpel.rules import VERSION, Rule, Rules, rules_of
 from dshd.sessions.events import bare_id
-from dshd.userfile import has_comments, parse_bytes, parse_json, read_bytes
+from dshd.store.lastgood import read_bytes
 
-LOCK_WAIT_S = 30
 OWN_KEYS = ("dropTurns", "keepTurns", "dryRun")
 SPREAD_RANGE = re.compile(r"\[\n\s+(\d+),\n\s+(\d+)\n\s+\]")
 
@@ -27,7 +28,7 @@ class Edited(NamedTuple):
 
 def edit_rule(home: Home, session_id: str, change: Callable[[Rule], Rule]) -> Edited:
     """Raises, and writes nothing, if the file is broken."""
-    with exclusive_lock(home.rules_lock, LOCK_WAIT_S):
+    with edit_lock(home.rules_lock):
         data = read_bytes(home.rules)
         text, document, rules = ("", {}, {}) if data is None else parse_bytes(home.rules, data, _parse)
         before = rules.get(bare_id(session_id), Rule(session_id))

@@ -6,11 +6,11 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from dshd.codec import Json
-from dshd.scalpel.ranges import Ranges
+from dshd.base.codec import Json
+from dshd.base.ranges import Ranges
+from dshd.base.userfile import ContentError, line_of, parse_json
 from dshd.sessions.events import bare_id
 from dshd.sessions.lineage import Ancestor
-from dshd.userfile import ContentError, line_of, parse_json
 
 VERSION = 1
 MAX_TURN = 2**53

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from dshd.errors import DshdError
+from dshd.base.errors import DshdError
 from dshd.sessions.events import ID_PREFIX, Header, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
-from dshd import codec
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.codec import Json
 
 NEWEST_VERSION = 4
 ID_PREFIX = "session-"

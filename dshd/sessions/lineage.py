@@ -7,7 +7,7 @@ session's signature.
 
 from typing import NamedTuple
 
-from dshd.codec import Json
+from dshd.base.codec import Json
 from dshd.sessions.events import Header, message_of
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,9 +10,10 @@ from typing import Generic, Protocol, TypeVar
 
 import zstandard
 
-from dshd import codec
-from dshd.codec import Json
-from dshd.errors import DshdError
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.platform.files import open_regular, read_at
 from dshd.sessions.events import Header, message_of, parse_event, result_of, text_of
 from dshd.sessions.frames import MAX_FRAME_BYTES, FrameError, plain_frames, zstd_frames
 from dshd.sessions.turns import Message, Session
@@ -49,7 +49,7 @@ class LogFile:
     def frames(self, offset: int, block_bytes: int = BLOCK_BYTES) -> Iterator[tuple[bytes, int]]:
         """The whole frames in one block from `offset`, with their end offsets. The block grows to fit a long frame."""
         while True:
-            data = os.pread(self.descriptor, block_bytes, offset)
+            data = read_at(self.descriptor, offset, block_bytes)
             end = 0
             for payload, end in zstd_frames(data, self._context) if self.path.suffix == ".zstd" else plain_frames(data):
                 yield payload, offset + end
@@ -85,13 +85,8 @@ _CONTEXT = zstandard.ZstdDecompressor()
 @contextmanager
 def open_log(path: Path) -> Iterator[LogFile]:
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-                raise UnreadableLogError(path, "not a regular file")
-            yield LogFile(path, descriptor, _CONTEXT)
-        finally:
-            os.close(descriptor)
+        with open_regular(path) as file:
+            yield LogFile(path, file.fileno(), _CONTEXT)
     except OSError as error:
         raise UnreadableLogError(path, error.strerror) from error
 
@@ -144,7 +139,7 @@ class Tail(Generic[F]):
 
     def _read_fingerprint(self, log: LogFile) -> bytes:
         length = min(self.offset, FINGERPRINT_BYTES)
-        return os.pread(log.descriptor, length, self.offset - length)
+        return read_at(log.descriptor, self.offset - length, length)
 
     def _fold_block(self, log: LogFile) -> None:
         decoded, apply = 0, self.state.apply

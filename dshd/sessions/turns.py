@@ -10,12 +10,12 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import ClassVar, Literal
 
-from dshd import codec
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.text import clip
+from dshd.base.tokens import estimate
 from dshd.sessions.events import Header, Usage, command_status, message_of, open_todos, result_of, text_of, usage_of
 from dshd.sessions.lineage import Lineage
-from dshd.text import clip
-from dshd.tokens import estimate
 
 PROMPT_CHARS = 200
 SUBJECT_CHARS = 300

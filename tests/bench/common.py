@@ -9,8 +9,8 @@ from pathlib import Path
 
 import zstandard
 
+from dshd.demo.synthetic import like_the_host
 from dshd.sessions.frames import zstd_frames
-from dshd.sessions.synthetic import like_the_host
 from tests.support.needs import program, shared
 from tests.support.product import Dshd
 

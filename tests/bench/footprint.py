@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from dshd.daemon.watcher import RESCAN_S
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from tests.bench.common import MB, big_log, resident_mb
 from tests.bench.reading import fill
 from tests.support.logs import Log

@@ -8,7 +8,7 @@ import threading
 import time
 from statistics import mean, median
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from dshd.sessions.events import text_of
 from tests.bench.common import MB, big_log, quantile, seconds
 from tests.bench.texts import chinese_pair

@@ -5,12 +5,12 @@ import tracemalloc
 from pathlib import Path
 from statistics import median
 
+from dshd.base.tokens import estimate
 from dshd.compare.table import compare
 from dshd.router import pipeline
 from dshd.router.fold.cache import ToolCache
 from dshd.router.presets import PRESETS
 from dshd.sessions.turns import Call
-from dshd.tokens import estimate
 from tests.bench.common import seconds
 from tests.support.needs import real_tokens, shared
 

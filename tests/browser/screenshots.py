@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dshd.router.cases import failing_test_run, source_file
+from dshd.demo.samples import failing_test_run, source_file
 from tests.browser.ui import web_ui
 from tests.support.host import Host
 from tests.support.mock_model import call

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from tests.support.agent import Agent
 from tests.support.product import put_on_path
 

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import pytest
 
-from dshd import jsonl
-from dshd.daemon.client import ping
+from dshd.base.tokens import estimate
 from dshd.daemon.server import MAX_REQUEST_BYTES
-from dshd.router.cases import failing_test_run
-from dshd.sessions.synthetic import like_the_host
-from dshd.tokens import estimate
+from dshd.demo.samples import failing_test_run
+from dshd.demo.synthetic import like_the_host
+from dshd.platform.client import ping
+from dshd.store import jsonl
 from tests.support.agent import Agent, original_of
 from tests.support.needs import program
 from tests.support.product import DSHD, read_lines, wait_for
@@ -26,14 +26,14 @@ from tests.support.product import DSHD, read_lines, wait_for
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's own limits")
 SERVE_WITH_A_SMALL_LEDGER = """
 from dshd.cli.main import main
-from dshd.ledger import book
+from dshd.costs import records as book
 book.MAX_PART_BYTES = 1500
 main(["serve"])
 """
 DROP_UNTIL_KILLED = """
 import dataclasses, sys
-from dshd.paths import find_home
-from dshd.scalpel.ranges import Ranges
+from dshd.base.paths import find_home
+from dshd.base.ranges import Ranges
 from dshd.scalpel.rulefile import edit_rule
 for turn in range(int(sys.argv[1]), 10**6, 2):
     edit_rule(find_home(None), "s", lambda rule: dataclasses.replace(rule, drop=rule.drop | Ranges.span(turn, turn)))

@@ -1,9 +1,9 @@
 import json
 
-from dshd import jsonl
+from dshd.costs import records as book
 from dshd.daemon import logs
-from dshd.ledger import book
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
+from dshd.store import jsonl
 from tests.support.agent import Agent
 from tests.support.product import read_lines, wait_for
 

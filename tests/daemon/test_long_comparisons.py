@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
+from dshd.base.errors import DshdError
 from dshd.compare import table
 from dshd.daemon.comparing import MAX_CHARS_IN_THREAD
 from dshd.daemon.operations import perform
-from dshd.errors import DshdError
 from tests.support.product import wait_for
 
 

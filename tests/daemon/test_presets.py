@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from tests.support.agent import Agent
 from tests.support.product import read_lines
 

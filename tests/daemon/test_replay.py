@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file
 from tests.support.needs import shared
 from tests.support.product import read_lines, snapshot

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from dshd.install import service, units
-from dshd.paths import Home
+from dshd.base.paths import Home
+from dshd.install import service
+from dshd.platform import units
 from tests.support.needs import program
 from tests.support.product import Dshd, put_on_path
 

@@ -1,7 +1,7 @@
 import pytest
 from rich.cells import cell_len
 
-from dshd.tokens import estimate
+from dshd.base.tokens import estimate
 from tests.support.agent import numbered_file
 
 HOSTILE = "\x1b]0;title\x07\x1b[2J [bold red]x[/] [/nope] :smile: \r\x9b\u202e 中文宽字符" * 3

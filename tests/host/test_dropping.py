@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import pytest
 
-from dshd.daemon.server import bound_socket
+from dshd.platform.transport import bound_socket
 from tests.support.mock_model import call
 from tests.support.needs import real_tokens
 from tests.support.product import read_lines, wait_for

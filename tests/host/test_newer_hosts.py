@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from dshd.demo.samples import failing_test_run
 from dshd.install import versions
-from dshd.router.cases import failing_test_run
 from tests.host.test_dropping import SESSION, ask, turns_in
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
 from tests.support.host import HERE

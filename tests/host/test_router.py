@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file, original_of
 from tests.support.mock_model import call
 from tests.support.needs import program

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dshd.daemon.operations import perform
 from dshd.daemon.state import State
-from dshd.router.cases import read_step
+from dshd.demo.samples import read_step
 from tests.support.logs import message_of
 
 ORIGINAL = re.compile(r"Full text: (.+?\.txt)\]")

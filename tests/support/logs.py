@@ -1,6 +1,6 @@
 """Made-up session logs, with the rewrites that DSH's compaction and pruner make."""
 
-from dshd.sessions.synthetic import SyntheticLog
+from dshd.demo.synthetic import SyntheticLog
 from dshd.sessions.tail import Tail
 from dshd.sessions.turns import Session
 

@@ -10,8 +10,8 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from dshd.daemon.control import running_pid
-from dshd.paths import Home
+from dshd.base.paths import Home
+from dshd.install.control import running_pid
 
 DSHD = Path(sys.executable).with_name("dshd")
 WAIT_S = 30

@@ -3,14 +3,14 @@ import os
 
 import pytest
 
+from dshd.base.ranges import Ranges
+from dshd.base.tokens import estimate
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline
 from dshd.continuity.work import derive, prose_of
 from dshd.daemon import carrying
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.tail import Tail
 from dshd.sessions.turns import Session
-from dshd.tokens import estimate
 from tests.support.product import snapshot
 
 GOAL = "Add retries with backoff to the payment client"

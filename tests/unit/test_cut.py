@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file, original_of
 from tests.support.outputs import around, eslint, git_log, json_list, rustc
 

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from dshd.daemon import orphans
+from dshd.demo.samples import failing_test_run
 from dshd.router import pipeline
-from dshd.router.cases import failing_test_run
 from dshd.router.fold import cache
 from tests.support.agent import Agent, numbered_file, original_of
 from tests.support.outputs import eslint, names
@@ -250,7 +250,7 @@ def test_originals_are_kept_while_their_session_or_a_fork_of_it_exists(agent, se
     assert inherited.exists() and not own.exists()
     delete(fork)
     collect()
-    assert not inherited.exists() and not list(dshd.home.records.iterdir())
+    assert not inherited.exists() and not list(dshd.home.receipts.iterdir())
 
 
 def test_a_stage_that_throws_is_skipped(agent, service, monkeypatch):

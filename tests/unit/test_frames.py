@@ -3,9 +3,9 @@ import random
 import pytest
 import zstandard
 
+from dshd.demo.synthetic import like_the_host
 from dshd.sessions import frames
 from dshd.sessions.frames import FrameError, plain_frames, zstd_frames
-from dshd.sessions.synthetic import like_the_host
 
 
 def walk(data):

@@ -9,12 +9,12 @@ from contextlib import suppress
 import pytest
 import zstandard
 
+from dshd.base.errors import DshdError
 from dshd.daemon.operations import OPERATIONS
 from dshd.daemon.server import answer_line
-from dshd.errors import DshdError
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
+from dshd.demo.synthetic import like_the_host
 from dshd.sessions.frames import FrameError, zstd_frames
-from dshd.sessions.synthetic import like_the_host
 from tests.support.agent import numbered_file, original_of
 from tests.support.logs import random_session
 from tests.support.product import snapshot

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from dshd.router.cases import failing_test_run
+from dshd.demo.samples import failing_test_run
 from dshd.router.graph.nodes import EXAMPLE
 from tests.support.agent import numbered_file, original_of
 

@@ -3,12 +3,12 @@ import random
 
 import pytest
 
+from dshd.base.ranges import Ranges
 from dshd.daemon import index
 from dshd.daemon.state import State
+from dshd.demo.synthetic import like_the_host
 from dshd.scalpel.context import messages_to_leave_out, turn_row
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.events import Usage
-from dshd.sessions.synthetic import like_the_host
 from dshd.sessions.tail import Tail
 from dshd.sessions.turns import Session
 from tests.support.logs import message_of, random_session

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dshd import jsonl
-from dshd.ledger import book
-from dshd.router.cases import failing_test_run
-from dshd.tokens import estimate
+from dshd.base.tokens import estimate
+from dshd.costs import records as book
+from dshd.demo.samples import failing_test_run
+from dshd.store import jsonl
 from tests.support.agent import Agent, numbered_file
 from tests.support.product import read_lines
 

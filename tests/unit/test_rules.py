@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from dshd.scalpel.ranges import Ranges
+from dshd.base.ranges import Ranges
+from dshd.base.userfile import BrokenFileError, parse_bytes
 from dshd.scalpel.rules import in_force, parse_rules
 from dshd.sessions.lineage import Ancestor
-from dshd.userfile import BrokenFileError, parse_bytes
 
 CLEAN = '{\n "version": 1,\n "sessions": {\n  "session-a": {"dropTurns": [[2, 3]]}\n }\n}\n'
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dshd.tokens import estimate
+from dshd.base.tokens import estimate
 from tests.support.needs import real_tokens
 
 CHINESE = (

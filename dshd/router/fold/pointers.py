@@ -5,11 +5,11 @@ A pointer uses only what the model has: a tool, a path or command, line numbers,
 
 import re
 
+from dshd.base.text import clip
 from dshd.router.calls import LEADING_CD, SHELLS
 from dshd.router.fold.cache import Source
 from dshd.router.lines import Lines
 from dshd.sessions.turns import SUBJECT_CHARS
-from dshd.text import clip
 
 WORD = re.compile(r"[^\W\d_]{3}|[\u4e00-\u9fff]{2}")
 QUOTE_CHARS = 24

@@ -10,17 +10,17 @@ from typing import Any
 
 import msgspec
 
-from dshd import codec
-from dshd.codec import Json
-from dshd.files import read_regular
-from dshd.matching import as_text
-from dshd.patterns import Pattern
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.matching import as_text
+from dshd.base.patterns import Pattern
+from dshd.base.text import plural
+from dshd.platform.files import read_regular
 from dshd.router import lines
 from dshd.router.graph import nodes
 from dshd.router.graph.nodes import TEMPLATE, AnyAction, Guard, Node
 from dshd.router.pipeline import GraphHit
 from dshd.sessions.turns import Call
-from dshd.text import plural
 
 MAX_FILE_BYTES = 16 << 20
 MAX_OUTPUT_CHARS = 8000

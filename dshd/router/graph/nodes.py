@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from dshd.codec import Json
-from dshd.matching import CallMatch
-from dshd.patterns import Pattern
-from dshd.userfile import ContentError, line_of, parse_json
+from dshd.base.codec import Json
+from dshd.base.matching import CallMatch
+from dshd.base.patterns import Pattern
+from dshd.base.userfile import ContentError, line_of, parse_json
 
 VERSION = 1
 EXAMPLE = Path(__file__).with_name("edg.example.json")

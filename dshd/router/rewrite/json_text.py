@@ -5,11 +5,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from dshd.base.tokens import estimate
 from dshd.router.draft import Draft
 from dshd.router.lines import MARK
 from dshd.router.output import Output
 from dshd.router.signals import ERROR
-from dshd.tokens import estimate
 
 MIN_ROWS = 5
 NAMES_A_FILE = re.compile(r"\.json[c5]?\b")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
+from dshd.base.ranges import Ranges
 from dshd.router.memory import Shortened, is_lost
-from dshd.router.records import Link
 from dshd.scalpel.context import is_dropped
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Message
+from dshd.store.receipts import Link
 
 Restores = list[tuple[Shortened, list[Link]]]
 
@@ -21,10 +21,10 @@ def plan(
     restores: Restores = []
     back: dict[str, list[tuple[Link, Message]]] = {}
     for item in shortened:
-        if not item.record.links or is_lost(item.message, dropped):
+        if not item.receipt.links or is_lost(item.message, dropped):
             continue
         needed = []
-        for link in item.record.links:
+        for link in item.receipt.links:
             holder = holders.get(link.target)
             lost = (holder and is_dropped(holder, dropped)) if only_dropped else is_lost(holder, dropped)
             if lost and not any(

@@ -1,16 +1,10 @@
-"""Private folders, bounded reads, whole-or-nothing writes and locks."""
+"""Private folders, bounded reads and whole-or-nothing writes."""
 
-import fcntl
 import os
+import shlex
 import stat
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-
-from dshd.errors import DshdError
-
-LOCK_POLL_S = 0.01
+from typing import BinaryIO
 
 
 def make_private_dir(path: Path) -> None:
@@ -41,18 +35,42 @@ def _open_without_links(path: Path, flags: int) -> int:
         os.close(folder)
 
 
-def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes:
-    """The bytes of a regular file. A pipe or a device in its place must not hang the reader."""
+def open_regular(path: Path, *, resolved: bool = False) -> BinaryIO:
+    """For reading. A pipe or a device in a file's place must not hang the reader."""
     descriptor = (_open_without_links if resolved else os.open)(path, os.O_RDONLY | os.O_NONBLOCK)
-    try:
-        facts = os.fstat(descriptor)
-        if not stat.S_ISREG(facts.st_mode):
-            raise OSError(0, "not a regular file", str(path))
-        if facts.st_size > max_bytes:
-            raise OSError(0, f"larger than the limit of {max_bytes:,} bytes", str(path))
-        return os.read(descriptor, facts.st_size)
-    finally:
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
+        raise OSError(0, "not a regular file", str(path))
+    return open(descriptor, "rb", buffering=0)
+
+
+def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes:
+    with open_regular(path, resolved=resolved) as file:
+        if (size := os.fstat(file.fileno()).st_size) > max_bytes:
+            raise OSError(0, f"larger than the limit of {max_bytes:,} bytes", str(path))
+        return file.read(size)
+
+
+def read_at(descriptor: int, offset: int, length: int) -> bytes:
+    return os.pread(descriptor, length, offset)
+
+
+def claim_folder(path: Path) -> None:
+    """Make it private, with all that this process creates. The user may have made it, to hold config.toml."""
+    os.umask(0o077)
+    make_private_dir(path)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o700)
+
+
+def exposure(path: Path) -> tuple[str, str] | None:
+    """How other users can reach this path, if they can, and the command that ends that."""
+    facts = path.stat()
+    if facts.st_uid != os.geteuid():
+        return f"{path} belongs to another user", f"sudo chown $USER {shlex.quote(str(path))}"
+    if facts.st_mode & 0o077:
+        return f"{path} has mode {stat.S_IMODE(facts.st_mode):o}", f"chmod go-rwx {shlex.quote(str(path))}"
+    return None
 
 
 def write_atomic(path: Path, data: bytes, *, durable: bool = False, mode: int | None = None) -> None:
@@ -91,26 +109,3 @@ def rewrite(path: Path, data: bytes) -> None:
     target = path.resolve()
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
     write_atomic(target, data, durable=True, mode=mode)
-
-
-@contextmanager
-def exclusive_lock(path: Path, wait_s: float) -> Iterator[int]:
-    """Hold a lock that the kernel frees if we die. Yields its descriptor."""
-    descriptor = open_private(path, os.O_RDWR)
-    try:
-        deadline = time.monotonic() + wait_s
-        while not try_lock(descriptor, fcntl.LOCK_EX):
-            if time.monotonic() > deadline:
-                raise DshdError(f"another dshd process holds {path}", fix="let it finish, then retry", code="locked")
-            time.sleep(LOCK_POLL_S)
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def try_lock(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -10,12 +10,12 @@ from typing import Self
 
 import zstandard
 
-from dshd import codec
-from dshd.clock import now_ms
-from dshd.codec import Json
+from dshd.base import codec
+from dshd.base.clock import now_ms
+from dshd.base.codec import Json
+from dshd.base.tokens import estimate
 from dshd.sessions.catalog import CURRENT_LOG_NAME
 from dshd.sessions.events import NEWEST_VERSION, folder_name
-from dshd.tokens import estimate
 
 SYSTEM_PROMPT = "You are a coding agent."
 MODEL = "deepseek-flash"

@@ -1,4 +1,4 @@
-"""The originals of shortened results, and the records that tie them to a log."""
+"""The originals of shortened results, and the receipts that tie them to a log."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -7,19 +7,19 @@ from pathlib import Path
 
 import msgspec
 
-from dshd import codec
-from dshd.files import delete_scratch_of_others, write_atomic
-from dshd.paths import Home
-from dshd.router.records import Record, original_name
+from dshd.base import codec
+from dshd.base.paths import Home
+from dshd.platform.files import delete_scratch_of_others, write_atomic
 from dshd.sessions.events import folder_name
+from dshd.store.receipts import Receipt, original_name
 
 BLOCK_BYTES = 4096
 
 
-class Store:
+class Originals:
     def __init__(self, home: Home) -> None:
         self.outputs = home.outputs
-        self.records = home.records
+        self.receipts = home.receipts
         self._owners = home.owners
         self._used_bytes: int | None = None
         self._was_full = False
@@ -36,22 +36,22 @@ class Store:
         return self._used_bytes is None or self._was_full
 
     def measure(self) -> int:
-        return _folder_bytes(self.outputs) + _folder_bytes(self.records)
+        return _folder_bytes(self.outputs) + _folder_bytes(self.receipts)
 
     def set_measured(self, used_bytes: int) -> None:
         self._used_bytes, self._was_full = used_bytes, False
 
-    def save(self, key: str, original: str, record: Record, max_bytes: float) -> bool:
+    def save(self, key: str, original: str, receipt: Receipt, max_bytes: float) -> bool:
         """False at the cap. Both files are in place when this returns, so that no reply names a missing file."""
-        data, notes = codec.utf8(original), _encode(record)
+        data, notes = codec.utf8(original), _encode(receipt)
         needed = _on_disk(len(data)) + _on_disk(len(notes))
         if self.used_bytes + needed > max_bytes:
             self._was_full = True
             return False
-        self._note_owner(record.session_id)
-        write_atomic(self.outputs / record.original, data)
-        if self.record(key) is None:  # The first proposal of a text stands: a later caller cannot change its links.
-            write_atomic(self.records / key, notes)
+        self._note_owner(receipt.session_id)
+        write_atomic(self.outputs / receipt.original, data)
+        if self.receipt(key) is None:  # The first proposal of a text stands: a later caller cannot change its links.
+            write_atomic(self.receipts / key, notes)
         self._used_bytes = self.used_bytes + needed
         return True
 
@@ -61,20 +61,20 @@ class Store:
             write_atomic(marker, b"")
 
     def release(self, is_gone: Callable[[str], bool], heirs: Mapping[str, str]) -> set[str]:
-        """Delete the records of sessions that are gone, or pass them to a fork. Returns the originals left unused."""
+        """Delete the receipts of sessions that are gone, or pass them to a fork. Returns the originals left unused."""
         released, used = set(), set()
-        for path in self.records.glob("[!.]*"):
-            record = self.record(path.name)
-            if record is None:
+        for path in self.receipts.glob("[!.]*"):
+            receipt = self.receipt(path.name)
+            if receipt is None:
                 continue
-            if is_gone(record.session_id):
+            if is_gone(receipt.session_id):
                 if path.name not in heirs:
                     path.unlink()
-                    released.add(record.original)
+                    released.add(receipt.original)
                     continue
                 self._note_owner(heirs[path.name])
-                write_atomic(path, _encode(msgspec.structs.replace(record, session_id=heirs[path.name])))
-            used.add(record.original)
+                write_atomic(path, _encode(msgspec.structs.replace(receipt, session_id=heirs[path.name])))
+            used.add(receipt.original)
         return released - used
 
     def delete_originals(self, names: Iterable[str], unchanged_since: float) -> None:
@@ -86,41 +86,41 @@ class Store:
 
     def delete_half_written(self) -> None:
         """For the daemon alone, whose lock makes it the only writer."""
-        for folder in (self.outputs, self.records, self._owners):
+        for folder in (self.outputs, self.receipts, self._owners):
             delete_scratch_of_others(folder)
 
-    def record(self, key: str) -> Record | None:
+    def receipt(self, key: str) -> Receipt | None:
         try:
-            return msgspec.convert(codec.loads((self.records / key).read_bytes()), Record)
+            return msgspec.convert(codec.loads((self.receipts / key).read_bytes()), Receipt)
         except (OSError, ValueError):
             return None
 
-    def original(self, record: Record) -> str | None:
+    def original(self, receipt: Receipt) -> str | None:
         """None unless the file still matches the hash that is its name."""
         try:
-            text = (self.outputs / record.original).read_bytes().decode()
+            text = (self.outputs / receipt.original).read_bytes().decode()
         except (OSError, ValueError):
             return None
-        return text if original_name(text) == record.original else None
+        return text if original_name(text) == receipt.original else None
 
 
-class ScratchStore(Store):
+class ScratchOriginals(Originals):
     """Reads what the home has, and keeps what is new in memory. A replay must change nothing."""
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)
-        self._new: dict[str, Record] = {}
+        self._new: dict[str, Receipt] = {}
 
-    def save(self, key: str, original: str, record: Record, max_bytes: float) -> bool:
-        self._new[key] = record.without_text()
+    def save(self, key: str, original: str, receipt: Receipt, max_bytes: float) -> bool:
+        self._new[key] = receipt.without_text()
         return True
 
-    def record(self, key: str) -> Record | None:
-        return self._new.get(key) or super().record(key)
+    def receipt(self, key: str) -> Receipt | None:
+        return self._new.get(key) or super().receipt(key)
 
 
-def _encode(record: Record) -> bytes:
-    return codec.dumps(msgspec.to_builtins(record))
+def _encode(receipt: Receipt) -> bytes:
+    return codec.dumps(msgspec.to_builtins(receipt))
 
 
 def _on_disk(size: int) -> int:

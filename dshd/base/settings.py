@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
-from dshd.matching import CallMatch
-from dshd.patterns import Pattern
-from dshd.userfile import ContentError, line_of
+from dshd.base.matching import CallMatch
+from dshd.base.patterns import Pattern
+from dshd.base.userfile import ContentError, line_of
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]

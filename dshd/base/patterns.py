@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from dshd.userfile import ContentError
+from dshd.base.userfile import ContentError
 
 TIMEOUT_S = 0.05
 MAX_PATTERN_CHARS = 2000

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from dshd.codec import Json
-from dshd.sessions.synthetic import SyntheticLog
+from dshd.base.codec import Json
+from dshd.demo.synthetic import SyntheticLog
 
 Step = tuple[str, Json, str]  # A tool, its arguments and its output.
 NOUNS = ("order", "invoice", "refund", "coupon", "parcel", "basket", "account", "review")

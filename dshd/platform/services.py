@@ -8,12 +8,13 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
-from dshd import codec
-from dshd.daemon.control import dshd_command, wait_until
-from dshd.errors import DshdError
-from dshd.files import make_private_dir, write_atomic
-from dshd.install import units
-from dshd.paths import Home, default_root
+from dshd.base import codec
+from dshd.base.clock import wait_until
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home, default_root
+from dshd.platform import units
+from dshd.platform.files import make_private_dir, write_atomic
+from dshd.platform.processes import python_command
 
 TIMEOUT_S = 100  # systemd gives a start 90 seconds.
 STOP_TIMEOUT_S = 15
@@ -41,7 +42,7 @@ class Manager(ABC):
         self.home = home
         # Each DSH home has a daemon, and so a service, of its own.
         self.name = "dshd" if home.root == default_root() else f"dshd-{codec.digest(str(home.root))[:8]}"
-        self.command = [*dshd_command(), "serve", "--home", str(home.root)]
+        self.command = [*python_command(), "serve", "--home", str(home.root)]
 
     @property
     @abstractmethod

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date
 
-from dshd.codec import Json
-from dshd.ledger.tally import COSTS, SAVINGS, Amounts, Key
-from dshd.prices import cost, price_on
-from dshd.settings import LedgerSettings
+from dshd.base.codec import Json
+from dshd.base.settings import LedgerSettings
+from dshd.costs.prices import cost, price_on
+from dshd.costs.tally import COSTS, SAVINGS, Amounts, Key
 
 Row = tuple[Key, Amounts, float | None]
 MONEY_DIGITS = 8

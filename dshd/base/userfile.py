@@ -4,15 +4,12 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from dshd.codec import Json
-from dshd.errors import DshdError
-from dshd.files import read_regular, write_atomic
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 
-MAX_FILE_BYTES = 4 << 20
 MAX_COMMENTED_CHARS = 256 << 10  # The JSON5 reader is some hundred times slower than the plain one.
 STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?P<comment>/[/*])""", re.DOTALL)
 LOOKALIKE = re.compile("[\u00a0\u200b\u3000“”‘’，：＝｛｝【】]")
@@ -37,16 +34,6 @@ class BrokenFileError(DshdError):
 
     def describe(self) -> Json:
         return {**self.details, "message": self.message}
-
-
-def read_bytes(path: Path) -> bytes | None:
-    """None if there is no such file."""
-    try:
-        return read_regular(path, MAX_FILE_BYTES)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise BrokenFileError(path, f"cannot be read: {error.strerror}") from error
 
 
 def parse_bytes(path: Path, data: bytes, parse: Callable[[str], T]) -> T:
@@ -108,60 +95,3 @@ def line_of(text: str, name: str) -> int | None:
     """The first line on which `name` stands as a whole key or string."""
     found = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text)
     return text.count("\n", 0, found.start()) + 1 if found else None
-
-
-class LastGood(Generic[T]):
-    """A file's current meaning: its content, or while that is broken the last content that was not."""
-
-    def __init__(self, path: Path, copies: Path, parse: Callable[[str], T], absent: T) -> None:
-        self.path = path
-        self.error: BrokenFileError | None = None
-        self.on_broken: Callable[[BrokenFileError], None] = lambda error: None
-        self.keep_copy = False  # Commands that only read leave the home as it is.
-        self.generation = 0  # Grows each time the file is found changed.
-        self._copy = copies / path.name
-        self._parse = parse
-        self._absent = absent
-        self._value = absent
-        self._seen: bytes | str | None = "nothing yet"
-
-    def current(self) -> T:
-        """Compares the bytes on every call: two quick saves can leave the same size and time stamp."""
-        try:
-            data = read_bytes(self.path)
-        except BrokenFileError as error:
-            if self._seen != error.message:
-                self._seen = error.message
-                self._fall_back(error)
-            return self._value
-        if data != self._seen:
-            self._seen = data
-            self.generation += 1
-            self._load(data)
-        return self._value
-
-    def _load(self, data: bytes | None) -> None:
-        try:
-            self._value = self._absent if data is None else parse_bytes(self.path, data, self._parse)
-        except BrokenFileError as error:
-            self._fall_back(error)
-            return
-        self.error = None
-        if self.keep_copy:
-            self.save_copy()
-
-    def save_copy(self) -> None:
-        """Keep the content last read, if it was good, for after a restart."""
-        with suppress(OSError):  # On a full disk it still holds, from memory.
-            if self._seen is None:
-                self._copy.unlink()
-            elif isinstance(self._seen, bytes) and not self.error:
-                write_atomic(self._copy, self._seen)
-
-    def _fall_back(self, error: BrokenFileError) -> None:
-        self.error = error
-        self.on_broken(error)
-        if self._value is self._absent:
-            with suppress(BrokenFileError):
-                if (data := read_bytes(self._copy)) is not None:
-                    self._value = parse_bytes(self._copy, data, self._parse)

@@ -36,7 +36,7 @@ class Home:
         self.state = self.own / "state"
         self.answers = self.state / "answers"
         self.answered_rules = self.state / "answered-rules.json"
-        self.records = self.state / "records"
+        self.receipts = self.state / "records"
         self.workspaces = self.state / "workspaces"
         self.owners = self.state / "owners"
         self.totals = self.state / "totals"

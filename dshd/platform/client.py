@@ -1,12 +1,11 @@
 """A blocking client for the socket. It imports little, as most commands spend their time starting Python."""
 
 import json
-import os
-import socket
 from typing import Any, Self
 
-from dshd.errors import DshdError
-from dshd.paths import Home
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.platform.transport import connect
 
 PING_TIMEOUT_S = 2.0
 REPLY_TIMEOUT_S = 600.0
@@ -19,19 +18,17 @@ class UnreachableError(Exception):
 class Client:
     def __init__(self, home: Home) -> None:
         """Connects and pings, so that a hung daemon is told from a long operation."""
-        self._socket = socket.socket(socket.AF_UNIX)
+        try:
+            self._socket = connect(home.socket, PING_TIMEOUT_S)
+        except OSError as error:
+            raise UnreachableError(str(error)) from error
         self._replies = self._socket.makefile("rb")
         try:
-            address = os.readlink(home.socket) if home.socket.is_symlink() else str(home.socket)
-            if os.stat(address).st_uid != os.geteuid():
-                raise PermissionError(f"{address} belongs to another user")
-            self._socket.settimeout(PING_TIMEOUT_S)
-            self._socket.connect(address)
             self.hello = self.call("ping")
-            self._socket.settimeout(REPLY_TIMEOUT_S)
-        except (OSError, UnreachableError) as error:
+        except UnreachableError:
             self.close()
-            raise UnreachableError(str(error)) from error
+            raise
+        self._socket.settimeout(REPLY_TIMEOUT_S)
 
     def call(self, op: str, **params: object) -> dict[str, Any]:
         try:

@@ -4,7 +4,7 @@ It is a least-squares fit to the DeepSeek V4 tokenizer, on counts of character c
 docs/benchmarks.md has the method and the error.
 """
 
-from dshd.codec import utf8
+from dshd.base.codec import utf8
 
 WEIGHT_PER_CHARACTER = 0.404
 WEIGHTS = (

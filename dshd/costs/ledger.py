@@ -3,13 +3,13 @@
 import asyncio
 from collections import Counter
 
-from dshd.clock import now_ms
-from dshd.ledger.book import Book
-from dshd.ledger.entries import Bookkeeper, line
-from dshd.ledger.tally import Amounts, Key
-from dshd.paths import Home
+from dshd.base.clock import now_ms
+from dshd.base.paths import Home
+from dshd.base.ranges import Ranges
+from dshd.costs.account import Bookkeeper, line
+from dshd.costs.records import Book
+from dshd.costs.tally import Amounts, Key
 from dshd.scalpel.context import cold_tokens
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.turns import Session
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from dshd import codec, jsonl
-from dshd.codec import Json
-from dshd.errors import DshdError
-from dshd.files import write_atomic
-from dshd.ledger.tally import Tally, Totals
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.costs.tally import Tally, Totals
+from dshd.platform.files import write_atomic
+from dshd.store import jsonl
 
 MAX_PART_BYTES = 4 << 20
 KEPT_PARTS = 3

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from dshd import codec
-from dshd.codec import Json
-from dshd.files import open_private
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.platform.files import open_private, read_at
 
 FOLLOW_POLL_S = 0.1
 
@@ -21,7 +21,7 @@ def append(path: Path, records: Iterable[Json]) -> None:
     descriptor = open_private(path, os.O_RDWR | os.O_APPEND)
     try:
         size = os.fstat(descriptor).st_size
-        if size and os.pread(descriptor, 1, size - 1) != b"\n":
+        if size and read_at(descriptor, size - 1, 1) != b"\n":
             data = b"\n" + data  # Someone else's torn line must not swallow ours.
         if os.write(descriptor, data) < len(data):
             os.ftruncate(descriptor, size)

@@ -8,10 +8,10 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from dshd.codec import Json
-from dshd.ledger.tally import Marks
+from dshd.base.codec import Json
+from dshd.base.ranges import Ranges
+from dshd.costs.tally import Marks
 from dshd.router.memory import Outcome
-from dshd.scalpel.ranges import Ranges
 from dshd.sessions.turns import Billed, Message, Session
 
 VERSION = 1
@@ -51,10 +51,10 @@ class Bookkeeper:
         self._balance_sent, self._uncharged_request = self._balance, billed
 
     def on_result(self, message: Message, outcome: Outcome) -> None:
-        if record := outcome.record:
-            for account, tokens in record.saved.items():
-                node = {"node": record.node} if record.node else {}
-                self._add(message, account, tokens, tool=message.kind, original=record.original, **node)
+        if receipt := outcome.receipt:
+            for account, tokens in receipt.saved.items():
+                node = {"node": receipt.node} if receipt.node else {}
+                self._add(message, account, tokens, tool=message.kind, original=receipt.original, **node)
         elif outcome.is_reread:
             # The request that asked again was needless too. Several calls in one request share it.
             wasted, self._uncharged_request = self._uncharged_request, None

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from dshd import codec
+from dshd.base import codec
 from dshd.sessions.turns import Call
 
 NAME_DIGITS = 15  # Fifty bits. Decimal, as the tokenizer takes digits three at a time and hex far worse.
@@ -21,7 +21,7 @@ class Link(msgspec.Struct, frozen=True, rename="camel"):
     tokens: int  # What putting those lines back would add.
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+class Receipt(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     version: Literal[1] = 1
     session_id: str
     original: str
@@ -31,7 +31,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     folded_lines: tuple[tuple[int, int], ...] = ()  # Line numbers of the file that was viewed.
     short_form: str = ""  # Kept only when there are links to expand in it.
 
-    def without_text(self) -> "Record":
+    def without_text(self) -> "Receipt":
         return msgspec.structs.replace(self, short_form="")
 
 
@@ -40,6 +40,6 @@ def original_name(text: str) -> str:
     return f"{int(codec.digest(text), 16) % 10**NAME_DIGITS:0{NAME_DIGITS}}.txt"
 
 
-def record_key(call: Call, short_form: str) -> str:
-    """Only a log that shows this very text for this very call finds the record. A fork's copy of the log does."""
+def receipt_key(call: Call, short_form: str) -> str:
+    """Only a log that shows this very text for this very call finds the receipt. A fork's copy of the log does."""
     return codec.digest(call.asked_in.id, call.id, short_form)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from dshd import codec
-from dshd.codec import Json
-from dshd.patterns import Pattern
-from dshd.userfile import ContentError
+from dshd.base import codec
+from dshd.base.codec import Json
+from dshd.base.patterns import Pattern
+from dshd.base.userfile import ContentError
 
 
 def as_text(value: object) -> str:

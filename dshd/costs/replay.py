@@ -5,18 +5,18 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dshd.codec import Json
+from dshd.base.codec import Json
+from dshd.base.ranges import Ranges
+from dshd.base.tokens import estimate
 from dshd.router.calls import SHELLS
-from dshd.router.fold import restore
 from dshd.router.lines import is_short_form
 from dshd.router.memory import ToolMemory
 from dshd.router.router import Arrival, Router
-from dshd.scalpel.ranges import Ranges
+from dshd.scalpel import restore
 from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.tail import MALFORMED, Tail
 from dshd.sessions.turns import Call, Result, Session
-from dshd.tokens import estimate
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class _Player:
     def __init__(self, header: Header, router: Router) -> None:
         self._router = router
         self._session = Session(header)
-        self._memory = ToolMemory(header.cwd, router.store.record)
+        self._memory = ToolMemory(header.cwd, router.store.receipt)
         self._restored: dict[str, int] = {}
         self._replacements = 0
 
@@ -105,11 +105,11 @@ class _Player:
             exit_code = status if isinstance(status, int) else None
             proposal = await self._router.route(Arrival(call, text, exit_code, header, self._memory))
         if proposal:
-            text, saved = proposal.text, sum(proposal.record.saved.values())
+            text, saved = proposal.text, sum(proposal.receipt.saved.values())
             result["content"] = [{"type": "text", "text": text}]
             tokens -= saved
             totals.changed += 1
-            totals.accounts.update(proposal.record.saved)
+            totals.accounts.update(proposal.receipt.saved)
             totals.saved_by_tool[call.tool] += saved
         totals.tokens_after += tokens
         return Replayed(header.id, call.id, call.tool, text, bool(proposal))

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from dshd.codec import Json
-from dshd.prices import is_peak
+from dshd.base.codec import Json
+from dshd.costs.prices import is_peak
 from dshd.sessions.events import Usage
 
 SAVINGS = ("trim", "dedupe", "edg")

@@ -1,0 +1,1 @@
+"""Prices, and the ledger of what dshd saved and what it cost."""

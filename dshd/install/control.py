@@ -1,0 +1,31 @@
+"""Start and stop a daemon that no service manager owns."""
+
+from dshd.base.clock import wait_until
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.platform.client import ping
+from dshd.platform.locks import holder_of
+from dshd.platform.processes import end_process, python_command, spawn_detached
+
+START_TIMEOUT_S = 30.0
+
+
+def running_pid(home: Home) -> int | None:
+    return holder_of(home.daemon_lock)
+
+
+def start_detached(home: Home) -> None:
+    """Returns once a daemon answers, be it ours or one that won the race."""
+    child = spawn_detached([*python_command(), "serve", "--home", str(home.root)], home.daemon_stderr)
+    wait_until(lambda: ping(home) or (child.poll() is not None and not running_pid(home)), START_TIMEOUT_S)
+    if not ping(home):
+        said = home.daemon_stderr.read_text("utf-8", errors="replace").strip()[-600:]
+        raise DshdError(f"the daemon did not start: {said or 'no answer'}", fix="run `dshd serve` to watch it try")
+    if running_pid(home) != child.pid:
+        child.kill()  # Left alone, the loser could take over after the user's next `stop`.
+        child.wait()
+
+
+def stop_detached(home: Home) -> None:
+    if (pid := running_pid(home)) and not end_process(pid, lambda: running_pid(home) != pid):
+        raise DshdError(f"the daemon (pid {pid}) does not end, even when killed", fix="check for a hung file system")

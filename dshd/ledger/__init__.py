@@ -1,1 +1,0 @@
-"""What dshd saved and what it cost, booked only once the log shows it."""

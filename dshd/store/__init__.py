@@ -1,0 +1,1 @@
+"""Files that dshd keeps, or reads for the user."""

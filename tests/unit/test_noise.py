@@ -23,6 +23,10 @@ NOISE = {
     "tap": ("node --test", "# Subtest: {words}\nok {n} - {words}\n  ---\n  duration_ms: {x}\n  ...", "ok 0 - x # SKIP", "passing tests"),
     "ctest": ("ctest", "  Start {n}: {name}\n{n}/200 Test #{n}: {name} ....   Passed    0.{ms} sec", "7/9 Test #7: x ...***Timeout", "passing tests"),
     "dotnet": ("dotnet test -v n", "  Passed Shop.Tests.{name} [{ms} ms]", "  Skipped Shop.Tests.Late [1 ms]", "passing tests"),
+    "surefire": ("mvn test", "[INFO] Running a.{name}\n[INFO] Tests run: {ms}, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: {ms} s -- in a.{name}", "[INFO] Running a.Hangs", "passing tests"),
+    "bazel": ("bazel build", "[{n},000 / 200,000] Compiling src/{name}.cc; {ms}s linux-sandbox", "INFO: From Linking late:", "build steps"),
+    "result": ("./scan", "[{n}/200] Checking {name}.py: 0 issues", "[100/200] Checking late.py: 14 issues", "steps"),
+    "downgrade": ("apt-get install x", "Unpacking {pkg} ({version}) ...", "Unpacking late (3.0.2) over (3.0.15) ...", "install steps"),
     "gradle tests": ("gradle test", "ShopTest > {name}() PASSED\n", "ShopTest > late() SKIPPED", "passing tests"),
     "in CI": ("gh run view --log", "test\tRun\t2026-03-01T{time}.1Z test a::{name} ... ok", "test\tRun\t2026-03-01T10:00:00.1Z note", "passing tests"),
     "cargo": ("cargo build", "   Compiling {pkg} v{version}", "warning: unused import: `x`", "build steps"),
@@ -51,16 +55,16 @@ NOISE = {
     "bar": ("./sync", "Uploading backup [=====>      ] {percent}% ({n}/200)", "Uploading paused [=====>      ] 50% (1/2)", "progress lines"),
     "spinner": ("./deploy", "⠋ Deploying the stack ({n}s)\n⠙ Deploying the stack ({n}s)", "⠹ Rolling back (3s)", "progress lines"),
     "poll": ("./wait", "[{time}] job 7 is queued (attempt {n}/200)", "[10:08:20] job 7 is running (attempt 100/200)", "repeated lines"),
-    "terraform": ("terraform apply", "db.main: Still creating... [{n}m10s elapsed]", "db.main: Creation complete", "poll lines"),
+    "terraform": ("terraform apply", "db.main: Still creating... [{n}m10s elapsed]", "db.main: Creation complete", "status lines"),
     "health": (
         "kubectl logs x",
         '10.0.0.{ms} [02/Apr/2026:{time} +0000] "GET /healthz HTTP/1.1" 200 {ms}',
         '10.0.0.9 [02/Apr/2026:10:08:20 +0000] "GET /healthz HTTP/1.1" 503 19',
-        "poll lines",
+        "status lines",
     ),
-    "slow heartbeat": ("./run", "{time} INFO heartbeat id={hex} took {ms}ms", "10:08:20 INFO heartbeat id=0123456789ab took 9000ms", "poll lines"),
+    "slow heartbeat": ("./run", "{time} INFO heartbeat id={hex} took {ms}ms", "10:08:20 INFO heartbeat id=0123456789ab took 9000ms", "status lines"),
     "level": ("./run", '{{"time":"2026-03-01T{time}Z","level":"info","msg":"tick"}}', '{"time":"2026-03-01T10:08:20Z","level":"warn","msg":"tick"}', "repeated lines"),
-    "chinese": ("./等", "{time} 正在等待数据库（第 {n} 次）", "10:08:20 数据库已就绪", "poll lines"),
+    "chinese": ("./等", "{time} 正在等待数据库（第 {n} 次）", "10:08:20 数据库已就绪", "status lines"),
 }  # fmt: skip
 
 
@@ -106,6 +110,12 @@ DATA = {
     "timings": ("./bench", around("run number {n} took {ms} ms", "")),
     "training": ("python train.py", around("{time} epoch {n}/200 done, loss {x}", "")),
     "training bars": ("python train.py", around("{n}/200 [=====>....] - 2s/step - loss: {x}", "")),
+    "scores": ("./eval", around("[{n}/200] Evaluating {name}: accuracy {x}", "")),
+    "job history": ("./jobs", around("{time} run #{n} finished in {ms}s exit 0", "")),
+    "printed by one test": (
+        "cargo test",
+        around("Downloading {pkg} v{version}", "", before=["running 1 test"], after=["test a ... ok"]),
+    ),
     "function": ("./table", around("for size {n} the count is {n}0", "")),
     "chart": ("./usage", around("{name:30} ██████░░░░ {ms}%", "")),
     "checklist": ("./doctor", around("✓ {pkg} {version} found", "")),
@@ -245,3 +255,24 @@ def test_dshs_own_markers_survive_as_the_last_lines(agent, dshd, marker, how):
 def test_a_test_that_started_and_never_ended_stays(agent):
     form = "=== RUN   Test{name}\n--- PASS: Test{name} (0.00s)"
     assert "TestHangs" in agent.shell("go test -v", around(form, "=== RUN   TestHangs"))
+
+
+def test_a_silence_between_heartbeats_and_each_change_in_a_wait_stay(agent):
+    beats = [f"{9 + n // 50:02}:00:{n % 50:02} INFO heartbeat sent" for n in range(100)]
+    assert "09:00:49 INFO heartbeat sent\n10:00:00 INFO" in agent.shell("./logs", "\n".join(beats))
+    waits = [f"Waiting: {n // 40} of 5 replicas ready (attempt {n})" for n in range(200)]
+    shown = agent.shell("./wait", "\n".join(waits))
+    assert all(waits[n] in shown for n in (40, 80, 120, 160)) and waits[100] not in shown
+
+
+def test_a_test_that_printed_keeps_its_suite(agent):
+    suites = [
+        "\n".join([f"  {title}", *lines("    ✔ {words}", 20, seed=len(title))]) for title in ("Loans", "Late fees")
+    ]
+    text = "\n\n".join(
+        [
+            suites[0],
+            suites[1].replace("\n    ✔", "\nusing the fallback\n    ✔", 5).replace("\nusing the fallback", "", 4),
+        ]
+    )
+    assert re.search(r"  Late fees\n(?:.*\n)*using the fallback", agent.shell("mocha", text + "\n\n  40 passing"))

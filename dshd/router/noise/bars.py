@@ -11,6 +11,7 @@ SPINNER = re.compile(r"[\u2801-\u28ff◐◓◑◒◴◷◶◵]|(?<!\S)[|/\\-](?=
 DONE = re.compile(r"(\d+(?:\.\d+)?) ?%|(\d[\d.]*) ?\w{0,3} ?(?:/|of) ?\d")
 # A chart has bars and percentages too, but no speed and no time left.
 MOVING = re.compile(r"\d ?(?:[kKMG]?i?B|it|\w+)/s\b|s/it\b|\beta\b|\d<\d|\.{10} +\d+% +[\d.]+[KMG]", re.IGNORECASE)
+DOING = re.compile(r"\wing\b|progress|进度", re.IGNORECASE)
 UNITS = re.compile(r"(?<=0) ?[kKMG]?i?B?\b|(?:0[hms])+")
 
 
@@ -24,6 +25,7 @@ def wording(text: str) -> str:
 def find(output: Output) -> Iterator[Noise]:
     kinds: dict[int, str] = {}
     done: dict[str, float] = {}
+    bare = []  # Nothing but a bar and its figures.
     for at, text in enumerate(output.unlabelled):
         if len(text) > MAX_LINE_CHARS or "\r" in text:
             continue
@@ -32,13 +34,13 @@ def find(output: Output) -> Iterator[Noise]:
             continue
         has_bar, kind = BAR.search(text), wording(text)
         if has_bar and MOVING.search(text) and not re.search(r"[^\W\d_]{4}", text):
-            yield Noise(at, "progress line")
+            bare.append(at)
         elif is_spinning and at not in output.rows:
             kinds[at] = kind
-        elif share and (has_bar or MOVING.search(text) or re.search(r"\wing\b|progress|进度", text, re.IGNORECASE)):
+        elif share and (has_bar or MOVING.search(text) or (share[1] and DOING.search(text))):
             # Progress does not go back, so a figure that does is a measurement.
             now = float((share[1] or share[2]).rstrip(".").replace(".", "", max(0, share[0].count(".") - 1)))
             if now >= done.get(kind, 0):
                 kinds[at] = kind
             done[kind] = now if now < done.get(kind, 0) / 10 else max(now, done.get(kind, 0))
-    yield from (Noise(at, "progress line") for at in inside_runs(kinds))
+    yield from (Noise(at, "progress line") for at in (*bare[:-1], *inside_runs(kinds)))

@@ -14,15 +14,16 @@ PASSED = re.compile(
     r"|Passed \S|\[\s*(?:OK|PASS(?:ED)?|\+)\s*\] (?!\d+ tests?\.)|\?\s+\S+\s+\[no test files\])"
     rf"|.*?(?:\S\s+(?<![Nn][Oo][Tt] )(?:PASS(?:ED)?|OK|\[(?:OK|PASS(?:ED)?)\]|[✓✔])"
     rf"|\.\.\.\s*(?:ok|OK|[Pp]assed)|(?<![不未没])通过){TIME}\s*$"
-    r"|Test [Cc]ase '.+' passed"
+    r"|Test [Cc]ase '.+' passed|(?:\[INFO\] )?Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, .* in \S+$"
 )
 DOTS = re.compile(r"(?:\S+ )?\.+\s*(?:\[\s*\d+%\]|\d+ / \d+ \(\s*\d+%\))\s*$|\.{20,}$")
 # What a runner says before a test, or around its verdict.
 ANNOUNCEMENT = re.compile(
     r"\s*(?:=== (?:RUN|PAUSE|CONT|NAME) |\[ RUN +\] |Start +\d+: |# Subtest: |Test [Cc]ase '.+' started|\S+::\S+\s*$"
-    r"|(?:---|\.\.\.|duration_ms: [\d.]+|type: '\w+')$|\[-{10}\] )"
+    r"|(?:---|\.\.\.|duration_ms: [\d.]+|type: '\w+')$|\[-{10}\] |\[INFO\] Running \S+$)"
 )
-STARTED = re.compile(r"\s*(?:=== |\[ RUN|Start |\S+::)")
+STARTED = re.compile(r"\s*(?:=== |\[ RUN|Start |\S+::|\[INFO\] Running)")
+RUN_STARTS = re.compile(r"running \d+ tests?$|=+ test session starts| RUN +v\d|TAP version")
 NOT_JUST_PASSED = re.compile(r"# (?:SKIP|TODO)|\b(?:flaky|retry x\d|retried|coverage:)", re.IGNORECASE)
 # A tick alone could be any checklist's.
 TEST_RUN = re.compile(
@@ -30,6 +31,7 @@ TEST_RUN = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 SUITE_TITLE = re.compile(r"\s+[^\d=:]+$")
+SLOW = re.compile(r"\b(?:[5-9]\d{3}|\d{5,})(?:\.\d+)? ?ms|(?<![\d.])(?:[5-9]|\d{2,})(?:\.\d+)? ?s(?:ec)?\b")
 MIN_TESTS = 5
 
 
@@ -47,10 +49,13 @@ def _passes(output: Output) -> list[int]:
 
 def first_test(output: Output) -> int | None:
     """The line on which the first test starts or passes, if any passes."""
-    passes = _passes(output) or [at for at, text in enumerate(output.unlabelled) if text in ("PASSED", "ok")]
+    texts = output.unlabelled
+    passes = _passes(output) or [at for at, text in enumerate(texts) if text in ("PASSED", "ok")]
     if not passes:
         return None
-    return next((at for at in range(passes[0]) if ANNOUNCEMENT.match(output.unlabelled[at])), passes[0])
+    return next(
+        (at for at in range(passes[0]) if ANNOUNCEMENT.match(texts[at]) or RUN_STARTS.match(texts[at])), passes[0]
+    )
 
 
 def find(output: Output) -> Iterator[Noise]:
@@ -59,7 +64,8 @@ def find(output: Output) -> Iterator[Noise]:
     found |= {at: "progress line" for at, text in enumerate(texts) if DOTS.match(text[:MAX_LINE_CHARS])}
     if len(found) < MIN_TESTS:
         return
-    last = max(found)  # It says how far the run got.
+    slow = {at for at in found if SLOW.search(texts[at])}
+    needed = {max(found), *(slow if len(slow) * 20 < len(found) else ())}  # The last says how far the run got.
     passed = {word for at in found for word in texts[at].split()}
     for at, text in enumerate(texts):
         # A test that started and never passed may be the one that hangs.
@@ -67,13 +73,15 @@ def find(output: Output) -> Iterator[Noise]:
             found[at] = None
     filled = [at for at, text in enumerate(texts) if text.strip()]
     indents = {at: len(texts[at]) - len(texts[at].lstrip()) for at in filled}
-    needed = {last, *_headings(filled, indents, found, texts)}
-    # A runner may name a test before or after what it printed, so the lines on both sides of other text stay.
+    printed: set[int] = set()
+    # A runner may name a test before or after what it printed, so the tests on both sides of other text stay.
     for above, below in pairwise(filled):
         if below - above == 1 and (above in found) != (below in found):
-            other = below if above in found else above
+            test, other = (above, below) if above in found else (below, above)
             if not (texts[other].endswith(":") or _is_title(other, texts, indents)):
-                needed.add(above if above in found else below)
+                printed |= {other} if found.get(other - 1) and indents[other] < indents[test] else set()
+                needed |= {test} if found[test] or (test < other and STARTED.match(texts[test])) else set()
+    needed |= _headings([at for at in filled if at not in printed], indents, found, texts, needed)
     yield from (Noise(at, noun) for at, noun in found.items() if at not in needed)
 
 
@@ -81,7 +89,9 @@ def _is_title(at: int, texts: list[str], indents: dict[int, int]) -> bool:
     return indents.get(at + 1, 0) > indents[at] and bool(SUITE_TITLE.match(texts[at]))
 
 
-def _headings(filled: list[int], indents: dict[int, int], found: dict[int, str | None], texts: list[str]) -> set[int]:
+def _headings(
+    filled: list[int], indents: dict[int, int], found: dict[int, str | None], texts: list[str], kept: set[int]
+) -> set[int]:
     """The lines that something kept is indented under. The title of a suite with nothing left joins `found`."""
     needed: set[int] = set()
     kept_indent = 0  # Of the nearest kept line below, while no heading has closed over it.
@@ -89,8 +99,8 @@ def _headings(filled: list[int], indents: dict[int, int], found: dict[int, str |
         if indents[at] < kept_indent:
             needed.add(at)
             kept_indent = indents[at]
-        elif at not in found:
-            if at + 1 in found and _is_title(at, texts, indents):
+        elif at not in found or at in kept:
+            if at not in found and at + 1 in found and _is_title(at, texts, indents):
                 found[at] = None
             else:
                 kept_indent = indents[at]

@@ -24,10 +24,12 @@ SLOT = re.compile(
 )
 POLL = re.compile(
     r"health(?:z|[ _-]?check)|/(?:health|ping|ready|live|status|metrics)|heart[ _-]?beat|keep[ _-]?alive|probe"
-    r"|\b(?:poll|wait|retry|still \w+)(?:ing|ed)?\b|progress|心跳|健康检查|等待|轮询|重试",
+    r"|\b(?:poll|wait|retry|still \w+)(?:ing|ed)?\b|progress|ing [\w ]*\x01/\x01|心跳|健康检查|等待|轮询|重试",
     re.IGNORECASE,
 )
 WORDS = re.compile(r"[^\W\d_]{2,}\W+[^\W\d_]{2}|[\u4e00-\u9fff]{2}|[a-z]{4,}ing\b|heartbeat|tick", re.IGNORECASE)
+CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d):(\d\d)(?![\d:])")
+DAY_S = 86_400
 MIN_LINES = 8
 MAX_STATES = 3
 USUAL_SHARE = 0.6
@@ -46,8 +48,9 @@ def find(output: Output) -> Iterator[Noise]:
         if len(lines) >= MIN_LINES and WORDS.search(wording):
             is_poll = bool(POLL.search(wording))
             states = _states(list(lines.values()), is_poll=is_poll, is_logged="\0" in wording)
-            kinds |= {at: (wording, state) for at, state in zip(lines, states, strict=False)}
-            nouns |= dict.fromkeys(lines, "poll line" if is_poll else "repeated line")
+            silences = _silences([output.plain[at] for at in lines])
+            kinds |= {at: (wording, state, gaps) for at, state, gaps in zip(lines, states, silences, strict=False)}
+            nouns |= dict.fromkeys(lines, "status line" if is_poll else "repeated line")
     yield from (Noise(at, nouns[at]) for at in inside_runs(dict(sorted(kinds.items()))))
 
 
@@ -74,7 +77,7 @@ def _states(lines: list[list[re.Match[str]]], *, is_poll: bool, is_logged: bool)
             columns.append(gaps)
         elif not is_time and _is_status(texts) and (is_poll or is_logged):
             columns.append(texts)
-        elif is_poll or (is_time and is_logged and slots[0]["unit"] != "%"):
+        elif is_poll:
             highest = median(values) * OUTLIER_RATIO
             columns.append([at if value > highest else None for at, value in enumerate(values)])
         else:
@@ -97,4 +100,14 @@ def _gaps_in_count(values: list[float], is_time: bool) -> Sequence[Hashable] | N
 
 def _is_status(texts: list[str]) -> bool:
     counts = Counter(texts)
-    return len(counts) <= MAX_STATES or max(counts.values()) >= len(texts) * USUAL_SHARE
+    is_steady = sum(before != after for before, after in pairwise(texts)) < len(texts) / 4
+    return is_steady or len(counts) <= MAX_STATES or max(counts.values()) >= len(texts) * USUAL_SHARE
+
+
+def _silences(texts: list[str]) -> Sequence[int]:
+    """For each line, how often the clock has jumped so far."""
+    clocks = [CLOCK.search(text) for text in texts]
+    seconds = [int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3]) if clock else 0 for clock in clocks]
+    steps = [(after - before) % DAY_S for before, after in pairwise(seconds)]
+    longest = OUTLIER_RATIO * max(1, median(steps))
+    return [0, *accumulate(step > longest for step in steps)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dshd.router.noise.found import FIGURE, MAX_LINE_CHARS, Noise, sounds_troubled
 from dshd.router.output import Output
 
-COUNTER = r"[\[(]\s*\d+\s*(?:%|/\s*[\d,]+|of \d+)\s*[\])]|(?:Step )?\d+/\d+:?|\d+%"
+COUNTER = r"[\[(]\s*[\d,]+\s*(?:%|/\s*[\d,]+|of \d+)\s*[\])]|(?:Step )?\d+/\d+:?|\d+%"
 # What may stand before the words: a time, a tool's name or level, a bullet.
 LEAD = re.compile(
     rf"(?:\s*(?:(?P<counter>{COUNTER})|\[[\w:. +-]{{1,30}}\]|#\d+(?: [\d.]+)?|[\dT:.,Z+-]{{8,}}(?= )"
@@ -17,7 +17,7 @@ KINDS = {
     "download step": r"(?:download|fetch|pull|retriev)(?:ing|ed)|collecting|using cached"
     r"|(?:get|hit):\d+|http (?:fetch|cache)"
     r"|waiting$|verifying checksum|(?:download|pull) complete|already exists$"
-    r"|resolving|receiving|正在(?:下载|获取)",
+    r"|resolving|receiving|sha256:\w+|正在(?:下载|获取)",
     "install step": r"installing|installed|(?:unpack|extract|inflat|prepar|verify|stag)ing|extracted"
     r"|setting up|selecting previously|requirement already satisfied"
     r"|processing triggers|restor(?:ing|ed)|pouring|正在(?:安装|解压)",
@@ -34,6 +34,8 @@ OTHER_VERB = re.compile(
 )
 IN_PROGRESS = re.compile(rf"(?:\.\.\.|…)\s*(?:done|ok|OK)?\.?$|(?:{COUNTER})\s*$")
 NAME = re.compile(r"[\d/\\]|\w[._:@=<>+-]+\w|^[\W_]*(?:[kKMG]i?B|B|bytes|m?s)\b|^-")
+FIGURE_WORD = re.compile(r"(?<![^\s])-?\d+(?:\.\d+)?(?=$|[,;]? (?![kKMG]?i?B\b|bytes|m?s\b))(?![^(]*\))")
+RELATIONS = ("over", "from", "to", "with", "replacing")
 HTTP_STATUS = re.compile(r"[1-5]\d\d")
 MIN_ALIKE = 6
 
@@ -80,5 +82,7 @@ def _wording(verb: str, rest: str) -> tuple[str, str]:
     status = [word for word in words[:3] if HTTP_STATUS.fullmatch(word) and words[0].isupper()]
     plain = [word for word in words[1:] if not NAME.search(word)]
     named = [word for at, word in enumerate(words[1:-1], 1) if re.match(r"\(?v?\d+[.:]\d|\(\d", words[at + 1])]
-    wording = [re.sub(r"\d", "", verb), *status, *(word for word in plain if word not in named)]
+    # A bare number after a name is a result, such as how many rows a file had.
+    status += FIGURE_WORD.findall(rest.partition(": ")[2] or " ".join(words[2:]))
+    wording = [re.sub(r"\d", "", verb), *status, *(word for word in plain if word not in named or word in RELATIONS)]
     return " ".join(wording), "".join(words[:1])

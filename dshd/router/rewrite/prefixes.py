@@ -9,8 +9,8 @@ from dshd.router.signals import FAILURE, WARNING
 
 MIN_PREFIX_CHARS = 20
 MIN_SAVED_CHARS = 250
-# Up to a gap between words, or to the seconds of a time stamp. A path or a name stays in one piece.
-WHOLE_WORDS = re.compile(r".*(?:\S[ \t]|T\d\d:\d\d:)")
+# A label ends in a separator, or at the seconds of the time stamp after one. A phrase or a path stays in one piece.
+LABEL = re.compile(r".*(?:\t\ufeff?[\d-]+T\d\d:\d\d:|\S\t|[a-z]: |\| )")
 
 
 def factor_prefixes(draft: Draft) -> None:
@@ -41,5 +41,5 @@ def factor_prefixes(draft: Draft) -> None:
 def _shared(prefix: str, line: str) -> str:
     if line[:MIN_PREFIX_CHARS] != prefix[:MIN_PREFIX_CHARS]:
         return ""
-    found = WHOLE_WORDS.match(os.path.commonprefix([prefix, line]))
+    found = LABEL.match(os.path.commonprefix([prefix, line]))
     return found[0] if found and len(found[0].strip()) >= MIN_PREFIX_CHARS else ""

@@ -34,8 +34,10 @@ class Home:
         self.shim_trace = self.logs / "shim.jsonl"
 
         self.state = self.own / "state"
-        self.answers = self.state / "answers"
-        self.answered_rules = self.state / "answered-rules.json"
+        self.index = self.state / "index.sqlite"
+        self.plans = self.state / "answers"  # Released shims look for them under this name.
+        self.applied = self.state / "applied"
+        self.planned_rules = self.state / "answered-rules.json"
         self.receipts = self.state / "records"
         self.workspaces = self.state / "workspaces"
         self.owners = self.state / "owners"

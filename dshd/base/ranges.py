@@ -63,8 +63,8 @@ class Ranges:
     def up_to(self, last: int) -> "Ranges":
         return self if not self or self.ranges[-1][1] <= last else self & Ranges.span(1, last)
 
-    def to_json(self) -> list[list[int]]:
-        return [list(pair) for pair in self]
+    def to_json(self) -> list[Range]:
+        return list(self)
 
     def __str__(self) -> str:
         return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in self) or "none"

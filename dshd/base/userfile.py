@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
+from dshd.base.messages import Breakage
 
 MAX_COMMENTED_CHARS = 256 << 10  # The JSON5 reader is some hundred times slower than the plain one.
 STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?P<comment>/[/*])""", re.DOTALL)
@@ -30,10 +31,7 @@ class BrokenFileError(DshdError):
     def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
         where = f"{path}, line {line}" if line else str(path)
         super().__init__(f"{where}: {cause}", fix="correct the file, or move it away", code="broken-file")
-        self.details = {"file": str(path), "line": line, "cause": cause}
-
-    def describe(self) -> Json:
-        return {**self.details, "message": self.message}
+        self.details = Breakage(str(path), line, cause, self.message)
 
 
 def parse_bytes(path: Path, data: bytes, parse: Callable[[str], T]) -> T:

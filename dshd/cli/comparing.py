@@ -4,10 +4,10 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from dshd.base.codec import Json
 from dshd.base.text import plural, printable
 from dshd.cli import render
 from dshd.cli.run import Run, say, writes_utf8
+from dshd.compare.messages import Answer, AnswerRef, Compare, Row, Span
 
 CHANGE_STYLES = ("bold red", "bold green", "bold cyan")
 MISSING = "missing"
@@ -21,11 +21,11 @@ USAGE_ROWS = (
 
 def compare(run: Run) -> None:
     args = run.args
-    named = [args.a, args.b, args.c]
-    result = run.ask("compare", session=args.session, answers=named, diffOnly=args.diff_only, search=args.search)
+    named = tuple(ref and AnswerRef(*ref) for ref in (args.a, args.b, args.c))
+    result = run.ask(Compare(args.session, named, args.diff_only, args.search))
     if run.emit_json(result):
         return
-    answers = result["answers"]
+    answers = result.answers
     titles = _titles(answers)
     render.print_table([render.label(""), *map(render.filler, titles)], _facts(answers))
     say()
@@ -40,54 +40,53 @@ def compare(run: Run) -> None:
         show_lines=True,
     )
     shown_to, hidden_as = 0, "hidden" if args.search else "equal"
-    end: Json = {"index": result["totalRows"], "cells": None}
-    for row in [*result["rows"], end]:
-        if skipped := row["index"] - shown_to:
+    for row in [*result.rows, Row(result.total_rows, True, [])]:
+        if skipped := row.index - shown_to:
             table.add_row("", Text(f"({plural(skipped, f'{hidden_as} paragraph')})", "dim"))
-        shown_to = row["index"] + 1
-        if row["cells"]:
-            cells = [_cell(cell, style, coloured) for cell, style in zip(row["cells"], CHANGE_STYLES, strict=False)]
-            table.add_row("=" if row["same"] else "!", *cells)
+        shown_to = row.index + 1
+        if row.cells:
+            cells = [_cell(cell, style, coloured) for cell, style in zip(row.cells, CHANGE_STYLES, strict=False)]
+            table.add_row("=" if row.same else "!", *cells)
     render.show(table)
-    if args.search and not result["rows"]:
+    if args.search and not result.rows:
         say(f"No paragraph contains {args.search!r}.")
     legend = "" if coloured else f" {('…' if writes_utf8() else '...').join(_marks())} marks changes."
-    say(f"{result['differentRows']:,} of {plural(result['totalRows'], 'paragraph')} differ.{legend}")
+    say(f"{result.different_rows:,} of {plural(result.total_rows, 'paragraph')} differ.{legend}")
 
 
 def _marks() -> tuple[str, str]:
     return ("«", "»") if writes_utf8() else ("[[", "]]")
 
 
-def _titles(answers: list[Json]) -> list[str]:
-    ids = [answer["sessionId"] for answer in answers]
+def _titles(answers: list[Answer]) -> list[str]:
+    ids = [answer.session_id for answer in answers]
     owners = [f" of {name}" for name in render.short_ids(ids)] if len(set(ids)) > 1 else [""] * len(ids)
-    return [printable(f"Turn {answer['turn']}{owner}") for owner, answer in zip(owners, answers, strict=True)]
+    return [printable(f"Turn {answer.turn}{owner}") for owner, answer in zip(owners, answers, strict=True)]
 
 
-def _facts(answers: list[Json]) -> list[list[str]]:
-    def count(answer: Json, name: str) -> str:
-        return MISSING if not answer["usage"] or name in answer["unreported"] else f"{answer['usage'][name]:,}"
+def _facts(answers: list[Answer]) -> list[list[str]]:
+    def count(answer: Answer, name: str) -> str:
+        return MISSING if not answer.usage or name in answer.unreported else f"{answer.usage[name]:,}"
 
     rows = [
-        ["Question", *(answer["prompt"] for answer in answers)],
-        ["Model", *(answer["model"] or MISSING for answer in answers)],
-        ["Total tokens", *(f"{answer['totalTokens']:,}" if answer["usage"] else MISSING for answer in answers)],
+        ["Question", *(answer.prompt for answer in answers)],
+        ["Model", *(answer.model or MISSING for answer in answers)],
+        ["Total tokens", *(f"{answer.total_tokens:,}" if answer.usage else MISSING for answer in answers)],
         *([title, *(count(answer, name) for answer in answers)] for title, name in USAGE_ROWS),
-        ["Hit rate", *(MISSING if answer["hitRate"] is None else f"{answer['hitRate']:.1%}" for answer in answers)],
+        ["Hit rate", *(MISSING if answer.hit_rate is None else f"{answer.hit_rate:.1%}" for answer in answers)],
     ]
-    if any(answer["ending"] != "completed" for answer in answers):
-        rows.append(["Ended", *(answer["ending"] for answer in answers)])
+    if any(answer.ending != "completed" for answer in answers):
+        rows.append(["Ended", *(str(answer.ending) for answer in answers)])
     return rows
 
 
-def _cell(spans: list[Json] | None, style: str, coloured: bool) -> Text:
+def _cell(spans: list[Span] | None, style: str, coloured: bool) -> Text:
     cell = Text()
     for span in spans or ():
-        text = printable(span["text"])
-        if span["changed"] and coloured:
+        text = printable(span.text)
+        if span.changed and coloured:
             cell.append(text, style if text.strip() else "reverse")
         else:
             body = text.rstrip("\n")
-            cell.append(body.join(_marks()) + text[len(body) :] if span["changed"] else text)
+            cell.append(body.join(_marks()) + text[len(body) :] if span.changed else text)
     return cell

@@ -2,7 +2,9 @@
 
 from dshd.base.text import plural
 from dshd.cli.run import Run, say
+from dshd.index.messages import ListSessions
 from dshd.install import control, profiles, service, shim
+from dshd.install.messages import ShowStatus
 
 
 def setup(run: Run) -> None:
@@ -46,7 +48,9 @@ def doctor(run: Run) -> int:
     hello = ping(run.home)
     if not hello:
         run.stay_local()
-    findings = checks.judge(facts.gather(run.state, hello, run.ask("sessions", limit=facts.SESSIONS_READ)))
+    status, listing = run.ask(ShowStatus()), run.ask(ListSessions(facts.SESSIONS_READ))
+    max_store_mb = run.local.features.settings.current().router.max_store_mb
+    findings = checks.judge(facts.gather(run.home, hello, status, listing, max_store_mb))
     problems = sum(not finding.ok for finding in findings)
     if not run.emit_json({"ok": not problems, "checks": [finding._asdict() for finding in findings]}):
         for finding in findings:

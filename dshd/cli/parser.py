@@ -45,9 +45,9 @@ def session_name(text: str) -> str:
     return text
 
 
-def answer(text: str) -> dict[str, object]:
+def answer(text: str) -> tuple[int, str | None]:
     session, _, turn = text.rpartition(":")
-    return {"session": session or None, "turn": turn_number(turn)}
+    return turn_number(turn), session or None
 
 
 def _add_common(parser: argparse.ArgumentParser, *, top: bool) -> None:
@@ -104,7 +104,7 @@ def _add_installing(commands: _Commands) -> None:
     setup.add_argument("--no-service", action="store_true", help="start the daemon detached, with no login service")
     commands.add("uninstall", "installing:uninstall", "undo setup, keeping your rules, logs and stored outputs")
     commands.add("doctor", "installing:doctor", "find what is wrong, and say how to fix it")
-    commands.add("demo", "demo:demo", "take a tour on a made-up session; needs no DSH and no key")
+    commands.add("demo", "touring:demo", "take a tour on a made-up session; needs no DSH and no key")
     commands.add("serve", "running:serve", "run the daemon in the foreground")
     commands.add("start", "running:start", "start the daemon")
     commands.add("stop", "running:stop", "stop the daemon; saved drops still hold")

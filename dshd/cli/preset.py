@@ -2,6 +2,7 @@
 
 from dshd.base.errors import DshdError
 from dshd.cli.run import Run, say
+from dshd.router.messages import ShowPreset
 
 MEANINGS = {
     "off": "tool output is left as it is",
@@ -17,17 +18,17 @@ def preset(run: Run) -> None:
         raise DshdError(
             "`default` takes a session's own preset away", fix="add --session, or name a preset", code="usage"
         )
-    result = run.ask("preset", session=session)
+    result = run.ask(ShowPreset(session))
     if name:
         from dshd.router.switching import switch_preset
 
-        switch_preset(run.home, None if name == "default" else name, result["sessionId"])
-        result = run.ask("preset", session=result["sessionId"])
+        switch_preset(run.home, None if name == "default" else name, result.session_id)
+        result = run.ask(ShowPreset(result.session_id))
     if run.emit_json(result):
         return
-    whose = f" for {result['sessionId']}{' alone' if result['isOwn'] else ''}" if session else ""
-    say(f"The preset{whose} is {'now ' * bool(name)}{result['preset']}: {MEANINGS[result['preset']]}.")
+    whose = f" for {result.session_id}{' alone' if result.is_own else ''}" if session else ""
+    say(f"The preset{whose} is {'now ' * bool(name)}{result.preset}: {MEANINGS[result.preset]}.")
     if name:
         say("It applies from the next tool result. What the model has already read stays as it is.")
-    for session_id, own in () if session else result["sessions"].items():
+    for session_id, own in () if session else result.sessions.items():
         say(f"  {session_id} has its own: {own}")

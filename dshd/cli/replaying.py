@@ -36,16 +36,16 @@ Emit = Callable[[Replayed], object]
 def ab(run: Run) -> None:
     if run.args.cases and run.args.paths:
         raise DshdError("--cases takes no paths", fix="give one or the other", code="usage")
-    run.state.settings.current()
-    if run.state.settings.error:  # Figures under other settings than the user means would only mislead.
-        raise run.state.settings.error
+    run.local.features.settings.current()
+    if run.local.features.settings.error:  # Figures under other settings than the user means would only mislead.
+        raise run.local.features.settings.error
     logs = [] if run.args.cases else _find_logs([_path_of(run, name) for name in run.args.paths] or [run.home.sessions])
     with _emitter(run.args.emit) as emit:
         asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit))
 
 
 def _router(run: Run, graph: Graph) -> Router:
-    settings = run.state.settings.current().router
+    settings = run.local.features.settings.current().router
     settings = msgspec.structs.replace(settings, preset=run.args.preset or settings.preset)
 
     def on_failure(event: str, error: BaseException) -> None:
@@ -69,7 +69,11 @@ def _emitter(path: str | None) -> Iterator[Emit]:
 
 
 def _path_of(run: Run, name: str) -> Path:
-    return Path(name) if os.path.exists(name) or os.sep in name else run.state.catalog.resolve(name).path
+    return (
+        Path(name)
+        if os.path.exists(name) or os.sep in name
+        else asyncio.run(run.local.features.catalog.resolve(name)).path
+    )
 
 
 def _find_logs(paths: list[Path]) -> list[Path]:
@@ -85,7 +89,7 @@ def _find_logs(paths: list[Path]) -> list[Path]:
 
 
 async def _replay_logs(run: Run, logs: list[Path], emit: Emit) -> None:
-    totals, replayed, graph = Totals(), 0, run.state.graph.current()
+    totals, replayed, graph = Totals(), 0, run.local.features.graph.current()
     for log in track(logs, "Replaying", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()):
         try:
             async for result in replay(log, _router(run, graph), totals):
@@ -95,8 +99,8 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit) -> None:
             warn(f"Skipped {error.message}")
     if not replayed:
         raise DshdError("none of those logs can be read", fix="name a folder of DSH session logs")
-    if run.state.graph.error:
-        warn(f"Warning: {run.state.graph.error.message}")
+    if run.local.features.graph.error:
+        warn(f"Warning: {run.local.features.graph.error.message}")
     preset = _router(run, graph).settings.preset
     if run.emit_json({"preset": preset, "sessions": replayed, **_figures(totals)}):
         return

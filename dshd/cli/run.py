@@ -5,20 +5,18 @@ import codecs
 import json
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from dshd import __version__
+from dshd.base.messages import R, Request, Shape
 from dshd.base.paths import find_home
 from dshd.base.text import printable
 from dshd.platform.client import Client, UnreachableError
 
 if TYPE_CHECKING:
-    from dshd.daemon.state import State
-
-SLOW_S = 1.0
+    from dshd.api.operations import Operations
 
 
 class Run:
@@ -27,59 +25,47 @@ class Run:
         self.home = find_home(args.home)
         self._try_daemon = not args.no_daemon
 
-    def ask(self, op: str, **params: object) -> dict[str, Any]:
-        with _saying_if_slow("Reading session logs ..."):
-            result = self._ask(op, params)
-        for warning in result.get("warnings", ()):
-            warn(f"Warning: {warning}")
-        return result
+    def ask(self, request: Request[R]) -> R:
+        if sys.stderr.isatty():
+            from dshd.cli.waiting import showing_progress
 
-    def _ask(self, op: str, params: dict[str, object]) -> dict[str, Any]:
-        """Perform an operation in the daemon, whose index is warm, or else here through the same code."""
+            with showing_progress(self._ask):
+                reply = self._ask(request)
+        else:
+            reply = self._ask(request)
+        for warning in getattr(reply, "warnings", ()):
+            warn(f"Warning: {warning}")
+        return reply
+
+    def _ask(self, request: Request[R]) -> R:
+        """Perform an operation in the daemon, whose sessions are warm, or else here through the same code."""
         if self._try_daemon:
-            try:
-                with Client(self.home) as client:
-                    if client.hello["version"] == __version__:
-                        return client.call(op, **params)
-            except UnreachableError:
-                pass
+            with suppress(UnreachableError), Client(self.home) as client:
+                if client.hello.version == __version__:
+                    return client.ask(request)
             self.stay_local()
         import asyncio
 
-        from dshd.daemon.operations import perform
-
-        return asyncio.run(perform(self.state, {"op": op, **params}))
+        reply: R = asyncio.run(self.local.perform(self.local.parse(request.to_json())))
+        return reply
 
     def stay_local(self) -> None:
         """Do not wait for a daemon again."""
         self._try_daemon = False
 
     @cached_property
-    def state(self) -> "State":
-        from dshd.daemon.state import State
+    def local(self) -> "Operations":
+        from dshd.api.features import Features
+        from dshd.api.operations import Operations
 
-        return State(self.home)
+        return Operations(Features(self.home))
 
-    def emit_json(self, result: dict[str, Any]) -> bool:
-        """Print the result if `--json` was given, and say whether it was."""
+    def emit_json(self, reply: Shape | dict[str, Any], **more: object) -> bool:
+        """Print it if `--json` was given, and say whether it was."""
         if self.args.json:
-            print(json.dumps(result, ensure_ascii=not writes_utf8()), flush=True)
+            fields = reply.to_json() if isinstance(reply, Shape) else reply
+            print(json.dumps(fields | more, ensure_ascii=not writes_utf8()), flush=True)
         return bool(self.args.json)
-
-
-@contextmanager
-def _saying_if_slow(message: str) -> Iterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    import threading
-
-    timer = threading.Timer(SLOW_S, warn, [message])
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
 
 
 def writes_utf8() -> bool:

@@ -4,6 +4,7 @@ from dshd import __version__
 from dshd.base.text import plural
 from dshd.cli.run import Run, say
 from dshd.install import control, profiles, service
+from dshd.install.messages import ShowStatus
 from dshd.platform.client import ping
 
 
@@ -34,27 +35,28 @@ def restart(run: Run) -> None:
 def status(run: Run) -> int:
     """Exits 1 unless a daemon answers, so that scripts can test for one."""
     hello = ping(run.home)
-    pid = hello["pid"] if hello else control.running_pid(run.home)
+    pid = hello.pid if hello else control.running_pid(run.home)
     if not hello:
         run.stay_local()
-    facts = {**run.ask("status"), "running": pid is not None, "responding": bool(hello), "pid": pid}
-    facts |= {"version": hello and hello["version"], "home": str(run.home.root)}
-    if not run.emit_json(facts):
+    facts, version = run.ask(ShowStatus()), hello.version if hello else None
+    if not run.emit_json(
+        facts, running=bool(pid), responding=bool(hello), pid=pid, version=version, home=str(run.home.root)
+    ):
         if hello:
-            say(f"dshd {hello['version']} is running (pid {pid}) for {run.home.root}.")
-            if hello["version"] != __version__:
+            say(f"dshd {hello.version} is running (pid {pid}) for {run.home.root}.")
+            if hello.version != __version__:
                 say(f"This command is version {__version__}; run `dshd setup` to finish the upgrade.")
         elif pid:
             say(f"dshd is running (pid {pid}) but does not answer. Try `dshd restart`.")
         else:
             say(f"dshd is not running for {run.home.root}. Try `dshd start`.")
-        say(f"Drop rules for {plural(facts['sessionsWithRules'], 'session')}.")
-        if bare := facts.get("profilesWithoutShim"):
+        say(f"Drop rules for {plural(facts.sessions_with_rules, 'session')}.")
+        if bare := facts.profiles_without_shim:
             say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
-        if facts.get("logsAreStale"):
+        if facts.logs_are_stale:
             say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
-        for notice in facts.get("notices", ()):
+        for notice in facts.notices:
             say(f"In {run.home.settings.name}, {notice}.")
-        for error in facts["errors"]:
-            say(f"Broken, so its last good version holds: {error['message']}")
+        for error in facts.errors:
+            say(f"Broken, so its last good version holds: {error.message}")
     return 0 if hello else 1

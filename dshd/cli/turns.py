@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from dshd.base.codec import Json
 from dshd.cli import render
 from dshd.cli.run import Run, say
+from dshd.scalpel.messages import ShowTurns, TurnRow
 
 # Each part has a character of its own, so that the bar reads without colour.
 PARTS = {"prompt": (">", "blue"), "answer": ("=", "green"), "reasoning": ("~", "magenta"), "tool": ("#", "yellow")}
@@ -13,37 +13,37 @@ BAR_SHARE = 5  # A fifth of the terminal.
 
 
 def turns(run: Run) -> None:
-    result = run.ask("turns", session=run.args.session)
+    result = run.ask(ShowTurns(run.args.session))
     if run.emit_json(result):
         return
-    say(f"{result['sessionId']}  {result['title'] or ''}".rstrip())
-    rows = result["turns"]
-    tokens_per_cell = max([1, *(row["tokens"] for row in rows)]) / (render.console().width // BAR_SHARE)
+    say(f"{result.session_id}  {result.title or ''}".rstrip())
+    rows = result.turns
+    tokens_per_cell = max([1, *(row.tokens for row in rows)]) / (render.console().width // BAR_SHARE)
     columns = [render.figure("Turn"), render.label("State"), render.figure("Chars"), render.figure("Tokens")]
     render.print_table(
         [*columns, render.label("Size"), render.filler("Prompt")], [_row(row, tokens_per_cell) for row in rows]
     )
-    fixed = result["overhead"]
-    summaries = f", summaries ~{fixed['summaries']:,}" if fixed["summaries"] else ""
+    fixed = result.overhead
+    summaries = f", summaries ~{fixed.summaries:,}" if fixed.summaries else ""
     say(f"{LEGEND}\n")
-    say(f"The next request holds ~{result['sentTokens']:,} tokens.")
-    split = f"tool schemas ~{fixed['toolSchemas']:,}, instructions ~{fixed['instructions']:,}{summaries}"
-    say(f"Fixed overhead: ~{fixed['tokens']:,} ({split}).")
-    if largest := result["largestResults"]:
+    say(f"The next request holds ~{result.sent_tokens:,} tokens.")
+    split = f"tool schemas ~{fixed.tool_schemas:,}, instructions ~{fixed.instructions:,}{summaries}"
+    say(f"Fixed overhead: ~{fixed.tokens:,} ({split}).")
+    if largest := result.largest_results:
         say("\nLargest tool results:")
         render.print_table(
             [render.figure("Turn"), render.figure("Tokens"), render.filler("Call")],
-            [[str(item["turn"]), f"~{item['tokens']:,}", f"{item['tool']} {item['subject']}"] for item in largest],
+            [[str(item.turn), f"~{item.tokens:,}", f"{item.tool} {item.subject}"] for item in largest],
         )
 
 
-def _row(row: Json, tokens_per_cell: float) -> list[str | Text]:
-    style = "" if row["state"] in ("sent", "running") else "dim"
+def _row(row: TurnRow, tokens_per_cell: float) -> list[str | Text]:
+    style = "" if row.state in ("sent", "running") else "dim"
     bar, total = Text(), 0
     for name, (character, colour) in PARTS.items():
-        total += row["parts"][name]
+        total += row.parts[name]
         bar.append(character * (round(total / tokens_per_cell) - len(bar)), style or colour)
-    ending = "" if row["ending"] in ("completed", None) else f"({row['ending']}) "
-    sizes = ["-", "-"] if row["state"] == "compacted" else [f"{row['chars']:,}", f"~{row['tokens']:,}"]
-    cells = [render.plain(text, style) for text in (str(row["turn"]), row["state"], *sizes)]
-    return [*cells, bar, render.plain(ending + row["prompt"], style)]
+    ending = "" if row.ending in ("completed", None) else f"({row.ending}) "
+    sizes = ["-", "-"] if row.state == "compacted" else [f"{row.chars:,}", f"~{row.tokens:,}"]
+    cells = [render.plain(text, style) for text in (str(row.turn), row.state, *sizes)]
+    return [*cells, bar, render.plain(ending + row.prompt, style)]

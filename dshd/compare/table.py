@@ -14,7 +14,7 @@ Row = list[str | None]
 
 
 def compare(texts: Sequence[str], *, diff_only: bool = False, search: str = "") -> Json:
-    """Each row has its `index`, so that a reader can tell how many were filtered out before it."""
+    """The rows of a `Comparison`, as JSON, since they may have to leave the worker process."""
     sketches = Sketches()
     rows = list(_rows([paragraphs(text) for text in texts], sketches))
     same = [len(set(row)) == 1 for row in rows]

@@ -1,31 +1,22 @@
 """Whether a message gets the note. Everything here comes from the log, so it holds across restarts. No I/O."""
 
-from typing import NamedTuple
-
 from dshd.base.settings import InjectSettings
 from dshd.continuity.intent import Intent
 from dshd.continuity.note import fingerprint
 from dshd.continuity.work import Work
-from dshd.sessions.turns import Session
+from dshd.sessions.turns import Said, Session
 
 MINUTE_MS = 60_000
 
 
-class Sent(NamedTuple):
-    """A note or hand-over that a session's log shows."""
-
-    time_ms: int
-    text: str
-
-
-def is_open(settings: InjectSettings, session: Session, message_number: int, sent: list[Sent]) -> bool:
+def is_open(settings: InjectSettings, session: Session) -> bool:
     header = session.header
     return (
         settings.enabled
         and header.cwd is not None
         and not (header.is_subagent or header.is_fork or session.resumed)
-        and not (settings.first_turns and message_number > settings.first_turns)
-        and not (settings.once_per_session and sent)
+        and not (settings.first_turns and session.user_messages >= settings.first_turns)
+        and not (settings.once_per_session and session.notes)
     )
 
 
@@ -37,9 +28,9 @@ def is_recent(settings: InjectSettings, work: Work, now_ms: int) -> bool:
     return now_ms - work.time_ms <= settings.max_age_hours * 60 * MINUTE_MS
 
 
-def was_just_sent(settings: InjectSettings, note: str, sent: list[Sent], now_ms: int) -> bool:
+def was_just_sent(settings: InjectSettings, note: str, sent: list[Said], now_ms: int) -> bool:
     return any(
-        now_ms - earlier.time_ms < settings.repeat_after_minutes * MINUTE_MS
+        now_ms - earlier.message.time_ms < settings.repeat_after_minutes * MINUTE_MS
         and fingerprint(earlier.text) == fingerprint(note)
         for earlier in sent
     )

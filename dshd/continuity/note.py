@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from dshd.base import codec
 from dshd.continuity.work import Work
+from dshd.costs.account import LEDGER_LABEL
 
 OPENING = "[Background from an earlier session"
-LEDGER_LABEL = "Ledger: "
 HEAD_CHARS = 72
 LEDGER_CHARS = 50
 MIN_FIELD_WIDTH = 16

@@ -30,7 +30,7 @@ class Handoff(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     cwd: str
     saved_ms: int
     session_id: str
-    dropped: list[list[int]]  # The session's drops when `text` was made.
+    dropped: list[tuple[int, int]]  # The session's drops when `text` was made.
     text: str
 
 

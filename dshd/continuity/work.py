@@ -23,15 +23,9 @@ MAX_FILES = 30
 PROMPTS_SEARCHED = 30  # From each end of the session.
 COMMANDS_SEARCHED = 10
 MIN_REQUEST_BYTES = 24  # "yes, do it" names no work. In bytes, so that a short Chinese sentence counts.
-# Code, tables, and boilerplate that tools wrap in tags; then the marks around what is left.
-ASIDES = re.compile(
-    r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*|^# [^\n]{0,40}instructions for [^\n]*"
-    r"|<((?:\w{1,20}[_-])?(?:instructions|context|reminder)|(?:local-)?command-\w{1,20})>.*?(?:</\1>|\Z)",
-    re.DOTALL | re.MULTILINE | re.IGNORECASE,
-)
-MARKS = re.compile(
-    r"^[ \t]*[-*>] |^</?[\w-]{1,40}>|</[\w-]{1,40}>$|\*\*|`|\[(?=[^\]\n]{1,200}\]\()|\]\([^)\s]{1,500}\)", re.MULTILINE
-)
+# Code and tables; then the marks around what is left.
+ASIDES = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
+MARKS = re.compile(r"^[ \t]*[-*>] |\*\*|`|\[(?=[^\]\n]{1,200}\]\()|\]\([^)\s]{1,500}\)", re.MULTILINE)
 HEADING = re.compile(r"^#{1,6} +(.*[^\s:：.。])[:：.。 ]*$", re.MULTILINE)
 LEAD_IN = re.compile(r"\A(?:\s*[^\n]{0,50}\bfollowing\b[^\n]{0,30}:[ \t]*\n)+(?=\s*\S)")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")

@@ -1,109 +1,166 @@
-"""Turn what a session's log shows into ledger lines. No I/O.
+"""One session's ledger lines, as a function of its log and the journal of its applied plans. No I/O but that journal.
 
-Nothing is booked because the daemon proposed it. A line exists only for an event in the log, and carries that event's
-`seq`, which is how it is booked once however often the log is read.
+Nothing is booked because the daemon proposed it. Each line is worked out at its own place in the log, so it is the same
+whenever that log is read.
 """
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from dshd.base.clock import now_ms
 from dshd.base.codec import Json
 from dshd.base.ranges import Ranges
 from dshd.costs.tally import Marks
-from dshd.router.memory import Outcome
-from dshd.sessions.turns import Billed, Message, Session
+from dshd.router.memory import ToolMemory
+from dshd.scalpel.plan import Plan, make_plan
+from dshd.scalpel.rules import Rule
+from dshd.scalpel.saved import AppliedPlan
+from dshd.sessions.billing import Billed
+from dshd.sessions.turns import Message, News, Reader, Result, Session
 
 VERSION = 1
+LEDGER_LABEL = "Ledger: "  # How a note's line on the ledger starts.
+REQUEST_KINDS = ("request", "compaction", "cold")  # These have a file of their own.
 
 
-class Entry(NamedTuple):
-    seq: int
+class Item(NamedTuple):
+    seq: int | None  # None if it comes from a plan, and not from an event.
     time_ms: int
     kind: str
     tokens: int
-    details: Json
+    details: Json | Billed
 
 
-def line(session_id: str, time_ms: int, kind: str, **fields: object) -> Json:
-    time = datetime.fromtimestamp(time_ms / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    return {"version": VERSION, "time": time, "sessionId": session_id, "kind": kind, **fields}
-
-
-class Bookkeeper:
-    def __init__(self, session: Session) -> None:
-        self.entries: list[Entry] = []
-        self.requests: list[tuple[Billed, int]] = []  # Each with the net saving that it carried in its cached prefix.
+class Account(Reader):
+    def __init__(self, read_journal: Callable[[], list[AppliedPlan]], inherited: Ranges) -> None:
+        """`inherited` is what a fork's parent was last sent without: the fork carries on from there for nothing."""
         self.net_by_turn: Counter[int] = Counter()
-        self._session = session
+        self.dropped = inherited
+        self.has_journal = False
+        self._read_journal = read_journal
+        self._read_ms = self._plans_read = self._forgotten = self._replacements = 0
+        self._plans: deque[AppliedPlan] = deque()
+        self._plan = Plan()
+        self._restored: dict[str, int] = {}  # The most that each result has had put back.
+        self._inherited_restored: dict[str, int] = {}
+        self._items: list[Item] = []
         self._balances: list[tuple[Message, int]] = []
-        self._balance = self._balance_sent = 0
-        self._replacements = 0
+        self._balance = self._balance_sent = self._no_longer_saved = 0
         self._uncharged_request: Billed | None = None
 
-    def on_request(self, billed: Billed) -> None:
-        if self._replacements != self._session.replacements:
+    def expect(self, session: Session, seq: int, time_ms: int) -> None:
+        if time_ms >= self._read_ms:  # A plan is in the journal before any event that follows it exists.
+            self._read_plans()
+        while self._plans and self._plans[0].seq <= seq:
+            self._apply(session, self._plans.popleft())
+
+    def take(self, session: Session, news: News) -> None:
+        if isinstance(news, Billed):
+            self._on_request(session, news)
+        elif isinstance(news, Result):
+            self._on_result(session, news.message)
+        elif news and news.message.kind == "dshd":
+            summary = {"hasSummary": True} if f"\n{LEDGER_LABEL}" in news.text else {}
+            self._add(session, news.message, "inject", -news.message.tokens, **summary)
+
+    def unbooked(self, session: Session) -> tuple[list[Item], int]:
+        """For a session that is caught up: what may not be booked yet, and the mark to give `forget`."""
+        self._read_plans()
+        while self._plans:
+            self._apply(session, self._plans.popleft())
+        if session.header.is_fork and session.lineage.inherited_seq < 0:
+            return [], 0
+        # What a fork inherited is booked to its parent.
+        own = [item for item in self._items if item.seq is None or item.seq > session.lineage.inherited_seq]
+        return own, self._forgotten + len(self._items)
+
+    def forget(self, mark: int) -> None:
+        del self._items[: max(0, mark - self._forgotten)]
+        self._forgotten = max(mark, self._forgotten)
+
+    def _read_plans(self) -> None:
+        self._read_ms, journal = now_ms(), self._read_journal()
+        self._plans += journal[self._plans_read :]
+        self._plans_read = len(journal)
+
+    def _apply(self, session: Session, applied: AppliedPlan) -> None:
+        before, self.dropped = make_plan(session, Rule(drop=self.dropped)), Ranges.of(applied.drop_turns)
+        if session.header.is_fork and not self.has_journal:
+            self._inherited_restored = {message.id: tokens for message, tokens in before.added_tokens.items()}
+        self._plan = make_plan(session, Rule(drop=self.dropped))
+        if cold := sum(message.tokens for message in self._plan.cold_after(before, session)):
+            details = {"model": session.model, "dropTurns": self.dropped.to_json(), "isFirst": not self.has_journal}
+            self._items.append(Item(None, applied.time, "cold", cold, details))
+        for message, tokens in self._plan.added_tokens.items():
+            if (own := tokens - self._inherited_restored.get(message.id, 0)) > self._restored.get(message.id, 0):
+                self._restored[message.id] = own
+                self._items.append(
+                    Item(None, applied.time, "reread", own, {"model": session.model, "restored": message.id})
+                )
+        self.has_journal = True
+        self._count_no_longer_saved()
+
+    def _count_no_longer_saved(self) -> None:
+        """Text that was put back, and what was saved in turns that have since been dropped."""
+        dropped = sum(gain for message, gain in self._balances if self._plan.leaves_out(message))
+        self._no_longer_saved = dropped + sum(self._plan.added_tokens.values())
+
+    def _on_request(self, session: Session, billed: Billed) -> None:
+        if self._replacements != session.replacements:
             # DSH would have pruned or summarised the originals by now, so their savings are claimed no longer.
-            self._replacements = self._session.replacements
+            self._replacements = session.replacements
             self._balances = [(message, tokens) for message, tokens in self._balances if tokens < 0 and message.intact]
             self._balance = self._balance_sent = sum(tokens for _, tokens in self._balances)
-        self.requests.append((billed, 0 if billed.is_compaction else self._balance_sent))
+            self._count_no_longer_saved()
+        # The net saving that the request carried in its cached prefix.
+        carried = min(self._balance_sent, max(0, self._balance_sent - self._no_longer_saved))
+        kind, tokens = ("compaction", 0) if billed.is_compaction else ("request", carried)
+        self._items.append(Item(billed.seq, billed.time_ms, kind, tokens, billed))
         self._balance_sent, self._uncharged_request = self._balance, billed
 
-    def on_result(self, message: Message, outcome: Outcome) -> None:
+    def _on_result(self, session: Session, message: Message) -> None:
+        outcome = session.reader(ToolMemory).outcome
         if receipt := outcome.receipt:
-            for account, tokens in receipt.saved.items():
+            for kind, tokens in receipt.saved.items():
                 node = {"node": receipt.node} if receipt.node else {}
-                self._add(message, account, tokens, tool=message.kind, original=receipt.original, **node)
-        elif outcome.is_reread:
+                self._add(session, message, kind, tokens, tool=message.kind, original=receipt.original, **node)
+        elif outcome.asked_again and not self._plan.hides(outcome.asked_again):
             # The request that asked again was needless too. Several calls in one request share it.
             wasted, self._uncharged_request = self._uncharged_request, None
             extra = {"contextTokens": wasted.usage.prompt, "outputTokens": wasted.usage.output} if wasted else {}
-            self._add(message, "reread", -message.tokens, tool=message.kind, **extra)
+            self._add(session, message, "reread", -message.tokens, tool=message.kind, **extra)
         elif outcome.was_too_small:
-            self._add(message, "trim-skip", 0, tool=message.kind)
+            self._add(session, message, "trim-skip", 0, tool=message.kind)
 
-    def on_note(self, message: Message, *, has_summary: bool) -> None:
-        self._add(message, "inject", -message.tokens, **({"hasSummary": True} if has_summary else {}))
-
-    def _add(self, message: Message, kind: str, gain: int, **details: object) -> None:
-        details = {"turn": message.turn, "model": self._session.model, **details}
-        self.entries.append(Entry(message.seq, message.time_ms, kind, abs(gain), details))
+    def _add(self, session: Session, message: Message, kind: str, gain: int, **details: object) -> None:
+        details = {"turn": message.turn, "model": session.model, **details}
+        self._items.append(Item(message.seq, message.time_ms, kind, abs(gain), details))
         self._balances.append((message, gain))
         self._balance += gain
         self.net_by_turn[message.turn] += gain
 
-    def balance_in(self, turns: Ranges) -> int:
-        """What was saved in these turns, which saves nothing more once they are dropped."""
-        return sum(gain for message, gain in self._balances if message.part == "tool" and message.turn in turns)
 
-    def metric_lines(self, booked: Marks) -> list[Json]:
-        return [
-            line(
-                self._session.header.id, entry.time_ms, entry.kind, tokens=entry.tokens, seq=entry.seq, **entry.details
-            )
-            for entry in self.entries
-            if self._is_new(entry, booked)
-        ]
-
-    def request_lines(self, booked: Marks, no_longer_saved: int) -> list[Json]:
-        return [
-            line(
-                self._session.header.id,
-                billed.time_ms,
-                "compaction" if billed.is_compaction else "request",
-                seq=billed.seq,
-                model=billed.model,
-                usage=billed.usage.to_json(),
-                carriedTokens=carried and min(carried, max(0, carried - no_longer_saved)),
-            )
-            for billed, carried in self.requests
-            if self._is_new(billed, booked)
-        ]
-
-    def _is_new(self, item: Entry | Billed, booked: Marks) -> bool:
-        """What a fork inherited is booked to its parent."""
-        session = self._session
-        past_the_fork_point = session.lineage.inherited_seq >= 0 or not session.header.is_fork
-        unbooked = item.seq > booked.seq or item.time_ms > booked.time_ms
-        return past_the_fork_point and item.seq > session.lineage.inherited_seq and unbooked
+def new_lines(session_id: str, items: list[Item], booked: Marks) -> Iterator[Json]:
+    """The lines that one of the ledger's files does not have yet."""
+    restored = dict(booked.restored)
+    for seq, time_ms, kind, tokens, details in items:
+        fields: Json
+        if isinstance(details, Billed):
+            fields = {"model": details.model, "usage": details.usage.to_json(), "carriedTokens": tokens}
+        else:
+            fields = {"tokens": tokens, **details}
+        if seq is not None:
+            fields["seq"], is_new = seq, seq > booked.seq or time_ms > booked.time_ms
+        elif kind == "cold":
+            # dshd 0.1 kept no journal, so a session's first plan may be one that it has charged for already.
+            was_charged = fields.pop("isFirst") and not Ranges.of(fields["dropTurns"]) - Ranges.of(booked.dropped or ())
+            is_new = time_ms > booked.cold_ms and not (was_charged and fields["dropTurns"])
+        else:
+            fields["tokens"] -= restored.get(fields["restored"], 0)
+            if is_new := fields["tokens"] > 0:
+                restored[fields["restored"]] = tokens
+        if is_new:
+            time = datetime.fromtimestamp(time_ms / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+            yield {"version": VERSION, "time": time, "sessionId": session_id, "kind": kind, **fields}

@@ -1,87 +1,117 @@
-"""The three files that the ledger reads, and the only code that writes its two."""
+"""Keep the ledger's files up with the logs, and report from them. All work on the files is in one thread."""
 
-import asyncio
-from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 
-from dshd.base.clock import now_ms
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
-from dshd.costs.account import Bookkeeper, line
-from dshd.costs.records import Book
-from dshd.costs.tally import Amounts, Key
-from dshd.scalpel.context import cold_tokens
+from dshd.base.settings import Settings
+from dshd.base.tasks import OnFailure, Worker
+from dshd.costs.account import REQUEST_KINDS, Account, Item, new_lines
+from dshd.costs.files import LedgerFile
+from dshd.costs.messages import Report, ShowStats
+from dshd.costs.stats import report
+from dshd.costs.tally import Amounts, Key, Tally
+from dshd.scalpel.saved import SavedPlans
+from dshd.sessions.events import Header, bare_id
 from dshd.sessions.lineage import Ancestor
+from dshd.sessions.live import LiveSessions
+from dshd.sessions.recent import RecentLogs
 from dshd.sessions.turns import Session
+from dshd.store.lastgood import LastGood
 
 
-class Books:
-    def __init__(self, home: Home) -> None:
-        self.metrics = Book(home.metrics, home.totals)
-        self.requests = Book(home.requests, home.totals)
-        self.audit = Book(home.audit, home.totals)
-        self._lock = asyncio.Lock()
+def open_account(plans: SavedPlans, header: Header, ancestors: Sequence[Ancestor]) -> Account:
+    inherited = Ranges()
+    for parent, shared_turns in ancestors:
+        if earlier := [plan for plan in plans.applied(parent) if plan.time <= header.created_ms]:
+            inherited = Ranges.of(earlier[-1].drop_turns).up_to(shared_turns)
+            break
+    return Account(lambda: plans.applied(header.id), inherited)
 
-    async def rows(self) -> list[tuple[Key, Amounts]]:
-        async with self._lock:
-            return [
-                row for book in (self.metrics, self.requests, self.audit) for row in (await book.current()).rows.items()
-            ]
 
-    async def settle(self, session_id: str, keeper: Bookkeeper, no_longer_saved: int) -> None:
-        """Write what the log has shown since the last time. If that fails, it waits for the next."""
-        async with self._lock:
-            if keeper.entries:
-                booked = (await self.metrics.current()).marks_of(session_id)
-                self.metrics.append(keeper.metric_lines(booked))
-                keeper.entries.clear()
-            if keeper.requests:
-                booked = (await self.requests.current()).marks_of(session_id)
-                self.requests.append(keeper.request_lines(booked, no_longer_saved))
-                keeper.requests.clear()
-
-    async def book_restores(
-        self, session: Session, ancestors: list[Ancestor], tokens_by_message: dict[str, int]
+class Ledger:
+    def __init__(
+        self,
+        home: Home,
+        sessions: LiveSessions,
+        recent: RecentLogs,
+        settings: LastGood[Settings],
+        on_failure: OnFailure | None,
     ) -> None:
-        async with self._lock:
-            tally, booked = await self.metrics.current(), Counter[str]()
-            for session_id in (session.header.id, *dict(ancestors)):  # A fork inherits what its ancestors paid for.
-                booked.update(tally.marks_of(session_id).restored)
-            self.metrics.append(
-                [
-                    line(session.header.id, now_ms(), "reread", tokens=more, model=session.model, restored=message_id)
-                    for message_id, tokens in tokens_by_message.items()
-                    if (more := tokens - booked.get(message_id, 0)) > 0
-                ]
-            )
+        """Only the daemon gives `on_failure`, and only it writes: its lock makes it the one writer."""
+        self._sessions, self._recent, self._settings, self._on_failure = sessions, recent, settings, on_failure
+        self._files = [LedgerFile(path, home.totals) for path in (home.metrics, home.requests, home.audit)]
+        self._metrics, self._requests, _ = self._files
+        self._worker = Worker()
 
-    async def last_applied(self, session: Session, ancestors: list[Ancestor]) -> Ranges:
-        """The drops that the session's last request was sent under. A new fork carries on from its parent."""
-        async with self._lock:
-            return await self._last_applied(session, ancestors)
-
-    async def _last_applied(self, session: Session, ancestors: list[Ancestor]) -> Ranges:
-        tally = await self.requests.current()
-        own = tally.marks_of(session.header.id).dropped
-        if own is None and ancestors:
-            return Ranges.of(tally.marks_of(ancestors[0].session_id).dropped or ()).up_to(ancestors[0].shared_turns)
-        return Ranges.of(own or ())
-
-    async def book_rule_change(self, session: Session, ancestors: list[Ancestor], dropped: Ranges) -> None:
-        """Charge for the prefix that went cold, if this request's drops differ from the last one's."""
-        async with self._lock:
-            if (before := await self._last_applied(session, ancestors)) != dropped:
-                fields = {
-                    "tokens": cold_tokens(session, before, dropped, {}),  # Restored text is booked as `reread`.
-                    "model": session.model,
-                    "dropTurns": dropped.to_json(),
-                }
-                self.requests.append([line(session.header.id, now_ms(), "cold", **fields)])
-
-    async def last_summary_ms(self) -> int:
-        async with self._lock:
-            return max((marks.summary_ms for marks in (await self.metrics.current()).marks.values()), default=0)
+    async def book(self, session: Session) -> None:
+        """Write what the log has shown since the last time. If that fails, it waits for the next."""
+        account = session.reader(Account)
+        items, mark = account.unbooked(session)
+        if items and self._on_failure:
+            try:
+                await self._worker.run(lambda: self._write(session.id, items))
+                account.forget(mark)
+            except (OSError, DshdError) as error:
+                self._on_failure("ledger.not_written", error)
 
     async def rotate(self) -> None:
-        async with self._lock:
-            for book in (self.metrics, self.requests, self.audit):
-                await book.rotate()
+        await self._worker.run(self._rotate)
+
+    async def stats(self, request: ShowStats) -> Report:
+        """A session that dshd never followed is counted without being booked, so looking at it changes no total."""
+        named = await self._named(request.session) if request.session else None
+        followed, unbooked = {*await self._recent.paths(), *self._sessions.paths_in_use}, {}
+        for path in [named.cursor.path] if named else followed:
+            with suppress(DshdError):
+                session = await self._sessions.at(path)
+                if path in followed:  # The watcher may be a moment behind.
+                    await self.book(session)
+                unbooked[session.id] = session.reader(Account).unbooked(session)[0]
+        session_id, settings = named.id if named else request.session, self._settings.current().ledger
+        return await self._worker.run(lambda: report(session_id, self._rows(session_id, unbooked), settings))
+
+    async def last_sent(self, session: Session) -> Ranges:
+        account = session.reader(Account)
+        account.unbooked(session)
+        if account.has_journal or account.dropped:
+            return account.dropped
+        # dshd 0.1 kept no journal.
+        marks = await self._worker.run(lambda: self._requests.current().marks_of(session.id))
+        return Ranges.of(marks.dropped or ())
+
+    async def last_summary_ms(self) -> int:
+        marks = await self._worker.run(lambda: list(self._metrics.current().marks.values()))
+        return max((mark.summary_ms for mark in marks), default=0)
+
+    async def _named(self, name: str) -> Session | None:
+        try:
+            return await self._sessions.named(name)
+        except DshdError as error:
+            if error.code == "unknown-session" and await self._worker.run(lambda: bool(self._rows(name, {}))):
+                return None  # The ledger outlives a session's log.
+            raise
+
+    def _lines(self, file: LedgerFile, session_id: str, items: list[Item]) -> list[Json]:
+        own = [item for item in items if (item.kind in REQUEST_KINDS) == (file is self._requests)]
+        return list(new_lines(session_id, own, file.current().marks_of(session_id))) if own else []
+
+    def _write(self, session_id: str, items: list[Item]) -> None:
+        for file in (self._metrics, self._requests):
+            file.append(self._lines(file, session_id, items))
+        self._rotate()
+
+    def _rotate(self) -> None:
+        for file in self._files:
+            file.rotate()
+
+    def _rows(self, only: str | None, unbooked: dict[str, list[Item]]) -> list[tuple[Key, Amounts]]:
+        pending = Tally()
+        for session_id, items in unbooked.items():
+            for line in self._lines(self._metrics, session_id, items) + self._lines(self._requests, session_id, items):
+                pending.add(line)
+        rows = (row for tally in (*(file.current() for file in self._files), pending) for row in tally.rows.items())
+        return [row for row in rows if only is None or bare_id(row[0].session_id) == bare_id(only)]

@@ -4,19 +4,23 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakSet
 
 from dshd.base.codec import Json
-from dshd.base.ranges import Ranges
 from dshd.base.tokens import estimate
 from dshd.router.calls import SHELLS
+from dshd.router.fold.cache import ToolCache
 from dshd.router.lines import is_short_form
 from dshd.router.memory import ToolMemory
-from dshd.router.router import Arrival, Router
-from dshd.scalpel import restore
+from dshd.router.pipeline import Arrival
+from dshd.router.router import Router
+from dshd.scalpel.plan import Plan, make_plan
+from dshd.scalpel.rules import Rule
+from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.tail import MALFORMED, Tail
-from dshd.sessions.turns import Call, Result, Session
+from dshd.sessions.turns import Call, Message, Session
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,26 +47,29 @@ class Totals:
 class _Events:
     """A fold that only collects, so that the replay can await between events."""
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, _cursor: Cursor) -> None:
         self.header = header
-        self.waiting: list[Json] = []
+        self._waiting: list[Json] = []
 
     def apply(self, event: Json, frame: int) -> None:
-        self.waiting.append(event)
+        self._waiting.append(event)
+
+    def take(self) -> list[Json]:
+        events, self._waiting = self._waiting, []
+        return events
 
 
 async def replay(path: Path, router: Router, totals: Totals) -> AsyncIterator[Replayed]:
     """A fork's inherited results are replayed, as it can see them, but counted only for the session that made them."""
     inherited_seq = -1
     tail = Tail(path, _Events)
-    if tail.state.header.is_fork:
-        inherited_seq = Tail(path, Lineage).read_to_end().inherited_seq
-    player = _Player(tail.state.header, router)
+    if tail.fold.header.is_fork:
+        inherited_seq = (await Tail(path, lambda header, _: Lineage(header)).catch_up()).inherited_seq
+    player = _Player(tail.fold.header, tail.cursor, router)
     more = True
     while more:
         more = tail.step()
-        events, tail.state.waiting = tail.state.waiting, []
-        for event in events:
+        for event in tail.fold.take():
             try:
                 own = event.get("seq", -1) > inherited_seq
                 replayed = await player.play(event, totals if own else Totals())
@@ -73,11 +80,12 @@ async def replay(path: Path, router: Router, totals: Totals) -> AsyncIterator[Re
 
 
 class _Player:
-    def __init__(self, header: Header, router: Router) -> None:
+    def __init__(self, header: Header, cursor: Cursor, router: Router) -> None:
         self._router = router
-        self._session = Session(header)
-        self._memory = ToolMemory(header.cwd, router.store.receipt)
-        self._restored: dict[str, int] = {}
+        self._memory = ToolMemory(header.cwd, router.originals.receipt, ToolCache(WeakSet()))
+        self._session = Session(header, cursor, readers=[self._memory])
+        self._plan = Plan()
+        self._restored: dict[Message, int] = {}
         self._replacements = 0
 
     async def play(self, event: Json, totals: Totals) -> Replayed | None:
@@ -88,8 +96,7 @@ class _Player:
             result = result_of(message_of(event))
             if call := self._session.open_calls.get(result["toolCallId"]):
                 replayed = await self._route(call, result, totals)
-        if isinstance(news := self._session.apply(event, 0), Result):
-            self._memory.take(news)
+        self._session.apply(event, 0)
         return replayed
 
     async def _route(self, call: Call, result: Json, totals: Totals) -> Replayed:
@@ -103,7 +110,7 @@ class _Player:
         elif not result.get("isError") and all(block["type"] == "text" for block in result["content"]):
             status = command_status(text) if call.tool in SHELLS else None
             exit_code = status if isinstance(status, int) else None
-            proposal = await self._router.route(Arrival(call, text, exit_code, header, self._memory))
+            proposal = await self._router.route(Arrival(call, text, exit_code, header, self._memory, self._plan.hides))
         if proposal:
             text, saved = proposal.text, sum(proposal.receipt.saved.values())
             result["content"] = [{"type": "text", "text": text}]
@@ -116,8 +123,7 @@ class _Player:
 
     def _count_restores(self, totals: Totals) -> None:
         self._replacements = self._session.replacements
-        self._memory.cache.forget_hidden()
-        added = restore.added_tokens(restore.plan(self._memory.shortened, self._memory.holders, Ranges()))
-        for message_id, tokens in added.items():
-            totals.restored_tokens += max(0, tokens - self._restored.get(message_id, 0))
-        self._restored |= added
+        self._plan = make_plan(self._session, Rule())
+        for message, tokens in self._plan.added_tokens.items():
+            totals.restored_tokens += max(0, tokens - self._restored.get(message, 0))
+        self._restored |= self._plan.added_tokens

@@ -43,6 +43,7 @@ class Marks(msgspec.Struct, rename="camel"):
     time_ms: int = 0  # A log that was cut back uses its numbers again, but not its times.
     restored: dict[str, int] = {}
     dropped: list[tuple[int, int]] | None = None
+    cold_ms: int = 0
     summary_ms: int = 0  # When a note last carried the ledger line.
 
 
@@ -82,6 +83,7 @@ class Tally:
             marks.summary_ms = time_ms
         if line.get("kind") == "cold":
             marks.dropped = [(int(first), int(last)) for first, last in line["dropTurns"]]
+            marks.cold_ms = time_ms
 
     def marks_of(self, session_id: str) -> Marks:
         return self.marks.get(session_id) or Marks()

@@ -1,4 +1,4 @@
-"""`dshd serve`: lock, bind, answer, and only then look at history."""
+"""`dshd serve`: lock, bind, reply, and only then look at history."""
 
 import asyncio
 import gc
@@ -8,19 +8,21 @@ import sys
 from contextlib import suppress
 
 from dshd import __version__
+from dshd.api.features import Features, Reporter
+from dshd.api.operations import Operations
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.daemon import logs
 from dshd.daemon.server import serving
-from dshd.daemon.state import State
 from dshd.daemon.watcher import Watcher
 from dshd.platform.files import claim_folder
 from dshd.platform.locks import daemon_lock, holder_of
 from dshd.platform.notify import feed_watchdog, notify
 from dshd.platform.processes import STOP_SIGNALS
 from dshd.platform.transport import bound_socket
+from dshd.store.originals import Originals
 
-SETTLE_S = 0.05  # The client that started us gets its first answer before the first scan.
+SETTLE_S = 0.05  # The client that started us gets its first reply before the first scan.
 
 
 def serve(home: Home) -> None:
@@ -33,32 +35,23 @@ def serve(home: Home) -> None:
         logs.configure(home.daemon_log)
         tune_interpreter()
         with bound_socket(home.socket) as listener:
-            asyncio.run(_run(_daemon_state(home), listener))
+            asyncio.run(_run(Features(home, Reporter(logs.log_failure, logs.log_broken)), listener))
 
 
 def tune_interpreter() -> None:
     """Keep the interpreter's own pauses well under a hook's deadline."""
-    # The index is many small objects with no cycles among them, and one full collection of it can take 100 ms.
+    # Sessions are many small objects with no cycles among them, and one full collection of them can take 100 ms.
     gc.freeze()
     gc.set_threshold(5000, 10, 10_000)
     # A hook gives the interpreter up at each system call, and by default a busy thread keeps it for 5 ms each time.
     sys.setswitchinterval(0.0002)
 
 
-def _daemon_state(home: Home) -> State:
-    state = State(home, is_daemon=True)
-    state.on_failure = logs.log_failure
-    for file in state.user_files:
-        file.keep_copy = True
-        file.on_broken = lambda error: logs.log.error("file.broken", **error.details)
-    return state
-
-
-async def _run(state: State, listener: socket.socket) -> None:
-    background = asyncio.create_task(_watch(state, Watcher(state)))
+async def _run(features: Features, listener: socket.socket) -> None:
+    background = asyncio.create_task(_watch(features))
     for number in STOP_SIGNALS:
         asyncio.get_running_loop().add_signal_handler(number, background.cancel)
-    async with serving(state, listener):
+    async with serving(Operations(features), listener):
         logs.log.info("daemon.started", pid=os.getpid(), version=__version__)
         notify("READY=1")
         feed_watchdog()
@@ -67,11 +60,11 @@ async def _run(state: State, listener: socket.socket) -> None:
     logs.log.info("daemon.stopped", asked=background.cancelled())
     if not background.cancelled():
         background.result()
-        raise DshdError(f"{state.home.socket} was deleted, so nothing can reach this daemon", fix="run `dshd start`")
+        raise DshdError(f"{features.home.socket} was deleted, so nothing can reach this daemon", fix="run `dshd start`")
 
 
-async def _watch(state: State, watcher: Watcher) -> None:
+async def _watch(features: Features) -> None:
     await asyncio.sleep(SETTLE_S)
     with suppress(OSError):  # On a read-only disk they can wait.
-        await asyncio.to_thread(state.store.delete_half_written)
-    await watcher.run()
+        await asyncio.to_thread(Originals(features.home).delete_half_written)
+    await Watcher(features).run()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import structlog
 
+from dshd.base.userfile import BrokenFileError
 from dshd.platform.files import make_private_dir
 
 MAX_BYTES = 2 << 20
@@ -48,3 +49,7 @@ def log_failure(event: str, error: BaseException) -> None:
     """An exception's message can quote a conversation, so only its type and its frames are logged."""
     frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
     log.error(event, error=type(error).__name__, cause=getattr(error, "strerror", None), frames=frames)
+
+
+def log_broken(error: BrokenFileError) -> None:
+    log.error("file.broken", file=error.details.file, line=error.details.line, cause=error.details.cause)

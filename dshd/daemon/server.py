@@ -5,29 +5,33 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from dshd.api.operations import Operations
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.daemon.logs import log, log_failure
-from dshd.daemon.operations import perform
-from dshd.daemon.state import State
 from dshd.platform.transport import BACKLOG
 
 MAX_REQUEST_BYTES = 8 << 20
 MAX_REQUESTS_IN_FLIGHT = 16  # A connection. Past that we stop reading, which is all that a deaf client achieves.
 
 
-async def answer_line(state: State, line: bytes) -> bytes:
+async def reply_to(operations: Operations, line: bytes) -> bytes:
     request_id = None
     try:
         request = _parse(line)
         request_id = request.get("id")
-        return codec.dumps({"id": request_id, "ok": True, **await perform(state, request)}) + b"\n"
+        return (
+            codec.dumps(
+                {"id": request_id, "ok": True, **(await operations.perform(operations.parse(request))).to_json()}
+            )
+            + b"\n"
+        )
     except DshdError as error:
         return _refusal(request_id, error)
     except Exception as error:
         log_failure("request.failed", error)
-        fix = f"{state.home.daemon_log} has the details"
+        fix = f"{operations.features.home.daemon_log} has the details"
         return _refusal(request_id, DshdError(f"internal error ({type(error).__name__})", fix=fix, code="internal"))
 
 
@@ -45,13 +49,13 @@ def _refusal(request_id: object, error: DshdError) -> bytes:
     return codec.dumps({"id": request_id, "ok": False, "error": error.to_json()}) + b"\n"
 
 
-async def serve_client(state: State, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def serve_client(operations: Operations, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     """Requests run side by side, so that a slow view does not hold up a hook on the same connection."""
     slots = asyncio.Semaphore(MAX_REQUESTS_IN_FLIGHT)
 
     async def respond(line: bytes) -> None:
         try:
-            reply = await answer_line(state, line)
+            reply = await reply_to(operations, line)
             with suppress(ConnectionError):
                 if not writer.is_closing():
                     writer.write(reply)
@@ -84,11 +88,11 @@ async def _discard_rest(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
 
 
 @asynccontextmanager
-async def serving(state: State, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(operations: Operations, listener: socket.socket) -> AsyncIterator[None]:
     clients: set[asyncio.Task[None]] = set()
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(serve_client(state, reader, writer))
+        task = asyncio.create_task(serve_client(operations, reader, writer))
         clients.add(task)
         task.add_done_callback(clients.discard)
 

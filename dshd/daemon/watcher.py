@@ -14,9 +14,8 @@ from pathlib import Path
 import watchfiles
 from cachetools import TTLCache
 
-from dshd.daemon import upkeep
-from dshd.daemon.logs import log, log_failure
-from dshd.daemon.state import State
+from dshd.api.features import Features
+from dshd.daemon.logs import log, log_failure, set_level
 from dshd.install import profiles
 from dshd.sessions.catalog import entry_in, subfolders
 
@@ -28,21 +27,18 @@ ACTIVE_S = 1800
 MAX_ACTIVE_SESSIONS = 64
 MAX_PROJECTS = 256
 FLOOD = 1000
-CLOCK_SLACK_NS = 2_000_000_000
 
 
 class Watcher:
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, features: Features) -> None:
+        self._features = features
         self._active: TTLCache[Path, None] = TTLCache(MAX_ACTIVE_SESSIONS, ACTIVE_S)
         self._changed: set[Path] = set()
         self._wake = asyncio.Event()
         self._watched: Set[Path] = set()
         self._pump: asyncio.Task[None] | None = None
-        self._scanned_ns = 0
         self._bare_profiles: list[str] = []
-        state.on_active = self._note_active
-        state.active_logs = lambda: [entry.path for folder in list(self._active) if (entry := entry_in(folder))]
+        features.sessions.when_first_used(lambda log: self._note_active(log.parent))
 
     def _note_active(self, folder: Path) -> None:
         if folder not in self._active:
@@ -54,7 +50,7 @@ class Watcher:
         """Until the daemon's socket is gone, which leaves it of no use to anyone."""
         next_rescan = 0.0
         try:
-            while self._state.home.socket.exists():
+            while self._features.home.socket.exists():
                 self._wake.clear()
                 rescan = time.monotonic() >= next_rescan
                 if rescan:
@@ -72,72 +68,53 @@ class Watcher:
     async def _work(self, rescan: bool) -> None:
         changed, self._changed = self._changed, set()
         if len(changed) > FLOOD:  # The kernel's queue may have overflowed, which it does not report.
-            changed = {self._state.home.sessions}
+            changed = {self._features.home.sessions}
         sessions = {folder for path in changed if (folder := self._session_folder(path)) and folder.is_dir()}
         self._active.update(dict.fromkeys(sessions))
         rescan = rescan or any(map(self._is_watched_folder, changed))
         if rescan or not sessions <= self._watched or not self._file_folders() <= self._watched:
-            await self._watch(self._folders())
-        started_ns = time.time_ns()
-        if rescan:
-            missed = self._written_since_last_scan()
-            for folder in missed - self._watched:
-                self._note_active(folder)
-            sessions |= missed
+            await self._watch(await asyncio.to_thread(self._folders, list(self._active)))
 
-        await upkeep.follow_user_files(self._state)
+        features = self._features
+        for file in features.user_files:
+            file.current()
+        set_level(features.settings.current().daemon.log_level)
+        features.background.start(features.rules.generation, features.planner.save_changed)
         for folder in sessions:
             if entry := entry_in(folder):
-                await upkeep.follow_session(self._state, entry.path)
+                await features.follow(entry.path)
             await asyncio.sleep(0)
         if rescan:
-            self._mark_scanned(started_ns, bool(sessions))
+            for path in await features.follow_missed():
+                self._note_active(path.parent)
             self._notice_profiles()
-            await upkeep.tidy(self._state)
+            await features.tidy()
 
     def _notice_profiles(self) -> None:
         """Only `setup` changes a profile: the desktop app may have its own open."""
-        bare = profiles.without_shim(self._state.home)
+        bare = profiles.without_shim(self._features.home)
         if bare and bare != self._bare_profiles:
             log.warning("profile.without_shim", profiles=bare)
         self._bare_profiles = bare
 
     def _is_watched_folder(self, path: Path) -> bool:
         """One that was deleted and made again needs a new watch, and may have filled before it gets one."""
-        root = self._state.home.sessions
+        root = self._features.home.sessions
         return path in self._watched or root in (path, path.parent)
 
     def _session_folder(self, path: Path) -> Path | None:
-        root = self._state.home.sessions
+        root = self._features.home.sessions
         return next((folder for folder in (path, path.parent) if folder.parent.parent == root), None)
-
-    def _written_since_last_scan(self) -> set[Path]:
-        """Covers lost events, and the time while no daemon ran. History from before the first run is left alone."""
-        if not self._scanned_ns:
-            marker = self._state.home.swept
-            self._scanned_ns = marker.stat().st_mtime_ns if marker.exists() else time.time_ns()
-        since = self._scanned_ns - CLOCK_SLACK_NS
-        return {entry.path.parent for entry in self._state.catalog.scan() if entry.modified_ns > since}
-
-    def _mark_scanned(self, started_ns: int, found_work: bool) -> None:
-        self._scanned_ns = started_ns
-        marker = self._state.home.swept
-        if found_work or not marker.exists():
-            marker.parent.mkdir(exist_ok=True)
-            marker.touch()
-            os.utime(marker, ns=(started_ns, started_ns))
 
     def _file_folders(self) -> set[Path]:
         """A watch on a file goes deaf after the first save by rename, and editing a link's target gives no event."""
-        files = [path for file in self._state.user_files for path in (file.path, Path(os.path.realpath(file.path)))]
+        files = [path for file in self._features.user_files for path in (file.path, Path(os.path.realpath(file.path)))]
         return {path.parent for path in files if path.parent.is_dir()}
 
-    def _folders(self) -> set[Path]:
-        root = self._state.home.sessions
+    def _folders(self, active: list[Path]) -> set[Path]:
+        root = self._features.home.sessions
         projects = sorted(subfolders(root), key=_modified, reverse=True)[:MAX_PROJECTS]
-        return {
-            folder for folder in (*self._file_folders(), root, *map(Path, projects), *self._active) if folder.is_dir()
-        }
+        return {folder for folder in (*self._file_folders(), root, *map(Path, projects), *active) if folder.is_dir()}
 
     async def _watch(self, folders: Set[Path]) -> None:
         """The old watch runs on for a moment, as it may be holding changes that it has not reported yet."""
@@ -159,7 +136,7 @@ class Watcher:
         except Exception as error:  # A folder vanished, a name is not UTF-8, or the system is out of watches.
             log_failure("watcher.restarting", error)
             await asyncio.sleep(RETRY_S)
-            self._changed.add(self._state.home.sessions)
+            self._changed.add(self._features.home.sessions)
             self._wake.set()
 
     async def _stop_pump(self) -> None:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from dshd import __version__
 from dshd.base.text import plural
-from dshd.daemon.state import STALE_LOGS
 from dshd.install import profiles, versions
 from dshd.install.facts import Facts
+from dshd.sessions.catalog import STALE_LOGS
 
 HEARTBEAT_SLACK_S = 3
 FAULT_WINDOW_S = 3600
@@ -47,11 +47,11 @@ def judge(facts: Facts) -> list[Finding]:
 
 def _daemon(facts: Facts) -> Finding:
     if facts.hello:
-        if facts.hello["version"] != __version__:
+        if facts.hello.version != __version__:
             return Finding(
-                "daemon", False, f"version {facts.hello['version']} runs, but {__version__} is installed", SETUP
+                "daemon", False, f"version {facts.hello.version} runs, but {__version__} is installed", SETUP
             )
-        return Finding("daemon", True, f"version {__version__} answers (pid {facts.hello['pid']})")
+        return Finding("daemon", True, f"version {__version__} answers (pid {facts.hello.pid})")
     if facts.pid:
         return Finding("daemon", False, f"running (pid {facts.pid}) but hung: it does not answer", "run `dshd restart`")
     return Finding("daemon", False, "not running", "run `dshd start`")
@@ -92,7 +92,7 @@ def _dsh_version(facts: Facts) -> Finding:
 
 
 def _session_store(facts: Facts) -> Finding:
-    if not facts.logs_are_stale:
+    if not facts.status.logs_are_stale:
         return Finding("session store", True, "DSH writes its sessions as logs")
     fix = (
         "to use dshd, export the sessions that you need and quit DSH; take `storage: sqlite` out of its"
@@ -139,7 +139,7 @@ def _features(facts: Facts) -> Finding:
 
 
 def _shim_version(facts: Facts) -> Finding:
-    wanted = facts.hello["version"] if facts.hello else __version__
+    wanted = facts.hello.version if facts.hello else __version__
     if facts.shim_version != wanted:
         return Finding(
             "shim version", False, f"the shim is {facts.shim_version or 'missing'}, the daemon is {wanted}", SETUP
@@ -155,7 +155,7 @@ def _shim_version(facts: Facts) -> Finding:
 
 
 def _heard(facts: Facts) -> Finding:
-    written = max((session["modifiedAt"] / 1000 for session in facts.listing["sessions"]), default=0.0)
+    written = max((session.modified_at / 1000 for session in facts.listing.sessions), default=0.0)
     since = max([facts.installed_at or facts.now, *(beat.time + HEARTBEAT_SLACK_S for beat in facts.heartbeats)])
     if written > since:
         fix = "restart DSH and read its stderr for a line on dshd-shim; `dshd setup` adds it to new profiles"
@@ -200,8 +200,8 @@ def _meter(facts: Facts) -> Finding:
 
 
 def _logs(facts: Facts) -> Finding:
-    sessions = facts.listing["sessions"]
-    problems = [*facts.listing["skipped"], *(f"{row['id']}: {row['problem']}" for row in sessions if row["problem"])]
+    sessions = facts.listing.sessions
+    problems = [*facts.listing.skipped, *(f"{row.id}: {row.problem}" for row in sessions if row.problem)]
     if problems:
         fix = "upgrade dshd for a newer format; otherwise restore the log, or move its folder out of sessions/"
         return Finding("session logs", False, f"{len(problems)} unreadable: {'; '.join(problems[:3])}", fix)
@@ -226,16 +226,18 @@ def _rivals(facts: Facts) -> Finding:
 
 
 def _workspace(facts: Facts) -> Finding:
-    for session in facts.listing["sessions"]:
-        if session["cwd"] and facts.home.root.is_relative_to(Path(session["cwd"])):
-            detail = f"the DSH home is inside the workspace {session['cwd']}, where the model can edit dshd's rules"
+    for session in facts.listing.sessions:
+        if session.cwd and facts.home.root.is_relative_to(Path(session.cwd)):
+            detail = f"the DSH home is inside the workspace {session.cwd}, where the model can edit dshd's rules"
             return Finding("workspace", True, detail, "start DSH in a project folder instead")
     return Finding("workspace", True, "the DSH home is outside every recent workspace")
 
 
 def _files(facts: Facts) -> Iterator[Finding]:
-    for path, error in facts.broken.items():
+    errors = {error.file: error.message for error in facts.status.errors}
+    for path in (facts.home.rules, facts.home.settings, facts.home.graph):
+        error = errors.get(str(path))
         fix = "correct the file; its last good version holds until then"
-        notices = "; ".join(facts.notices) if path == facts.home.settings else ""
+        notices = "; ".join(facts.status.notices) if path == facts.home.settings else ""
         valid = Finding(path.name, True, notices or "valid, or absent", note=bool(notices))
         yield Finding(path.name, False, error, fix) if error else valid

@@ -11,14 +11,17 @@ from pathlib import Path
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
+from dshd.base.messages import Hello
 from dshd.base.paths import Home
-from dshd.daemon.state import State
+from dshd.index.messages import SessionList
 from dshd.install import bundle, profiles, record, service
 from dshd.install.control import running_pid
+from dshd.install.messages import Status
 from dshd.platform.files import exposure
 from dshd.platform.processes import is_alive
 from dshd.platform.transport import address_of
 from dshd.store import jsonl
+from dshd.store.originals import Originals
 
 SESSIONS_READ = 200
 RIVALS = ("dsh-scalpel", "dsh-memory-router")
@@ -36,57 +39,51 @@ class Heartbeat:
 class Facts:
     home: Home
     now: float
-    hello: Json | None
+    hello: Hello | None
+    status: Status
     pid: int | None
     exposed: list[tuple[str, str]]  # How others can reach a path, and the fix.
     installed_at: float | None
     record_error: DshdError | None
     service: tuple[str, bool] | None  # The manager, and whether the service is enabled.
     dsh_versions: list[str]
-    logs_are_stale: bool
     profiles: list[profiles.Profile]
     shim_version: str | None
     shim_is_current: bool
     heartbeats: list[Heartbeat]
     faults: list[Json]
-    broken: dict[Path, str | None]
-    notices: list[str]
-    listing: Json
+    listing: SessionList
     stored_bytes: int
     max_stored_bytes: float
     rivals: list[tuple[str, Path]]
 
 
-def gather(state: State, hello: Json | None, listing: Json) -> Facts:
-    home, installation, record_error, manager = state.home, None, None, None
+def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList, max_store_mb: float) -> Facts:
+    installation, record_error, manager = None, None, None
     try:
         installation, manager = record.load(home), service.owner(home)
     except DshdError as error:
         record_error = error
-    for file in state.user_files:
-        file.current()
     heartbeats = _heartbeats(home)
     return Facts(
         home=home,
         now=time.time(),
         hello=hello,
+        status=status,
         pid=running_pid(home),
         exposed=_exposed(home),
         installed_at=installation.installed_ms / 1000 if installation else None,
         record_error=record_error,
         service=(manager.kind, manager.is_enabled()) if manager else None,
         dsh_versions=_dsh_versions(heartbeats),
-        logs_are_stale=state.logs_are_stale,
         profiles=profiles.survey(home, installation or record.Installation()),
         shim_version=_read_json(home.shim / "package.json").get("version"),
         shim_is_current=bundle.is_current(home),
         heartbeats=heartbeats,
         faults=jsonl.last(home.shim_trace, 1000),
-        broken={file.path: file.error.message if file.error else None for file in state.user_files},
-        notices=state.settings.current().notices,
         listing=listing,
-        stored_bytes=state.store.measure(),
-        max_stored_bytes=state.settings.current().router.max_store_mb * 2**20,
+        stored_bytes=Originals(home).measure(),
+        max_stored_bytes=max_store_mb * 2**20,
         rivals=_rivals(home),
     )
 

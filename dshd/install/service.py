@@ -79,7 +79,7 @@ def _runs_this_code(home: Home) -> bool:
     """An upgrade from a git checkout need not change the version, but it does rewrite the files."""
     hello = ping(home)
     installed_ms = Path(dshd.__file__).stat().st_ctime * 1000
-    return hello is not None and hello["version"] == dshd.__version__ and hello["startedAt"] >= installed_ms
+    return hello is not None and hello.version == dshd.__version__ and hello.started_at >= installed_ms
 
 
 def _remove_service(home: Home) -> list[str]:

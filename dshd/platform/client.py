@@ -1,9 +1,12 @@
 """A blocking client for the socket. It imports little, as most commands spend their time starting Python."""
 
 import json
-from typing import Any, Self
+from typing import Self
+
+import msgspec
 
 from dshd.base.errors import DshdError
+from dshd.base.messages import Hello, Ping, R, Request
 from dshd.base.paths import Home
 from dshd.platform.transport import connect
 
@@ -24,23 +27,23 @@ class Client:
             raise UnreachableError(str(error)) from error
         self._replies = self._socket.makefile("rb")
         try:
-            self.hello = self.call("ping")
+            self.hello = self.ask(Ping())
         except UnreachableError:
             self.close()
             raise
         self._socket.settimeout(REPLY_TIMEOUT_S)
 
-    def call(self, op: str, **params: object) -> dict[str, Any]:
+    def ask(self, request: Request[R]) -> R:
+        """A reply of another shape is from another version, which is as good as none."""
         try:
-            self._socket.sendall(json.dumps({"id": 1, "op": op, **params}).encode() + b"\n")
-            reply: dict[str, Any] = json.loads(self._replies.readline())
+            self._socket.sendall(json.dumps({"id": 1, **request.to_json()}).encode() + b"\n")
+            reply = json.loads(self._replies.readline())
+            if not reply["ok"]:
+                failure = reply["error"]
+                raise DshdError(failure["message"], fix=failure.get("fix", ""), code=failure["code"])
+            return msgspec.convert(reply, request.reply_type())
         except (OSError, ValueError) as error:
             raise UnreachableError(str(error)) from error
-        if not reply.pop("ok"):
-            failure = reply["error"]
-            raise DshdError(failure["message"], fix=failure.get("fix", ""), code=failure["code"])
-        del reply["id"]
-        return reply
 
     def close(self) -> None:
         self._replies.close()
@@ -53,7 +56,7 @@ class Client:
         self.close()
 
 
-def ping(home: Home) -> dict[str, Any] | None:
+def ping(home: Home) -> Hello | None:
     try:
         with Client(home) as client:
             return client.hello

@@ -8,11 +8,11 @@ from dshd.base.ranges import Ranges
 from dshd.router.calls import call_key, file_of, files_changed, lines_asked
 from dshd.router.fold.cache import Source, ToolCache
 from dshd.router.lines import MARK, is_short_form
-from dshd.scalpel.context import is_dropped
-from dshd.sessions.turns import Call, Message, Result
+from dshd.sessions.turns import Call, Message, News, Reader, Result, Said, Session
 from dshd.store.receipts import Receipt, original_name, receipt_key
 
 MIN_SOURCE_CHARS = 200
+MAX_PROPOSALS_PER_CALL = 4  # The shim needs one. More is someone trying to fill the store.
 OUTPUTS_FOLDER = "dshd/outputs"
 REUSED_MARK = f"{MARK}: not run again"
 SPILLED_MARK = " bytes. Full formatted result stored at: "
@@ -30,68 +30,65 @@ class Outcome:
     """What a logged result means for the ledger."""
 
     receipt: Receipt | None = None
-    is_reread: bool = False
+    asked_again: Message | None = None  # The short form that withheld this, or the result itself if that is unknown.
     was_too_small: bool = False
 
 
-class ToolMemory:
-    def __init__(self, cwd: str | None, find_receipt: Callable[[str], Receipt | None]) -> None:
-        self.cache = ToolCache()
-        self.dropped = Ranges()  # The turns that the model is not being sent, as last known.
+class ToolMemory(Reader):
+    def __init__(self, cwd: str | None, find_receipt: Callable[[str], Receipt | None], cache: ToolCache) -> None:
+        self.cache = cache
+        self.outcome = Outcome()  # Of the latest result.
         self.shortened: list[Shortened] = []
         self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
-        self.too_small: set[str] = set()  # Call ids, until their results are logged.
-        self.proposals: Counter[str] = Counter()  # By call id, likewise.
         self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
         self._cwd = cwd
-        self._checked = self._late = 0
-        self._find_record = find_receipt
+        self._find_receipt = find_receipt
+        self._too_small: set[str] = set()  # Call ids, until their results are logged.
+        self._proposals: Counter[str] = Counter()  # By call id, likewise.
         self._awaiting_repeat: dict[str, tuple[Message, str]] = {}  # By call key, with the original's name.
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
 
-    def late_pointers(self) -> int:
-        """How many results were logged with a pointer whose target had already gone.
+    def may_propose(self, call: Call) -> bool:
+        """Counts this as a try."""
+        self._proposals[call.id] += 1
+        return self._proposals[call.id] <= MAX_PROPOSALS_PER_CALL
 
-        Other new results change no answer, so this is all that a query needs to look at.
-        """
-        for item in self.shortened[self._checked :]:
-            self._late += any(is_lost(self.holders.get(link.target), self.dropped) for link in item.receipt.links)
-        self._checked = len(self.shortened)
-        return self._late
+    def note_too_small(self, call: Call) -> None:
+        self._too_small.add(call.id)
 
-    def wants_whole(self, call: Call, text: str) -> bool:
+    def wants_whole(self, call: Call, text: str, is_hidden: Callable[[Message], bool]) -> bool:
         """Asking again gets everything."""
-        return self._is_reread(call, text) or (
-            bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits
-        )
+        withheld = self._withheld_by(call, text)
+        after_failed_edit = bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits
+        return _opens_original(call) or (withheld is not None and not is_hidden(withheld)) or after_failed_edit
 
     def _viewed_file(self, call: Call) -> str | None:
         return None if call.changes_files else file_of(call, self._cwd)
 
-    def _is_reread(self, call: Call, text: str) -> bool:
-        """Whether the model is asking for something because dshd withheld it."""
-        if call.changes_files:
-            return False
-        if any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values()):
-            return True
+    def _withheld_by(self, call: Call, text: str) -> Message | None:
+        """The short form that left out what the model is now asking for."""
         if earlier := self._awaiting_repeat and self._awaiting_repeat.get(call_key(call)):
             # The log has only DSH's own cut of a result past its inline limit, which cannot be compared.
             is_same = earlier[1] == original_name(text) or SPILLED_MARK in text[-1000:]
-            if is_same and not is_lost(earlier[0], self.dropped):
-                return True
+            if is_same and earlier[0].intact:
+                return earlier[0]
         path = self._viewed_file(call) if self._shortened_views else None
         message, folded = self._shortened_views.get(path or "", (None, Ranges()))
-        if is_lost(message, self.dropped):
-            return False
-        asked = lines_asked(call)
-        return path in self._failed_edits or (asked is not None and _mostly_within(asked, folded))
+        asked = message and lines_asked(call)
+        return message if path in self._failed_edits or (asked and _mostly_within(asked, folded)) else None
 
-    def take(self, result: Result) -> Outcome:
+    def take(self, session: Session, news: News) -> None:
+        if isinstance(news, Result):
+            self.outcome = self._take_result(news)
+        elif isinstance(news, Said) and news.message.kind == "compact-checkpoint":
+            self.cache.forget_hidden()
+
+    def _take_result(self, result: Result) -> Outcome:
         call, message = result.call, result.message
-        was_too_small = call.id in self.too_small
-        self.too_small.discard(call.id)
-        self.proposals.pop(call.id, None)
+        was_too_small = call.id in self._too_small
+        self._too_small.discard(call.id)
+        self._proposals.pop(call.id, None)
         if call.changes_files:
             self._take_change(result)
             return Outcome()
@@ -101,7 +98,7 @@ class ToolMemory:
             return Outcome()
 
         receipt = self._commit(result) if is_short_form(result.text) else None
-        is_reread = receipt is None and self._is_reread(call, result.text)
+        asked_again = None if receipt else message if _opens_original(call) else self._withheld_by(call, result.text)
         if REUSED_MARK not in result.text[:1000]:
             self.last_runs[key] = (call.id, message.time_ms)
         if receipt:
@@ -110,11 +107,11 @@ class ToolMemory:
             self._awaiting_repeat.pop(key, None)
         self._take_view(result, receipt)
         self._offer(Source(message.id, message, call.tool, call.subject, result.text))
-        return Outcome(receipt, is_reread, was_too_small and receipt is None)
+        return Outcome(receipt, asked_again, was_too_small and receipt is None)
 
     def _commit(self, result: Result) -> Receipt | None:
         key = receipt_key(result.call, result.text)
-        if receipt := self._find_record(key):
+        if receipt := self._find_receipt(key):
             self.shortened.append(Shortened(result.message, key, receipt.without_text()))
         return receipt
 
@@ -145,9 +142,8 @@ class ToolMemory:
             self.cache.add(source)
 
 
-def is_lost(holder: Message | None, dropped: Ranges) -> bool:
-    """Whether the model can no longer see this message's text."""
-    return holder is None or not holder.intact or is_dropped(holder, dropped)
+def _opens_original(call: Call) -> bool:
+    return any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values())
 
 
 def _mostly_within(asked: tuple[int, int], folded: Ranges) -> bool:

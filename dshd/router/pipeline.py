@@ -5,20 +5,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from dshd.base.tasks import OnFailure
 from dshd.base.tokens import estimate
 from dshd.router.calls import lines_asked
 from dshd.router.cut import cut_by_shape
 from dshd.router.cut.numbers import NUMBER_EVERY, thin_line_numbers
 from dshd.router.draft import Draft
-from dshd.router.fold.cache import Source, ToolCache
+from dshd.router.fold.cache import Source
 from dshd.router.fold.pointers import anchor
 from dshd.router.fold.runs import fold_repeats, fold_seen
 from dshd.router.lines import HOST_LINE, MARK, note_position
+from dshd.router.memory import ToolMemory
 from dshd.router.noise import remove_noise
 from dshd.router.output import Output
 from dshd.router.presets import Budgets, Preset
 from dshd.router.rewrite import rewrite
-from dshd.sessions.turns import Call
+from dshd.sessions.events import Header
+from dshd.sessions.turns import Call, Message
 from dshd.store.receipts import Link, Receipt, original_name
 
 MIN_CHARS = 400  # Below this, nothing could save enough.
@@ -51,17 +54,21 @@ class TooSmall:
 
 
 @dataclass(frozen=True, slots=True)
-class Surroundings:
-    session_id: str
-    outputs: Path
-    preset: Preset
-    cache: ToolCache
-    visible: Callable[[Source], bool]
-    on_failure: Callable[[str, BaseException], None]
+class Arrival:
+    """A tool's fresh result, and what the model that is about to read it can see."""
+
+    call: Call
+    text: str
+    exit_code: int | None
+    header: Header
+    memory: ToolMemory
+    is_hidden: Callable[[Message], bool]
 
 
-def shorten(call: Call, text: str, hit: GraphHit | None, around: Surroundings) -> Proposal | TooSmall | None:
-    job = _Job(call, text, around)
+def shorten(
+    arrival: Arrival, hit: GraphHit | None, preset: Preset, outputs: Path, on_failure: OnFailure
+) -> Proposal | TooSmall | None:
+    job = _Job(arrival, preset, outputs, on_failure)
     with job.stage("dedupe"):
         job.fold()
     whole_repeat = bool(job.draft.runs) and not any(
@@ -91,8 +98,9 @@ def _would_spill(text: str) -> bool:
 
 
 class _Job:
-    def __init__(self, call: Call, text: str, around: Surroundings) -> None:
-        self.call, self.text, self.around = call, text, around
+    def __init__(self, arrival: Arrival, preset: Preset, outputs: Path, on_failure: OnFailure) -> None:
+        self.arrival, self.preset, self.outputs, self.on_failure = arrival, preset, outputs, on_failure
+        self.call, self.text = call, text = arrival.call, arrival.text
         self.output = Output(call, text)
         self.draft = Draft(self.output.lines)
         self.is_short_slice = self.output.purpose.is_slice and sum(self.draft.free) <= SHORT_SLICE_LINES + 1
@@ -107,14 +115,17 @@ class _Job:
             yield
         except Exception as error:
             self.draft = before
-            self.around.on_failure(f"router.{name}_failed", error)
+            self.on_failure(f"router.{name}_failed", error)
 
     def fold(self) -> None:
         if not self.is_short_slice:
-            fold_seen(self.draft, self.own, self.output, self.around.cache, self.around.visible)
+            fold_seen(self.draft, self.own, self.output, self.arrival.memory.cache, self._is_visible)
+
+    def _is_visible(self, source: Source) -> bool:
+        return source.holder is not None and not self.arrival.is_hidden(source.holder)
 
     def trim(self) -> None:
-        preset, before = self.around.preset, self.draft.chars
+        preset, before = self.preset, self.draft.chars
         if preset.removes_noise and self.output.may_be_cut:
             remove_noise(self.draft, self.output)
             if preset.budgets:
@@ -126,7 +137,7 @@ class _Job:
         rewrite(self.draft, self.output)
         if self.output.purpose.kind != "verbatim" and not self.is_short_slice:
             fold_repeats(self.draft, self.own, self.output)
-        if self.around.preset.thins_line_numbers and self.output.purpose.kind == "view":
+        if self.preset.thins_line_numbers and self.output.purpose.kind == "view":
             before = self.draft.chars
             thin_line_numbers(self.draft)
             self.trimmed_chars += before - self.draft.chars
@@ -134,7 +145,7 @@ class _Job:
     def fit_inline_limit(self, uncompacted: Draft) -> None:
         """DSH would cut what is still too long, and blindly."""
         shown = "\n".join(self.draft.render()[0])
-        if self.around.preset.removes_noise and self.output.may_be_cut and _would_spill(shown + self._note()):
+        if self.preset.removes_noise and self.output.may_be_cut and _would_spill(shown + self._note()):
             self.draft = uncompacted
             before = self.draft.chars
             cut_by_shape(
@@ -151,7 +162,7 @@ class _Job:
         markers = [line for line in self.text[opening:].split("\n") if HOST_LINE.match(line)]
         short_form = self.text[:opening] + "\n".join([note, hit.text, *markers])
         saved = self._saving(short_form, MIN_SAVED_BY_RULE)
-        receipt = Receipt(session_id=self.around.session_id, original=self._name(), saved={"edg": saved}, node=hit.node)
+        receipt = Receipt(session_id=self.arrival.header.id, original=self._name(), saved={"edg": saved}, node=hit.node)
         return Proposal(short_form, receipt) if saved else None
 
     def from_draft(self) -> Proposal | TooSmall | None:
@@ -181,7 +192,7 @@ class _Job:
             for size in [draft.size(range(run.start, run.start + run.count)) - len(rendered[positions[run.start]])]
         )
         receipt = Receipt(
-            session_id=self.around.session_id,
+            session_id=self.arrival.header.id,
             original=self._name(),
             saved={account: tokens for account, tokens in (("dedupe", saved - trimmed), ("trim", trimmed)) if tokens},
             links=links,
@@ -202,7 +213,7 @@ class _Job:
         return original_name(self.text)
 
     def _where(self) -> str:
-        return f"Full text: {self.around.outputs / self._name()}"
+        return f"Full text: {self.outputs / self._name()}"
 
     def _note(self) -> str:
         parts = [f"{MARK} shortened this result."]

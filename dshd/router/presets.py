@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from dshd.base.settings import PresetName, RouterSettings
+import msgspec
+
+from dshd.base.settings import PresetName, RouterSettings, Settings
 from dshd.sessions.events import Header, bare_id
 
 
@@ -40,8 +42,8 @@ PRESETS: dict[PresetName, Preset] = {
 }
 
 
-def preset_of(settings: RouterSettings, header: Header) -> PresetName:
-    """A subagent works for its parent, so it follows that session's preset."""
-    own = {bare_id(session_id): preset for session_id, preset in settings.sessions.items()}
-    parent = bare_id(header.parent or "") if header.is_subagent else ""
-    return own.get(bare_id(header.id)) or own.get(parent) or settings.preset
+def settings_for(settings: Settings, header: Header) -> RouterSettings:
+    """With the session's own preset. A subagent works for its parent, so it follows that session's."""
+    own = {bare_id(session_id): preset for session_id, preset in settings.router.sessions.items()}
+    preset = own.get(bare_id(header.id)) or (header.is_subagent and own.get(bare_id(header.parent or "")))
+    return msgspec.structs.replace(settings.router, preset=preset) if preset else settings.router

@@ -1,81 +1,70 @@
 """The router's edge: exemptions, the graph's file reads, and storing the original before any reply."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import PurePosixPath
 
 from dshd.base.patterns import Pattern
 from dshd.base.settings import RouterSettings
+from dshd.base.tasks import OnFailure
 from dshd.router import pipeline
 from dshd.router.calls import command_of, purpose_of
-from dshd.router.fold.cache import Source
 from dshd.router.graph.actions import TIME_LIMIT_S, Situation, first_hit
 from dshd.router.graph.nodes import Graph
-from dshd.router.memory import ToolMemory, is_lost
-from dshd.router.pipeline import GraphHit, Proposal, Surroundings, TooSmall
+from dshd.router.pipeline import Arrival, GraphHit, Proposal, TooSmall
 from dshd.router.presets import PRESETS
-from dshd.sessions.events import Header, command_status
+from dshd.sessions.events import command_status
 from dshd.sessions.turns import Call
 from dshd.store.originals import Originals
 from dshd.store.receipts import receipt_key
 
-
-@dataclass(frozen=True, slots=True)
-class Arrival:
-    """A tool's fresh result, and the session that is about to read it."""
-
-    call: Call
-    text: str
-    exit_code: int | None
-    header: Header
-    memory: ToolMemory
+MAX_CHARS_ON_THE_LOOP = 8000  # A few milliseconds' work.
 
 
 @dataclass(frozen=True, slots=True)
 class Router:
     settings: RouterSettings
     graph: Graph
-    store: Originals
-    on_failure: Callable[[str, BaseException], None]
+    originals: Originals
+    on_failure: OnFailure
 
-    async def route(self, output: Arrival) -> Proposal | None:
+    async def route(self, arrival: Arrival) -> Proposal | None:
         """None means that the result passes unchanged."""
-        call, text, memory = output.call, output.text, output.memory
-        if (
-            (len(text) < pipeline.MIN_CHARS and not self.graph)
-            or not self._applies(output)
-            or memory.wants_whole(call, text)
-        ):
+        call, text, memory = arrival.call, arrival.text, arrival.memory
+        if (len(text) < pipeline.MIN_CHARS and not self.graph) or not self._applies(arrival):
             return None
-        hit = await self._consult_graph(output)
+        if memory.wants_whole(call, text, arrival.is_hidden) or not memory.may_propose(call):
+            return None
+        hit = await self._consult_graph(arrival)
         await memory.cache.index_all()
-
-        def visible(source: Source) -> bool:
-            return not is_lost(source.holder, memory.dropped)
-
-        preset = PRESETS[self.settings.preset]
-        around = Surroundings(output.header.id, self.store.outputs, preset, memory.cache, visible, self.on_failure)
-        proposal = pipeline.shorten(call, text, hit, around)
+        job = partial(
+            pipeline.shorten, arrival, hit, PRESETS[self.settings.preset], self.originals.outputs, self.on_failure
+        )
+        proposal = job() if len(text) <= MAX_CHARS_ON_THE_LOOP else await asyncio.to_thread(job)
         if isinstance(proposal, TooSmall):
-            memory.too_small.add(call.id)
-        return proposal if isinstance(proposal, Proposal) and self._store(output, proposal) else None
+            memory.note_too_small(call)
+        if not isinstance(proposal, Proposal) or not self._store(arrival, proposal):
+            return None
+        for link in proposal.receipt.links:
+            memory.cache.touch(link.target)
+        return proposal
 
-    def _applies(self, output: Arrival) -> bool:
-        if self.settings.preset == "off" or output.call.changes_files:
+    def _applies(self, arrival: Arrival) -> bool:
+        if self.settings.preset == "off" or arrival.call.changes_files:
             return False
-        if len(output.text) > pipeline.MAX_CHARS or output.text.count("\n") > pipeline.MAX_LINES:
+        if len(arrival.text) > pipeline.MAX_CHARS or arrival.text.count("\n") > pipeline.MAX_LINES:
             return False
-        return not is_exempt(output.call, output.header.cwd, self.settings)
+        return not is_exempt(arrival.call, arrival.header.cwd, self.settings)
 
-    async def _consult_graph(self, output: Arrival) -> GraphHit | None:
-        call = output.call
+    async def _consult_graph(self, arrival: Arrival) -> GraphHit | None:
+        call = arrival.call
         nodes = [node for node in self.graph if node.match.holds(call.tool, call.arguments)]
         if not nodes or purpose_of(call).is_slice:
             return None
-        exit_code = None if isinstance(command_status(output.text), str) else output.exit_code
-        here = Situation(call, output.text, exit_code, output.header.cwd, self.settings.roots)
+        exit_code = None if isinstance(command_status(arrival.text), str) else arrival.exit_code
+        here = Situation(call, arrival.text, exit_code, arrival.header.cwd, self.settings.roots)
         try:
             # In a thread, as a file on a slow mount must not hold up other sessions.
             async with asyncio.timeout(TIME_LIMIT_S):
@@ -87,10 +76,10 @@ class Router:
     def _node_failed(self, node: str, error: Exception) -> None:
         self.on_failure(f"graph.node_failed:{node}", error)
 
-    def _store(self, output: Arrival, proposal: Proposal) -> bool:
-        key = receipt_key(output.call, proposal.text)
+    def _store(self, arrival: Arrival, proposal: Proposal) -> bool:
+        key = receipt_key(arrival.call, proposal.text)
         try:
-            return self.store.save(key, output.text, proposal.receipt, self.settings.max_store_mb * 2**20)
+            return self.originals.save(key, arrival.text, proposal.receipt, self.settings.max_store_mb * 2**20)
         except OSError as error:
             self.on_failure("router.not_stored", error)
             return False

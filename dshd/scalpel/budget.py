@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 from dshd.base.ranges import Ranges
 from dshd.base.settings import Price
-from dshd.scalpel.context import sent_messages, sent_tokens
+from dshd.scalpel.plan import make_plan
+from dshd.scalpel.rules import Rule
 from dshd.sessions.turns import Session
 
 
@@ -17,19 +17,21 @@ class Fit(NamedTuple):
     tokens: int
 
 
-def fit(session: Session, dropped: Ranges, budget: int, keep: int, tokens_under: Callable[[Ranges], int]) -> Fit:
-    """`tokens_under` counts restored text too, which is dear, so it is asked only once the plain sum fits."""
+def fit(session: Session, dropped: Ranges, budget: int, keep: int) -> Fit:
+    def tokens_through(last: int) -> int:
+        """Making a plan is dear, so this is asked only once the plain sum fits."""
+        return make_plan(session, Rule(drop=dropped | Ranges.span(1, last))).sent_tokens(session)
+
     sizes: Counter[int] = Counter()
-    for message in sent_messages(session, dropped):
-        if message.part != "standing":
-            sizes[message.turn] += message.tokens
+    for message in make_plan(session, Rule(drop=dropped)).sent(session):
+        sizes[message.turn if message.part != "standing" else 0] += message.tokens
     furthest = max(0, min(session.last_turn.number - keep, session.last_closed_turn))
-    left = sent_tokens(session, dropped)
+    left = session.schema_tokens + sizes.total()
     for last in (0, *(number for number in session.turns if number <= furthest)):
         left -= sizes[last] if last else 0
-        if left <= budget and (tokens := tokens_under(dropped | Ranges.span(1, last))) <= budget:
+        if left <= budget and (tokens := tokens_through(last)) <= budget:
             return Fit(True, last, tokens)
-    return Fit(False, furthest, tokens_under(dropped | Ranges.span(1, furthest)))
+    return Fit(False, furthest, tokens_through(furthest))
 
 
 def payback_requests(price: Price | None, cold_tokens: int, saved_tokens: int) -> int | None:

@@ -53,7 +53,7 @@ def with_rule(document: Json, rule: Rule) -> Json:
     sessions = dict(document.get("sessions", {}))
     spellings = [key for key in sessions if bare_id(key) == bare_id(rule.key)]
     unknown = {name: value for key in spellings for name, value in sessions[key].items() if name not in OWN_KEYS}
-    sessions[rule.key] = {**rule.to_json(), **unknown}
+    sessions[rule.key] = {**rule.entry().to_json(), **unknown}
     worth_keeping = rule.drop or rule.audit or rule.keep or unknown
     for key in {*spellings, rule.key}:
         if key != rule.key or not worth_keeping:

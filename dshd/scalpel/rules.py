@@ -9,6 +9,7 @@ import msgspec
 from dshd.base.codec import Json
 from dshd.base.ranges import Ranges
 from dshd.base.userfile import ContentError, line_of, parse_json
+from dshd.scalpel.messages import RuleEntry
 from dshd.sessions.events import bare_id
 from dshd.sessions.lineage import Ancestor
 
@@ -30,9 +31,9 @@ class Rule:
     audit: Ranges = Ranges()  # `dropTurns` under `dryRun`.
     keep: Ranges = Ranges()  # Inherited turns that this fork keeps, whatever its ancestors drop.
 
-    def to_json(self) -> Json:
-        entry: Json = {"dropTurns": (self.drop or self.audit).to_json(), "dryRun": bool(self.audit and not self.drop)}
-        return {**entry, "keepTurns": self.keep.to_json()} if self.keep else entry
+    def entry(self, owner: str | None = None) -> RuleEntry:
+        turns, dry_run = self.drop or self.audit, bool(self.audit and not self.drop)
+        return RuleEntry(drop_turns=turns.to_json(), dry_run=dry_run, keep_turns=self.keep.to_json(), owner=owner)
 
 
 Rules = Mapping[str, Rule]  # By id without its prefix.
@@ -55,30 +56,13 @@ class InForce:
         return Ranges.of(pair for _, rule in self.inherited for pair in rule.drop | rule.audit)
 
     @property
-    def drop(self) -> Ranges:
-        return Ranges.of([*self.own.drop, *(pair for _, rule in self.inherited for pair in rule.drop)])
+    def rule(self) -> Rule:
+        """All of them as one."""
+        drop = Ranges.of([*self.own.drop, *(pair for _, rule in self.inherited for pair in rule.drop)])
+        return Rule(self.own.key, drop, (self.own.audit | self.inherited_ranges) - drop)
 
-    @property
-    def audit(self) -> Ranges:
-        return (self.own.audit | self.inherited_ranges) - self.drop
-
-    def listed(self, applied: Ranges, last_closed_turn: int) -> list[Json]:
-        """A row for each range, with whether a request has gone out under it."""
-        return [
-            {
-                "from": first,
-                "to": last,
-                "owner": owner,
-                "dryRun": dry_run,
-                "applied": first <= last_closed_turn and not Ranges.span(first, min(last, last_closed_turn)) - applied,
-            }
-            for owner, rule in ((None, self.own), *self.inherited)
-            for dry_run, ranges in ((False, rule.drop), (True, rule.audit))
-            for first, last in ranges
-        ]
-
-    def to_json(self) -> Json:
-        return {**self.own.to_json(), "inherited": [{"owner": id_, **rule.to_json()} for id_, rule in self.inherited]}
+    def entry(self) -> RuleEntry:
+        return msgspec.structs.replace(self.own.entry(), inherited=[rule.entry(id_) for id_, rule in self.inherited])
 
 
 def in_force(rules: Rules, session_id: str, ancestors: Sequence[Ancestor]) -> InForce:

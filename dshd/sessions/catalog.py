@@ -1,14 +1,17 @@
 """Find the logs under `sessions/<project>/<id>/`, and the one that a user means."""
 
+import asyncio
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
+from dshd.base.paths import Home
 from dshd.sessions.events import ID_PREFIX, Header, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
 
@@ -16,6 +19,8 @@ LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 CURRENT_LOG_NAME = "session.v4.jsonl.zstd"
 MAX_HEADERS = 20_000
 CANDIDATES_NAMED = 5
+HEADERS_A_STEP = 16
+STALE_LOGS = "DSH keeps sessions in its SQLite store, so the logs are stale and dshd passes everything through"
 
 
 class Entry(NamedTuple):
@@ -54,9 +59,15 @@ def _entry_at(location: str) -> Entry:
 
 
 class Catalog:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, home: Home) -> None:
+        self.root = home.sessions
+        self._database = home.session_database
         self._headers: LRUCache[tuple[str, int], Header] = LRUCache(MAX_HEADERS)
+
+    @property
+    def is_stale(self) -> bool:
+        """With its SQLite store, DSH no longer writes the logs that dshd goes by."""
+        return self._database.exists()
 
     def scan(self, project: Path | None = None) -> Iterator[Entry]:
         """Every log, or those of one project folder, in no order."""
@@ -68,8 +79,17 @@ class Catalog:
                     if entry := entry_in(folder):
                         yield entry
 
-    def newest_first(self, project: Path | None = None) -> list[Entry]:
-        return sorted(self.scan(project), reverse=True)
+    async def newest_first(self, project: Path | None = None) -> list[Entry]:
+        return await asyncio.to_thread(sorted, self.scan(project), reverse=True)
+
+    def split_by_existence(self, folder: Path) -> tuple[list[Path], list[Path]]:
+        """The files in `folder`, each named like a session's folder: those whose session exists, and the others."""
+        files = list(folder.glob("*"))
+        projects = subfolders(self.root) if files else []
+        if not projects:
+            return files, []  # More likely unmounted than emptied.
+        sessions = {os.path.basename(session) for project in projects for session in subfolders(project)}
+        return [file for file in files if file.name in sessions], [file for file in files if file.name not in sessions]
 
     def header(self, entry: Entry) -> Header:
         key = (entry.location, entry.inode)
@@ -78,12 +98,13 @@ class Catalog:
                 self._headers[key] = log.header()
         return self._headers[key]
 
-    def readable(self, entries: list[Entry]) -> Iterator[tuple[Entry, Header]]:
-        for entry in entries:
-            try:
+    async def readable(self, project: Path | None = None) -> AsyncIterator[tuple[Entry, Header]]:
+        """Newest first."""
+        for number, entry in enumerate(await self.newest_first(project), 1):
+            with suppress(UnreadableLogError):
                 yield entry, self.header(entry)
-            except UnreadableLogError:
-                continue
+            if number % HEADERS_A_STEP == 0:
+                await asyncio.sleep(0)
 
     def find(self, session_id: str) -> Entry | None:
         """The log of exactly this id, with or without its prefix."""
@@ -96,17 +117,19 @@ class Catalog:
                 return max(found)
         return None
 
-    def resolve(self, name: str) -> Entry:
+    async def resolve(self, name: str) -> Entry:
         """`latest`, an id, or a prefix that only one id has."""
         if name == "latest":
-            for entry, header in self.readable(self.newest_first()):
+            async for entry, header in self.readable():
                 if not header.is_subagent:
                     return entry
             raise _unknown(f"there is no session under {self.root}", "start one in DSH, or pass --home")
         if exact := self.find(name):
             return exact
         prefix = folder_name(bare_id(name) or name)
-        matches = [entry for entry in self.scan() if prefix and bare_id(_folder_of(entry)).startswith(prefix)]
+        matches = [
+            entry for entry in await self.newest_first() if prefix and bare_id(_folder_of(entry)).startswith(prefix)
+        ]
         if len(matches) > 1:
             some = ", ".join(sorted(map(_folder_of, matches))[:CANDIDATES_NAMED])
             message = f"{name!r} is ambiguous: {len(matches)} sessions start with it, such as {some}"

@@ -9,6 +9,7 @@ from dshd.base import codec
 from dshd.base.codec import Json
 
 NEWEST_VERSION = 4
+LARGEST = 10**14  # Of a time or a count. A larger one is damage.
 ID_PREFIX = "session-"
 # How DSH says that a command did not simply succeed.
 COMMAND_STATUS = re.compile(
@@ -24,6 +25,7 @@ UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
 class Header:
     id: str
     version: int
+    created_ms: int
     cwd: str | None
     parent: str | None  # From DSH 0.2.2 on, only a subagent names its parent.
     is_fork: bool
@@ -41,6 +43,7 @@ class Header:
         return cls(
             id=record["id"],
             version=version,
+            created_ms=_integer(record.get("createdAt")),
             cwd=cwd if isinstance(cwd, str) else None,
             parent=parent if isinstance(parent, str) else None,
             is_fork=bool(record.get("isSeeded") or seed_length),
@@ -99,6 +102,14 @@ def parse_event(line: bytes) -> Json:
 
 
 _parse_repeated = lru_cache(maxsize=8)(codec.loads)
+
+
+def position_of(event: Json) -> tuple[int, int]:
+    """Its `seq` and its time."""
+    seq, time_ms = int(event["seq"]), int(event["time"])
+    if not (0 <= time_ms < LARGEST and 0 <= seq < LARGEST):
+        raise ValueError("the event's number or time is out of range")
+    return seq, time_ms
 
 
 def message_of(event: Json) -> Json:

@@ -4,26 +4,59 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from cachetools import LRUCache
 
 from dshd.sessions.catalog import MAX_HEADERS, Catalog, Entry
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.sessions.tail import Tail, UnreadableLogError, catch_up
+from dshd.sessions.tail import Tail, UnreadableLogError
 
 MAX_FORK_DEPTH = 100
 
 
+class Fork(NamedTuple):
+    id: str
+    path: Path
+    ancestors: list[Ancestor]
+
+
+class Remembered(Protocol):
+    """What is known of sessions whose logs are gone."""
+
+    def ids_by_signature(self) -> Mapping[str, str]: ...
+
+    def ancestors_of(self, session_id: str) -> list[Ancestor]: ...
+
+
 class Families:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, catalog: Catalog, remembered: Remembered) -> None:
+        self._catalog, self._remembered = catalog, remembered
         self._tails: LRUCache[str, Tail[Lineage]] = LRUCache(MAX_HEADERS)
+        self._ancestors: LRUCache[tuple[str, int], list[Ancestor]] = LRUCache(MAX_HEADERS)
 
-    async def ancestors(self, log: Path, own: Lineage, deleted: Mapping[str, str]) -> tuple[list[Ancestor], bool]:
-        """From the parent upward, and whether every log on the way was there.
+    async def ancestors(self, entry: Entry) -> list[Ancestor]:
+        """From the parent upward."""
+        own = await self._lineage(entry)
+        if (line := self._ancestors.get(key := (entry.location, own.inherited_seq))) is None:
+            line, complete = await self._trace(entry.path, own, {})
+            if not complete:
+                line, _ = await self._trace(entry.path, own, self._remembered.ids_by_signature())
+                line = max(line, self._remembered.ancestors_of(own.header.id), key=len)
+            self._ancestors[key] = line
+        return line
 
-        `deleted` gives the ids of sessions that are gone, by their signatures.
-        """
+    async def forks(self, entry: Entry) -> list[Fork]:
+        """Every fork that descends from a session, the nearest first."""
+        own, family, found = self._catalog.header(entry), await self._family_of(entry), []
+        async for other, header in self._catalog.readable(entry.path.parent.parent):
+            with suppress(UnreadableLogError):
+                if header.is_fork and (header.parent == own.id or await self._family_of(other) == family):
+                    found.append(Fork(header.id, other.path, await self.ancestors(other)))
+        return sorted((fork for fork in found if own.id in dict(fork.ancestors)), key=lambda fork: len(fork.ancestors))
+
+    async def _trace(self, log: Path, own: Lineage, deleted: Mapping[str, str]) -> tuple[list[Ancestor], bool]:
+        """The line, and whether every log on the way was there."""
         line: list[Ancestor] = []
         complete, shared = True, own.inherited_turns
         fork: Lineage | None = own
@@ -37,19 +70,11 @@ class Families:
                         break
         return line, complete
 
-    async def forks(self, log: Path, own: Lineage) -> AsyncIterator[tuple[Entry, Lineage]]:
-        """The other forks in a session's family, newest first. Not all of them need descend from it."""
-        for entry, header in self._catalog.readable(self._catalog.newest_first(log.parent.parent)):
-            if header.is_fork and header.id != own.header.id:
-                with suppress(UnreadableLogError):
-                    if header.parent == own.header.id or await self._family_of(entry) == own.family:
-                        yield entry, await self.lineage(entry)
-
-    async def lineage(self, entry: Entry) -> Lineage:
+    async def _lineage(self, entry: Entry) -> Lineage:
         """Only a fork has to be read to its end, as any fork point may turn out not to be the last."""
         await self._family_of(entry)
         tail = self._tails[entry.location]
-        return (await catch_up(tail)).state if tail.state.header.is_fork else tail.state
+        return await tail.catch_up() if tail.fold.header.is_fork else tail.fold
 
     async def _sources(
         self, project: Path, own: Lineage, deleted: Mapping[str, str]
@@ -58,7 +83,7 @@ class Families:
         if parent := own.header.parent:
             lineage = None
             with suppress(UnreadableLogError):
-                lineage = await self.lineage(entry) if (entry := self._catalog.find(parent)) else None
+                lineage = await self._lineage(entry) if (entry := self._catalog.find(parent)) else None
             yield Ancestor(parent, own.inherited_turns), lineage
         for signature, last_turn in reversed(own.copied):
             author = await self._author(project, signature, own.family)
@@ -66,10 +91,10 @@ class Families:
             yield Ancestor(session_id, last_turn) if session_id else None, author
 
     async def _author(self, project: Path, signature: str, family: str | None) -> Lineage | None:
-        for entry, header in self._catalog.readable(self._catalog.newest_first(project)):
+        async for entry, header in self._catalog.readable(project):
             with suppress(UnreadableLogError):
                 if header.is_fork == (signature != family) and await self._family_of(entry) == family:
-                    lineage = await self.lineage(entry)
+                    lineage = await self._lineage(entry)
                     if lineage.signature == signature:
                         return lineage
         return None
@@ -77,9 +102,9 @@ class Families:
     async def _family_of(self, entry: Entry) -> str | None:
         """Reads no further than the log's first message."""
         tail = self._tails.get(entry.location)
-        if tail is None or tail.inode != entry.inode:
-            tail = self._tails[entry.location] = Tail(entry.path, Lineage)
+        if tail is None or tail.cursor.inode != entry.inode:
+            tail = self._tails[entry.location] = Tail(entry.path, lambda header, _: Lineage(header))
             await asyncio.sleep(0)
-        while tail.state.family is None and tail.step():
+        while tail.fold.family is None and tail.step():
             pass
-        return tail.state.family
+        return tail.fold.family

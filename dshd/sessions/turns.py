@@ -4,22 +4,33 @@ Sizes are kept, texts are not: a message remembers where its frame starts, for t
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import takewhile
-from typing import ClassVar, Literal
+from sys import intern
+from typing import ClassVar, Literal, TypeVar
 
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.text import clip
 from dshd.base.tokens import estimate
-from dshd.sessions.events import Header, Usage, command_status, message_of, open_todos, result_of, text_of, usage_of
-from dshd.sessions.lineage import Lineage
+from dshd.sessions.billing import Billed, Billing
+from dshd.sessions.cursor import Cursor
+from dshd.sessions.events import (
+    Header,
+    Usage,
+    command_status,
+    message_of,
+    open_todos,
+    position_of,
+    result_of,
+    text_of,
+)
+from dshd.sessions.lineage import Ancestor, Lineage
 
 PROMPT_CHARS = 200
 SUBJECT_CHARS = 300
-LATEST_TIME_MS = 10**14
 SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
 WRITERS = frozenset({"edit", "write", "apply_patch", "str_replace_editor"})
 PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
@@ -147,30 +158,34 @@ class Result:
     text: str
 
 
-@dataclass(slots=True)
-class Billed:
-    """A model request that reported usage."""
-
-    seq: int
-    time_ms: int
-    model: str
-    usage: Usage
-    is_compaction: bool = False
-
-
 News = Said | Result | Billed | None
 
 
+class Reader:
+    """A feature's own record of one session, built up along with it. It must not keep the session."""
+
+    def expect(self, session: "Session", seq: int, time_ms: int) -> None:
+        """This event is about to be taken in."""
+
+    def take(self, session: "Session", news: News) -> None:
+        """It has been."""
+
+
+R = TypeVar("R", bound=Reader)
+
+
 class Session:
-    def __init__(self, header: Header) -> None:
+    def __init__(
+        self, header: Header, cursor: Cursor, ancestors: Sequence[Ancestor] = (), readers: Sequence[Reader] = ()
+    ) -> None:
+        self.id = header.id
         self.header = header
+        self.cursor = cursor
+        self.ancestors = ancestors  # From the parent upward.
         self.title = ""
-        self.model = ""
         self.turns: dict[int, Turn] = {}
         self.surface: list[Message] = []  # In the order that the model reads them.
         self.open_calls: dict[str, Call] = {}
-        self.usage = Usage()
-        self.inherited_usage = Usage()
         self.lineage = Lineage(header)
         self.resumed = False
         self.last_seq = -1
@@ -179,34 +194,39 @@ class Session:
         self.retries = 0
         self.schema_tokens = 0
         self.message_count = 0
+        self.user_messages = 0
+        self.notes: list[Said] = []  # dshd's own, on an earlier session.
+        self._readers = readers
+        self._billing = Billing()
         self._time_ms = 0
         self._schemas: object = None
-        self._by_seq: dict[int, Message] = {}
-        self._step_usage: tuple[object, Usage] | None = None
+        self._pruned: dict[int, int] = {}  # The `seq` of each pruning to that of the result.
         self._last_prompt_tokens: int | None = 0
         self._unmeasured: list[Message] = []
 
     @property
-    def own_usage(self) -> Usage:
-        return self.usage.minus(self.inherited_usage)
+    def model(self) -> str:
+        return self._billing.model
+
+    def reader(self, kind: type[R]) -> R:
+        return next(reader for reader in self._readers if isinstance(reader, kind))
 
     @property
     def last_closed_turn(self) -> int:
         return self.last_turn.number - (self.last_turn.ending is None)
 
-    def apply(self, event: Json, frame: int) -> News:
-        """Take in one event, and return what other readers may want to know about it."""
+    def apply(self, event: Json, frame: int) -> None:
         handler = self.HANDLERS.get(event["type"])
         if handler is None:
-            return None
-        self.last_seq, self._time_ms = int(event["seq"]), int(event["time"])
-        if not 0 <= self._time_ms < LATEST_TIME_MS:
-            raise ValueError("the event's time is not a time")
+            return
+        seq, time_ms = position_of(event)
+        for reader in self._readers:
+            reader.expect(self, seq, time_ms)
+        self.last_seq, self._time_ms = seq, time_ms
         news = handler(self, event, frame)
         self.lineage.apply(event, frame)
-        if self.last_seq == self.lineage.inherited_seq:
-            self.inherited_usage = self.usage
-        return news
+        for reader in self._readers if news else ():
+            reader.take(self, news)
 
     def _turn_start(self, event: Json, _frame: int) -> None:
         turn = Turn(int(event["data"]["turn"]))
@@ -224,10 +244,9 @@ class Session:
         if self.turns and not event["data"].get("inherited"):
             self.resumed = True
 
-    def _request_header(self, event: Json, _frame: int) -> None:
-        header = event["data"]["header"]
-        self.model = str(header["config"]["model"])
-        if (schemas := header.get("tools") or []) != self._schemas:
+    def _request_header(self, event: Json, frame: int) -> None:
+        self._bill(event, frame)
+        if (schemas := event["data"]["header"].get("tools") or []) != self._schemas:
             self._schemas = schemas
             self.schema_tokens = _boilerplate_tokens(codec.dumps(schemas).decode())
 
@@ -244,7 +263,10 @@ class Session:
             turn.prompt = clip(text, PROMPT_CHARS)
             if kind == "user":
                 turn.question = hash("".join(text.casefold().split()).rstrip("?？.。!！"))
-        return Said(message, text)
+        said = Said(message, text)
+        self.user_messages += kind == "user"
+        self.notes += [said] * (kind == "dshd")
+        return said
 
     def _retry(self, turn: Turn) -> None:
         """A retry opens with an empty message, and answers what the failed turn before it was asked."""
@@ -268,8 +290,8 @@ class Session:
                 arguments += block["arguments"]
                 calls.append(block)
         written = text + arguments
-        self.model = self.last_turn.model = str(record["source"].get("model") or self.model)
         billed = self._bill(event, frame)
+        self.last_turn.model = self.model
         if billed:
             self._anchor(billed.usage.prompt)
 
@@ -302,26 +324,27 @@ class Session:
 
     def _prune(self, event: Json, text: str) -> None:
         """The pruner rewrites a result in place: it keeps its id, its turn and its position."""
-        message = self._by_seq.pop(_replaced_range(event)[0])
+        message = self.surface[self._position(_replaced_range(event)[0])]
         message.chars, message.tokens, message.pruned = len(text), estimate(text) + MESSAGE_TOKENS, True
-        self._by_seq[self.last_seq] = message
+        self._pruned[self.last_seq] = message.seq
         self._surface_rewritten()
 
     def _place(self, event: Json, frame: int, part: Part, kind: str, chars: int, tokens: int) -> Message:
         message_id, turn = str(message_of(event)["id"]), self.last_turn
         tokens += MESSAGE_TOKENS
-        message = Message(message_id, self.last_seq, self._time_ms, frame, turn.number, part, kind, chars, tokens)
+        message = Message(
+            message_id, self.last_seq, self._time_ms, frame, turn.number, part, intern(kind), chars, tokens
+        )
         if event["surfaceOp"] == "append":
             self.surface.append(message)
             self._unmeasured.append(message)
         else:
             # The range runs by position in the list, so its numbers need not ascend.
-            first, last = (self.surface.index(self._by_seq[seq]) for seq in _replaced_range(event))
+            first, last = map(self._position, _replaced_range(event))
             for hidden in self.surface[first : last + 1]:
                 hidden.compacted = True
             self.surface[first : last + 1] = [message]
             self._surface_rewritten()
-        self._by_seq[message.seq] = message
         self.message_count += 1
         if part != "standing":
             turn.messages.append(message)
@@ -345,28 +368,16 @@ class Session:
         self._unmeasured.clear()
 
     def _bill(self, event: Json, _frame: int) -> Billed | None:
-        """As in DSH's own total, a later figure for one step replaces the earlier, unless a retry came between."""
-        data = event["data"]
-        usage = usage_of(data)
-        if usage is None:
-            return None
-        step, added = (data["turn"], data["step"]), usage
-        if self._step_usage and self._step_usage[0] == step:
-            added = usage.minus(self._step_usage[1])
-        self._step_usage = (step, usage)
-        self.usage = self.usage.plus(added)
-        turn = self.last_turn
-        turn.usage = turn.usage.plus(added) if turn.usage else added
-        turn.reported = _with_fields(turn.reported, tuple(data.get("usage") or ()))
-        return Billed(self.last_seq, self._time_ms, self.model, added)
+        billed = self._billing.apply(event)
+        if billed and not billed.is_compaction:
+            turn = self.last_turn
+            turn.usage = turn.usage.plus(billed.usage) if turn.usage else billed.usage
+            turn.reported = _with_fields(turn.reported, tuple(event["data"].get("usage") or ()))
+        return billed
 
-    def _retry_started(self, _event: Json, _frame: int) -> None:
-        self._step_usage = None
-
-    def _compaction_summary(self, event: Json, _frame: int) -> News:
-        data = event["data"]
-        usage = usage_of(data)
-        return usage and Billed(self.last_seq, self._time_ms, str(data.get("model", self.model)), usage, True)
+    def _position(self, seq: int) -> int:
+        """In the surface. DSH rewrites it rarely, and an index by `seq` would cost a fifth of a session's memory."""
+        return [message.seq for message in self.surface].index(self._pruned.get(seq, seq))
 
     HANDLERS: ClassVar[dict[str, Callable[["Session", Json, int], News]]] = {
         "turn/start": _turn_start,
@@ -379,9 +390,9 @@ class Session:
         "developer/message": _context_message,
         "assistant/message": _assistant_message,
         "assistant/attempt": _bill,
-        "llm/retry-started": _retry_started,
+        "llm/retry-started": _bill,
         "tool/result": _tool_result,
-        "compaction/summary": _compaction_summary,
+        "compaction/summary": _bill,
     }
 
 

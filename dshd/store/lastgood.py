@@ -11,6 +11,7 @@ from dshd.platform.files import read_regular, write_atomic
 MAX_FILE_BYTES = 4 << 20
 
 T = TypeVar("T")
+OnBroken = Callable[[BrokenFileError], None]
 
 
 def read_bytes(path: Path) -> bytes | None:
@@ -26,11 +27,13 @@ def read_bytes(path: Path) -> bytes | None:
 class LastGood(Generic[T]):
     """A file's current meaning: its content, or while that is broken the last content that was not."""
 
-    def __init__(self, path: Path, copies: Path, parse: Callable[[str], T], absent: T) -> None:
+    def __init__(
+        self, path: Path, copies: Path, parse: Callable[[str], T], absent: T, on_broken: OnBroken | None
+    ) -> None:
+        """Only the daemon gives `on_broken`, and only it keeps a copy unasked: commands that read change nothing."""
         self.path = path
         self.error: BrokenFileError | None = None
-        self.on_broken: Callable[[BrokenFileError], None] = lambda error: None
-        self.keep_copy = False  # Commands that only read leave the home as it is.
+        self._on_broken = on_broken
         self.generation = 0  # Grows each time the file is found changed.
         self._copy = copies / path.name
         self._parse = parse
@@ -60,7 +63,7 @@ class LastGood(Generic[T]):
             self._fall_back(error)
             return
         self.error = None
-        if self.keep_copy:
+        if self._on_broken:
             self.save_copy()
 
     def save_copy(self) -> None:
@@ -73,7 +76,8 @@ class LastGood(Generic[T]):
 
     def _fall_back(self, error: BrokenFileError) -> None:
         self.error = error
-        self.on_broken(error)
+        if self._on_broken:
+            self._on_broken(error)
         if self._value is self._absent:
             with suppress(BrokenFileError):
                 if (data := read_bytes(self._copy)) is not None:

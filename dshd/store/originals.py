@@ -20,15 +20,9 @@ class Originals:
     def __init__(self, home: Home) -> None:
         self.outputs = home.outputs
         self.receipts = home.receipts
-        self._owners = home.owners
+        self.owners = home.owners
         self._used_bytes: int | None = None
         self._was_full = False
-
-    @property
-    def used_bytes(self) -> int:
-        if self._used_bytes is None:
-            self._used_bytes = self.measure()
-        return self._used_bytes
 
     @property
     def needs_measuring(self) -> bool:
@@ -36,27 +30,26 @@ class Originals:
         return self._used_bytes is None or self._was_full
 
     def measure(self) -> int:
-        return _folder_bytes(self.outputs) + _folder_bytes(self.receipts)
-
-    def set_measured(self, used_bytes: int) -> None:
-        self._used_bytes, self._was_full = used_bytes, False
+        self._used_bytes, self._was_full = _folder_bytes(self.outputs) + _folder_bytes(self.receipts), False
+        return self._used_bytes
 
     def save(self, key: str, original: str, receipt: Receipt, max_bytes: float) -> bool:
         """False at the cap. Both files are in place when this returns, so that no reply names a missing file."""
         data, notes = codec.utf8(original), _encode(receipt)
         needed = _on_disk(len(data)) + _on_disk(len(notes))
-        if self.used_bytes + needed > max_bytes:
+        used_bytes = self.measure() if self._used_bytes is None else self._used_bytes
+        if used_bytes + needed > max_bytes:
             self._was_full = True
             return False
         self._note_owner(receipt.session_id)
         write_atomic(self.outputs / receipt.original, data)
         if self.receipt(key) is None:  # The first proposal of a text stands: a later caller cannot change its links.
             write_atomic(self.receipts / key, notes)
-        self._used_bytes = self.used_bytes + needed
+        self._used_bytes = used_bytes + needed
         return True
 
     def _note_owner(self, session_id: str) -> None:
-        marker = self._owners / folder_name(session_id)
+        marker = self.owners / folder_name(session_id)
         if not marker.exists():
             write_atomic(marker, b"")
 
@@ -86,7 +79,7 @@ class Originals:
 
     def delete_half_written(self) -> None:
         """For the daemon alone, whose lock makes it the only writer."""
-        for folder in (self.outputs, self.receipts, self._owners):
+        for folder in (self.outputs, self.receipts, self.owners):
             delete_scratch_of_others(folder)
 
     def receipt(self, key: str) -> Receipt | None:

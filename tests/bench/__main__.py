@@ -16,6 +16,8 @@ BENCHMARKS = {
     "tool-result": hooks.tool_result,
     "model-request": hooks.model_request,
     "under-load": hooks.under_load,
+    "other-work": hooks.other_work,
+    "long-sessions": hooks.long_sessions,
     "real-turn": hooks.real_turn,
     "indexing": reading.indexing,
     "many-sessions": reading.many_sessions,
@@ -23,6 +25,7 @@ BENCHMARKS = {
     "idle": footprint.idle,
     "compare": texts.comparing,
     "growth": texts.growth,
+    "savings": texts.savings,
     "estimate": texts.estimate_error,
 }
 

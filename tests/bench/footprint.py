@@ -64,6 +64,7 @@ def idle(bench):
     dshd, period_s = bench.home(), 2 * RESCAN_S
     fill(dshd)
     dshd.run("start")
+    dshd.run("sessions", "--json")  # Waits for the index.
     time.sleep(3)
     before = cpu_s(dshd.pid)
     time.sleep(period_s)

@@ -10,7 +10,8 @@ from statistics import mean, median
 
 from dshd.demo.samples import failing_test_run
 from dshd.sessions.events import text_of
-from tests.bench.common import MB, big_log, quantile, seconds
+from dshd.store import jsonl
+from tests.bench.common import MB, backdated, big_log, quantile, resident_mb, seconds
 from tests.bench.texts import chinese_pair
 from tests.support.agent import numbered_file
 from tests.support.host import Host, read_records
@@ -143,7 +144,7 @@ def under_load(bench):
         log.result(call_id, reply.get("text", ""))
         time.sleep(MODEL_THINKS_S)
     measured = f"p99 {quantile(times, 0.99):.0f} ms, worst {max(times):.0f} ms, of {len(times)}"
-    what = "Hooks while 100 MB is indexed and two 400 KB answers are compared"
+    what = "Hooks while 100 MB is read and two 400 KB answers are compared"
     yield what, measured, "", "p99 at most 50 ms, none over 250", quantile(times, 0.99) <= 50 and max(times) < 250
 
 
@@ -170,3 +171,85 @@ def real_turn(bench, rounds=15):
         "at most +5%",
         shim <= 1.05 * plain,
     )
+
+
+def other_work(bench):
+    """How long one session's hooks wait while the daemon does each kind of long work for others."""
+    dshd = bench.home()
+    for number in range(1000):
+        log = Log(dshd.home.sessions, f"session-{number:04}", f"/project/{number % 50}").chat(10)
+        backdated(log.path)
+        when = {"time": f"2026-11-{number % 28 + 1:02}T10:00:00Z", "sessionId": log.id, "model": "deepseek-flash"}
+        lines = [
+            {**when, "kind": kind, "tokens": 500, "tool": f"t{n % 4}"} for n in range(12) for kind in ("trim", "dedupe")
+        ]
+        jsonl.append(dshd.home.metrics, lines)
+    big_log(dshd, "big", 50 * MB)
+    dshd.run("start")
+    ask, mine, other = bench.client(dshd.home.socket), Log(dshd.home.sessions, "mine"), Log(dshd.home.sessions, "other")
+    for log in (mine, other):
+        log.start_turn("go")
+    ask("modelRequest", sessionId="mine")
+
+    def large_result(text):
+        call_id = other.call("bash", {"command": "pytest"})
+        other.result(call_id, dshd.call("toolResult", sessionId="other", callId=call_id, text=text).get("text", "cut"))
+
+    works = {
+        "the first index": lambda: dshd.run("sessions", "--json"),
+        "`stats`": lambda: [dshd.run("stats", "--json") for _ in range(3)],
+        "a 50 MB session's turns and stats": lambda: [
+            dshd.run(*c, "--json") for c in (("turns", "big"), ("stats", "--session", "big"))
+        ],
+        "a 1 MB tool result": lambda: [large_result(f"{n}\n" + (failing_test_run() * 70)[:990_000]) for n in range(3)],
+        "a 1 MB line": lambda: [large_result(f"{n} " + "lorem ipsum(a); " * 60_000) for n in range(3)],
+    }
+    for name, work in works.items():
+        (worker := threading.Thread(target=work)).start()
+        times = []
+        while worker.is_alive():
+            times.append(ask("modelRequest", sessionId="mine")[1])
+            time.sleep(MODEL_THINKS_S)
+        yield (
+            f"A hook during {name}, 1,000 sessions",
+            f"worst {max(times):.0f} ms of {len(times)}",
+            "",
+            "at most 25 ms",
+            max(times) <= 25,
+        )
+
+
+def long_sessions(bench):
+    """Sessions that are mostly tool results, which is what takes memory."""
+    dshd, logs = bench.home(), []
+    for number in range(4):
+        log = Log(dshd.home.sessions, f"long{number}")
+        for turn in range(250):
+            log.start_turn("go")
+            for step in range(20):
+                log.tool("bash", {"command": f"cat {turn}/{step}"}, numbered_file(185, f"v{turn}_{step}"))
+            log.end_turn("done")
+        log.start_turn("go")
+        logs.append(log)
+    dshd.write_rules({log.id: {"dropTurns": [[2, 20]]} for log in logs})
+    dshd.run("start")
+    ask, medians = bench.client(dshd.home.socket), []
+    for used in (logs[:1], logs):
+        revisions, times = (
+            {log.id: dshd.call("modelRequest", sessionId=log.id)["answer"]["revision"] for log in used},
+            [],
+        )
+        for log in used * (400 // len(used)):
+            time.sleep(MODEL_THINKS_S)
+            log.tool("bash", {"command": "ls"}, "a b c")
+            times.append(ask("modelRequest", sessionId=log.id, revision=revisions[log.id])[1])
+        medians.append(median(times))
+    (one, four), peak = medians, resident_mb(dshd.pid, "VmHWM")
+    yield (
+        "Model request, four 50 MB sessions in turn: median",
+        f"{four:.2f} ms",
+        f"one session {one:.2f} ms",
+        "at most 2×",
+        four <= 2 * one,
+    )
+    yield "Memory with those four", f"peak {peak:.0f} MB", "", "under 150 MB", peak < 150

@@ -1,5 +1,6 @@
 """Long logs, and many of them."""
 
+import asyncio
 import subprocess
 import sys
 import time
@@ -9,10 +10,9 @@ from statistics import median
 import orjson
 import zstandard
 
-from dshd.daemon.conversation import Conversation
+from dshd.api.features import Features
 from dshd.daemon.lifecycle import tune_interpreter
 from dshd.sessions.frames import zstd_frames
-from dshd.sessions.tail import Tail
 from tests.bench.common import MB, backdated, big_log, seconds
 from tests.support.logs import Log
 
@@ -23,10 +23,9 @@ def decode_and_parse(path):
             orjson.loads(line)
 
 
-def index(path):
-    tail = Tail(path, lambda header: Conversation(header, lambda key: None))
-    tail.read_to_end()
-    assert tail.problem is None, tail.problem
+def read_session(dshd, path):
+    session = asyncio.run(Features(dshd.home).sessions.at(path))
+    assert session.cursor.problem is None, session.cursor.problem
 
 
 def indexing(bench):
@@ -35,17 +34,20 @@ def indexing(bench):
     path = big_log(dshd, "100", 100 * MB)
     floor, ours = map(
         min,
-        zip(*[(seconds(lambda: decode_and_parse(path)), seconds(lambda: index(path))) for _ in range(3)], strict=True),
+        zip(
+            *[(seconds(lambda: decode_and_parse(path)), seconds(lambda: read_session(dshd, path))) for _ in range(3)],
+            strict=True,
+        ),
     )
     yield (
-        "Indexing a 100 MB log",
+        "Reading a 100 MB log",
         f"{ours:.2f} s ({ours / floor:.2f}×)",
         f"zstandard and orjson {floor:.2f} s",
         "at most 1.5×",
         ours <= 1.5 * floor,
     )
     path = big_log(dshd, "1000", 1000 * MB)
-    tenfold = seconds(lambda: index(path))
+    tenfold = seconds(lambda: read_session(dshd, path))
     yield (
         "The same, 1 GB",
         f"{tenfold:.1f} s ({tenfold / ours:.1f}× as long)",
@@ -60,7 +62,7 @@ def fill(dshd, sessions=5000):
         backdated(Log(dshd.home.sessions, f"session-{number:04}", f"/project/{number % 50}").chat(1).path)
 
 
-def first_answer_s(dshd):
+def first_reply_s(dshd):
     start = time.perf_counter()
     with dshd.spawn("serve") as daemon:
         while True:
@@ -76,9 +78,9 @@ def first_answer_s(dshd):
 def many_sessions(bench):
     empty, full = bench.home("empty"), bench.home("full")
     fill(full)
-    floor, ours = map(median, zip(*[(first_answer_s(empty), first_answer_s(full)) for _ in range(9)], strict=True))
+    floor, ours = map(median, zip(*[(first_reply_s(empty), first_reply_s(full)) for _ in range(9)], strict=True))
     yield (
-        "Start to first answer, 5,000 sessions",
+        "Start to first reply, 5,000 sessions",
         f"{ours * 1e3:.0f} ms",
         f"empty home {floor * 1e3:.0f} ms",
         "at most 1.2×",
@@ -86,6 +88,7 @@ def many_sessions(bench):
     )
 
     full.run("start")
+    full.run("sessions", "--json")  # Waits for the index.
     bare, listing = (
         (lambda: subprocess.run([sys.executable, "-c", "pass"], check=True)),
         (lambda: full.json("sessions", "--limit", 5)),

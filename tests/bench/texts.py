@@ -4,15 +4,18 @@ import random
 import tracemalloc
 from pathlib import Path
 from statistics import median
+from weakref import WeakSet
 
 from dshd.base.tokens import estimate
 from dshd.compare.table import compare
 from dshd.router import pipeline
 from dshd.router.fold.cache import ToolCache
+from dshd.router.memory import ToolMemory
 from dshd.router.presets import PRESETS
+from dshd.sessions.events import Header
 from dshd.sessions.turns import Call
 from tests.bench.common import seconds
-from tests.support.needs import real_tokens, shared
+from tests.support.needs import real_tokens, score_corpus, shared
 
 
 def chinese_pair(size, vocabulary=3000, paragraph=30):
@@ -41,8 +44,12 @@ def route(text, command):
     def fail(_event, error):
         raise error
 
-    around = pipeline.Surroundings("s", Path("/outputs"), PRESETS["balanced"], ToolCache(), lambda source: True, fail)
-    pipeline.shorten(Call("c", "bash", {"command": command}, None), text, None, around)
+    memory, header = (
+        ToolMemory(None, lambda key: None, ToolCache(WeakSet())),
+        Header.parse({"type": "session", "id": "s"}),
+    )
+    arrival = pipeline.Arrival(Call("c", "bash", {"command": command}, None), text, 0, header, memory, lambda m: False)
+    pipeline.shorten(arrival, None, PRESETS["balanced"], Path("/outputs"), fail)
 
 
 def growth(_bench):
@@ -95,3 +102,11 @@ def estimate_error(_bench):
         "",
         None,
     )
+
+
+def savings(bench):
+    for preset, saved, hurt in (("lossless", 10, 0), ("balanced", 12, 0.04), ("lean", 25, 0.15)):
+        _, score = score_corpus(bench.home(), preset, bench.scratch / "shown")
+        measured = f"{score['saved_percent']}% saved, {score['calls_hurt_percent']}% hurt"
+        met = score["saved_percent"] >= saved and score["calls_hurt_percent"] <= hurt
+        yield f"The corpus, `{preset}`", measured, "", f"{saved}% saved, at most {hurt}% hurt", met

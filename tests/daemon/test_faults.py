@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import resource
 import shutil
 import subprocess
@@ -26,8 +27,8 @@ from tests.support.product import DSHD, read_lines, wait_for
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's own limits")
 SERVE_WITH_A_SMALL_LEDGER = """
 from dshd.cli.main import main
-from dshd.costs import records as book
-book.MAX_PART_BYTES = 1500
+from dshd.costs import files
+files.MAX_PART_BYTES = 1500
 main(["serve"])
 """
 DROP_UNTIL_KILLED = """
@@ -199,16 +200,26 @@ def test_a_log_replaced_truncated_and_deleted(worker, dshd):
     worker.check_accounts()
 
 
+def watched_inodes(pid):
+    found = []
+    for info in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with suppress(OSError):
+            found += [
+                str(int(inode, 16)) for inode in re.findall(r"^inotify .*? ino:(\w+)", info.read_text(), re.MULTILINE)
+            ]
+    return found
+
+
 @linux_only
 def test_the_watchers_queue_overflowing(worker, dshd, new_log):
-    wait_for(lambda: read_lines(dshd.home.metrics) or worker.stats())
-    dshd.write_rules({"late": {"dropTurns": [[1, 1]]}})
+    """No rule names the late session and nobody asks about it, so only the watcher can find it."""
     project, limit = worker.log.path.parent.parent, int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+    wait_for(lambda: str(worker.log.path.parent.stat().st_ino) in watched_inodes(dshd.pid), "the watch")
     with dshd.hung():
         for number in range(min(limit, 100_000)):
             (project / f"noise-{number}").touch()
         new_log("late").chat(1)
-    wait_for((dshd.home.answers / "late").exists, "the session whose events were lost")
+    wait_for(lambda: any(line["sessionId"] == "late" for line in read_lines(dshd.home.requests)), "the lost session")
     worker.check_accounts()
 
 

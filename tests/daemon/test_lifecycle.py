@@ -110,7 +110,7 @@ def test_one_bad_log_harms_no_other_and_a_newer_format_is_named(daemon, new_log)
 
 def saved_turns(dshd, session_id):
     """The turns in the answer that the daemon has saved, which it does unasked only if its watcher works."""
-    path = dshd.home.answers / session_id
+    path = dshd.home.plans / session_id
     return sorted({sizes[0] for sizes in json.loads(path.read_bytes())["drop"].values()}) if path.exists() else []
 
 

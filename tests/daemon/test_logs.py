@@ -1,6 +1,6 @@
 import json
 
-from dshd.costs import records as book
+from dshd.costs import files
 from dshd.daemon import logs
 from dshd.demo.samples import failing_test_run
 from dshd.store import jsonl
@@ -36,7 +36,7 @@ def test_the_daemon_log_is_bounded(tmp_path, monkeypatch):
 
 def test_the_daemon_rotates_the_audit_and_its_totals_stay(dshd):
     line = {"time": "2026-12-01T00:00:00Z", "sessionId": "s", "dryRun": False, "savedTokens": 2, "padding": "x" * 4000}
-    count = book.MAX_PART_BYTES // 4000
+    count = files.MAX_PART_BYTES // 4000
     for round_number in range(1, 6):
         jsonl.append(dshd.home.audit, [line] * count)
         dshd.run("restart")

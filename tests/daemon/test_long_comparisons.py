@@ -6,8 +6,7 @@ import pytest
 
 from dshd.base.errors import DshdError
 from dshd.compare import table
-from dshd.daemon.comparing import MAX_CHARS_IN_THREAD
-from dshd.daemon.operations import perform
+from dshd.compare.operations import MAX_CHARS_IN_THREAD
 from tests.support.product import wait_for
 
 
@@ -50,7 +49,7 @@ def test_a_cancelled_comparison_leaves_no_worker(answers, service, replace_worke
     replace_worker(f'echo $$ > "{pid_file}.new"; mv "{pid_file}.new" "{pid_file}"; exec sleep 600')
 
     async def start_and_cancel():
-        comparing = asyncio.create_task(perform(service.state, {"op": "compare", "session": "s"}))
+        comparing = asyncio.create_task(service.perform("compare", session="s"))
         await asyncio.to_thread(wait_for, pid_file.exists)
         comparing.cancel()
         await asyncio.wait([comparing])

@@ -1,18 +1,13 @@
 import json
 import os
 import select
-import subprocess
-import sys
 
 import pytest
 
 from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file
-from tests.support.needs import shared
+from tests.support.needs import score_corpus
 from tests.support.product import read_lines, snapshot
-
-# Each short form names a file under the home, so the length of that path counts. A replay writes nothing there.
-USUAL_HOME = "/home/nobody/.dsh"
 
 
 def test_a_replay_gives_what_the_live_router_gives_and_changes_nothing(dshd, new_log, agent, tmp_path):
@@ -59,11 +54,8 @@ def test_a_folder_without_logs_is_an_error(dshd, tmp_path):
     assert "no session log" in dshd.run("ab", tmp_path, status=1).stderr
 
 
-@pytest.mark.parametrize(("preset", "saved", "hurt"), [("lossless", 10, 0), ("balanced", 11, 0.04), ("lean", 24, 0.15)])
-def test_the_corpus_is_shortened_within_the_loss_limits(dshd, tmp_path, preset, saved, hurt):
-    sessions, shown = shared("data/corpus/sessions"), tmp_path / "shown.jsonl"
-    claimed = dshd.json("ab", sessions, "--preset", preset, "--emit", shown, "--home", USUAL_HOME)
-    score = json.loads(subprocess.check_output([sys.executable, "-B", shared("bench/score.py"), sessions, shown]))
-    assert score["saved_percent"] >= saved and score["calls_hurt_percent"] <= hurt
-    assert score["edits_hurt"] == score["file_lines_lost"] == score["error_lines_lost"] == 0
+@pytest.mark.parametrize("preset", ["lossless", "balanced", "lean"])
+def test_no_preset_loses_an_edit_a_file_line_or_an_error_line_of_the_corpus(dshd, tmp_path, preset):
+    claimed, score = score_corpus(dshd, preset, tmp_path / "shown.jsonl")
+    assert score["edits_hurt"] == score["file_lines_lost"] == score["error_lines_lost"] == 0 < score["changed"]
     assert 100 * (1 - claimed["tokensAfter"] / claimed["tokensBefore"]) == pytest.approx(score["saved_percent"], abs=1)

@@ -309,3 +309,19 @@ def test_a_drop_in_the_middle_of_a_turn_holds_from_its_next_step(host):
         host.mock.script(drop_and_go_on)
         ask(host, dsh, 2)
     assert [turns_in(prompt) for prompt in host.prompts()[1:]] == [[1, 2], [2]]
+
+
+def test_the_ledger_is_honest_about_a_drop_that_came_and_went_while_the_daemon_was_down(host):
+    figures = []
+    for session, daemon_up in (("up", True), ("no", False)):
+        host.dshd.configure("[inject]\nenabled = false")
+        with host.sdk() as dsh:
+            ask(host, dsh, 1, 2, session=session, tokens=2000)
+            host.dshd.run("start" if daemon_up else "stop")
+            host.dshd.drop(session, 1)
+            ask(host, dsh, 3, session=session)
+            host.dshd.run("undrop", session)
+            ask(host, dsh, 4, session=session)
+        host.dshd.run("start")
+        figures.append(host.dshd.json("stats", "--session", session)["drops"])
+    assert figures[0] == figures[1] and figures[0]["coldTokens"] > 2000

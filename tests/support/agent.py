@@ -4,8 +4,9 @@ import asyncio
 import re
 from pathlib import Path
 
-from dshd.daemon.operations import perform
-from dshd.daemon.state import State
+from dshd.api.features import Features, Reporter
+from dshd.api.operations import Operations
+from dshd.base import codec
 from dshd.demo.samples import read_step
 from tests.support.logs import message_of
 
@@ -30,12 +31,18 @@ class InProcess:
         self.restart()
 
     def restart(self):
-        self.state = State(self.home, is_daemon=True)
-        self.state.on_failure = lambda event, error: self.failures.append((event, error))
+        self.features = Features(
+            self.home, Reporter(lambda *failure: self.failures.append(failure), lambda error: None)
+        )
+        self.operations = Operations(self.features)
+
+    async def perform(self, op, **params):
+        reply = await self.operations.perform(self.operations.parse({"op": op, **params}))
+        return codec.loads(codec.dumps(reply.to_json()))
 
     def call(self, op, **params):
         async def perform_and_finish():
-            reply = await perform(self.state, {"op": op, **params})
+            reply = await self.perform(op, **params)
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
             return reply
 
@@ -82,10 +89,10 @@ class Agent:
 
     def request(self, compaction=False):
         """The tool results in the next request, as the shim would send it."""
-        answer = self.daemon.call("modelRequest", sessionId=self.log.id)["answer"]
-        restore = answer.get("restoreForCompaction", answer["restore"]) if compaction else answer["restore"]
-        self.daemon.call("applied", sessionId=self.log.id, revision=answer["revision"])
-        sent = [message for message in map(message_of, self.log.surface) if message["id"] not in answer["drop"]]
+        plan = self.daemon.call("modelRequest", sessionId=self.log.id)["answer"]
+        restore = plan.get("restoreForCompaction", plan["restore"]) if compaction else plan["restore"]
+        self.daemon.call("applied", sessionId=self.log.id, revision=plan["revision"])
+        sent = [message for message in map(message_of, self.log.surface) if message["id"] not in plan["drop"]]
         return [
             restore.get(message["id"], message["content"][0]["text"]) for message in sent if message["role"] == "tool"
         ]

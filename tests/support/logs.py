@@ -1,6 +1,10 @@
 """Made-up session logs, with the rewrites that DSH's compaction and pruner make."""
 
+from weakref import WeakSet
+
 from dshd.demo.synthetic import SyntheticLog
+from dshd.router.fold.cache import ToolCache
+from dshd.router.memory import ToolMemory
 from dshd.sessions.tail import Tail
 from dshd.sessions.turns import Session
 
@@ -50,7 +54,20 @@ class Log(SyntheticLog):
         self.flush()
 
     def fold(self):
-        return Tail(self.path, Session).read_to_end()
+        return caught_up(follow(self.path))
+
+
+def follow(path):
+    def start(header, cursor):
+        return Session(header, cursor, readers=[ToolMemory(header.cwd, lambda key: None, ToolCache(WeakSet()))])
+
+    return Tail(path, start)
+
+
+def caught_up(tail):
+    while tail.step():
+        pass
+    return tail.fold
 
 
 def random_session(log, rng, turns):

@@ -1,7 +1,10 @@
 """Things that some tests need and a developer's machine may lack. In CI their absence is a failure."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +12,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+RELEASE = "7d4aee8"
 SHARED = Path(os.environ.get("DSHD_SHARED", REPOSITORY.parent / "shared"))
 
 
@@ -39,3 +43,22 @@ def _tokenizer():
 def real_tokens(text):
     """By DeepSeek V4's own vocabulary."""
     return len(_tokenizer().encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids)
+
+
+def score_corpus(dshd, preset, shown):
+    """What `ab` claims, and what the scorer finds. The home's length counts, as each short form names it."""
+    sessions = shared("data/corpus/sessions")
+    claimed = dshd.json("ab", sessions, "--preset", preset, "--emit", shown, "--home", "/home/nobody/.dsh")
+    return claimed, json.loads(
+        subprocess.check_output([sys.executable, "-B", shared("bench/score.py"), sessions, shown])
+    )
+
+
+def released(folder):
+    """The source of the first release, from this repository's history."""
+    archive = subprocess.run([program("git"), "-C", REPOSITORY, "archive", RELEASE], capture_output=True, check=False)
+    if archive.returncode:
+        missing(f"the commit {RELEASE}")
+    folder.mkdir()
+    subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+    return folder

@@ -1,5 +1,6 @@
 import json
 import os
+from functools import partial
 
 import pytest
 
@@ -8,9 +9,7 @@ from dshd.base.tokens import estimate
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline
 from dshd.continuity.work import derive, prose_of
-from dshd.daemon import carrying
-from dshd.sessions.tail import Tail
-from dshd.sessions.turns import Session
+from dshd.sessions.tail import read_text
 from tests.support.product import snapshot
 
 GOAL = "Add retries with backoff to the payment client"
@@ -251,9 +250,9 @@ def test_the_ledger_line_is_rate_limited_across_sessions(new_log, say, dshd, ser
 
 def test_the_saved_state_spares_reading_the_log(new_log, say, service):
     old = work(new_log("old"))
-    service.run(carrying.keep_current(service.state, service.run(service.state.index.load(old.path))))
+    service.run(service.features.follow(old.path))
     service.restart()
-    assert GOAL in say(new_log("new")) and len(service.state.index) == 1
+    assert GOAL in say(new_log("new")) and len(service.features.sessions) == 1
 
 
 def test_a_hand_over_quotes_the_user_and_is_spent_only_when_a_log_shows_it(new_log, say, dshd, service):
@@ -295,8 +294,8 @@ def test_a_note_names_every_file_of_a_patch_and_the_question_of_a_retry(new_log)
     headers = ("Add File: new.py", "Update File: old name.py\r", "Move to: /project/moved.py", "Delete File: gone.py")
     log.tool("apply_patch", {"input": "".join(f"*** {line}\n+*** Add File: text.py\n" for line in headers)}, "Done.")
     log.end_turn("Split.")
-    tail = Tail(log.path, Session)
-    work = derive(tail.read_to_end(), Ranges.span(1, 1), tail.text_of)
+    session = log.fold()
+    work = derive(session, Ranges.span(1, 1), partial(read_text, session))
     assert work.goal == "Split the billing module in two"
     assert work.changed == ["new.py", "old name.py", "moved.py", "gone.py"]
 
@@ -314,5 +313,5 @@ def test_a_command_that_was_killed_or_still_runs_has_not_passed(new_log, marker,
     log.start_turn("Make the billing tests pass again")
     for ending in ("[exit code: 1]", marker):
         log.tool("bash", {"command": "pytest"}, f"...\n{ending}")
-    tail = Tail(log.path, Session)
-    assert derive(tail.read_to_end(), Ranges(), tail.text_of).failing == f"pytest ({said})"
+    session = log.fold()
+    assert derive(session, Ranges(), partial(read_text, session)).failing == f"pytest ({said})"

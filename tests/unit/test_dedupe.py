@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from dshd.daemon import orphans
 from dshd.demo.samples import failing_test_run
-from dshd.router import pipeline
+from dshd.router import orphans, pipeline
 from dshd.router.fold import cache
+from dshd.router.memory import ToolMemory
 from tests.support.agent import Agent, numbered_file, original_of
 from tests.support.outputs import eslint, names
 
@@ -229,7 +229,7 @@ def test_nothing_lost_at_the_cap_or_when_the_original_cannot_be_stored(agent, ds
 
 def test_originals_are_kept_while_their_session_or_a_fork_of_it_exists(agent, service, dshd, new_log, monkeypatch):
     def collect():
-        service.run(orphans.collect_orphaned_outputs(service.state))
+        service.run(service.features.tidy())
 
     def delete(log):
         log.path.unlink()
@@ -268,7 +268,7 @@ def test_the_tool_cache_is_bounded_and_forgets_the_least_recently_used(agent, se
     for step, tag in enumerate("abacab"):
         shown = agent.shell(f"cat {tag} # {step}", numbered_file(tag=tag))
         assert shown.startswith("[dshd") == (step in (2, 4))
-    assert service.run(service.state.index.by_id("s")).state.tools.cache.size_bytes <= 100_000
+    assert service.run(service.features.sessions.in_use("s")).reader(ToolMemory).cache.size_bytes <= 100_000
 
 
 POINTER = re.compile(

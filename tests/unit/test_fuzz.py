@@ -9,9 +9,7 @@ from contextlib import suppress
 import pytest
 import zstandard
 
-from dshd.base.errors import DshdError
-from dshd.daemon.operations import OPERATIONS
-from dshd.daemon.server import answer_line
+from dshd.daemon.server import reply_to
 from dshd.demo.samples import failing_test_run
 from dshd.demo.synthetic import like_the_host
 from dshd.sessions.frames import FrameError, zstd_frames
@@ -77,9 +75,14 @@ def test_the_event_fold_survives_any_event_and_every_view_still_works(new_log, s
     log.chat(2)
     dshd.write_rules({"s": {"dropTurns": [[2, 5]]}})
     assert service.call("turns", session="s")["turns"][-1]["prompt"] == "QUESTION-14"
-    for op in ("sessions", "compare", "stats", "handoff", "shortened", "previewBudget", "modelRequest", "sync"):
-        with suppress(DshdError):
-            json.dumps(service.call(op, session="s", sessionId="s", budget=100, keep=1))
+    ops = ("sessions", "compare", "stats", "handoff", "shortened", "previewBudget", "modelRequest", "sync")
+    reply = {
+        op: service.call(op, session="s", sessionId="s", budget=100, keep=1, answers=[{"turn": 13}, {"turn": 14}])
+        for op in ops
+    }
+    assert [answer["text"] for answer in reply["compare"]["answers"]] == ["ANSWER-13", "ANSWER-14"]
+    assert "ANSWER-14" in reply["handoff"]["markdown"] and reply["sessions"]["sessions"][0]["id"] == "s"
+    assert all(2 <= turn <= 5 for turn, _, _ in reply["modelRequest"]["answer"]["drop"].values())
     assert not service.failures
 
 
@@ -107,13 +110,13 @@ def test_the_socket_grants_nothing_and_answers_every_line(agent, service, dshd, 
             if not {"state", "outputs", "requests.jsonl"} & set(path.parts)
         }
 
-    before = not_dshds_own()
+    before, operations = not_dshds_own(), service.call("ping")["ops"]
     for _ in range(150):
-        request = copy.deepcopy({**plausible, "op": rng.choice(list(OPERATIONS))})
+        request = copy.deepcopy({**plausible, "op": rng.choice(operations)})
         for _ in range(rng.randrange(3)):
             mutate(request, rng)
         line = json.dumps(request).encode()
-        reply = json.loads(service.run(answer_line(service.state, line[: rng.choice([None] * 9 + [30])])))
+        reply = json.loads(service.run(reply_to(service.operations, line[: rng.choice([None] * 9 + [30])])))
         assert reply["ok"] or reply["error"]["code"] != "internal", request
     assert not_dshds_own() == before and agent.stats()["net"] == 0
 

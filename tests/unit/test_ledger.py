@@ -1,10 +1,12 @@
 import json
+import os
 from datetime import UTC, datetime
 
 import pytest
 
+from dshd.base.clock import now_ms
 from dshd.base.tokens import estimate
-from dshd.costs import records as book
+from dshd.costs import files
 from dshd.demo.samples import failing_test_run
 from dshd.store import jsonl
 from tests.support.agent import Agent, numbered_file
@@ -106,14 +108,14 @@ def test_each_line_is_priced_at_its_own_time(dshd, service):
 
 
 def test_totals_survive_rotation_and_nothing_is_booked_again(agent, service, dshd, monkeypatch):
-    monkeypatch.setattr(book, "MAX_PART_BYTES", 300)
+    monkeypatch.setattr(files, "MAX_PART_BYTES", 300)
     saved = 0
     for n in range(16):
         output = failing_test_run().replace("case", f"case{n}")
         saved += estimate(output) - estimate(agent.shell(f"pytest {n}", output))
         agent.request()
         service.restart()
-    assert len(jsonl.segments(dshd.home.metrics)) == book.KEPT_PARTS and min(jsonl.segments(dshd.home.metrics)) > 1
+    assert len(jsonl.segments(dshd.home.metrics)) == files.KEPT_PARTS and min(jsonl.segments(dshd.home.metrics)) > 1
     assert agent.stats()["net"] == dshd.json("stats")["net"] == saved
 
 
@@ -123,3 +125,48 @@ def test_lines_that_are_not_ours_are_passed_over(agent, dshd):
     agent.shell("pytest -v", failing_test_run())
     assert agent.stats()["counts"]["trim"] == 1
     assert "trim" in dshd.run("stats").stdout
+
+
+def history_with_a_drop_and_an_undrop(agent, dshd, between_steps):
+    """Returns the figures. Only the journal is written on the way, as by the shim while no daemon runs."""
+    agent.shell("pytest -v", failing_test_run())
+    agent.read("a.py", numbered_file())
+    agent.next_turn()
+    agent.read("a.py", numbered_file())
+    for turns in ([], [[1, 1]], [[1, 1]], [], []):
+        dshd.write_rules({agent.log.id: {"dropTurns": turns}})
+        applied = {"time": now_ms(), "seq": len(agent.log.events), "revision": str(turns), "dropTurns": turns}
+        jsonl.append(dshd.home.applied / agent.log.id, [applied])
+        for _ in range(2):
+            agent.log.tool("bash", {}, "ok")
+            between_steps()
+    stats = agent.stats()
+    return stats["carriedTokens"], stats["drops"]["coldTokens"], stats["accounts"]
+
+
+def test_the_ledger_is_honest_its_figures_do_not_depend_on_when_they_are_booked(new_log, service, dshd, tmp_path):
+    def book():
+        service.call("stats")
+
+    def restart_and_book():
+        service.restart()
+        book()
+
+    ways = {"a": book, "b": restart_and_book, "c": lambda: None}
+    agents = {name: Agent(new_log(name, str(tmp_path)), service) for name in ways}
+    figures = [history_with_a_drop_and_an_undrop(agents[name], dshd, way) for name, way in ways.items()]
+    assert figures[0] == figures[1] == figures[2] and min(*figures[0][:2], figures[0][2]["reread"]) > 1000
+    dshd.write_rules({"c": {"dropTurns": [[1, 1]]}})  # Not applied, so it counts for nothing.
+    for path in (dshd.home.metrics, dshd.home.requests):
+        path.unlink()
+    again = dshd.json("stats", "--session", "c", "--no-daemon")
+    assert (again["carriedTokens"], again["drops"]["coldTokens"], again["accounts"]) == figures[2]
+
+
+def test_looking_at_one_session_does_not_change_the_total(agent, new_log, service):
+    old = new_log("old").chat(5)
+    os.utime(old.path, (1, 1))
+    agent.shell("pytest -v", failing_test_run())
+    before = service.call("stats")
+    assert service.call("stats", session="old")["spent"]["requests"] == 5
+    assert service.call("stats") == before and before["spent"]["requests"] == 1

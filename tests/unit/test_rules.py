@@ -61,16 +61,16 @@ def test_a_file_as_people_save_it_gives_the_clean_result(saved, tmp_path):
 def test_a_broken_file_is_named_with_its_line_and_cause(saved, line, cause, tmp_path):
     with pytest.raises(BrokenFileError, match=cause) as caught:
         parse_bytes(tmp_path, saved, parse_rules)
-    assert (caught.value.details["file"], caught.value.details["line"]) == (str(tmp_path), line)
+    assert (caught.value.details.file, caught.value.details.line) == (str(tmp_path), line)
 
 
 def test_both_spellings_of_an_id_count():
     rules = rules_from({"session-a": {"dropTurns": [[1, 1]]}, "a": {"dropTurns": [[4, 4]]}})
-    assert in_force(rules, "session-a", []).drop.to_json() == [[1, 1], [4, 4]]
+    assert in_force(rules, "session-a", []).rule.drop.to_json() == [(1, 1), (4, 4)]
 
 
 def test_a_fork_follows_each_ancestor_only_for_the_turns_that_they_share():
     rules = rules_from({"root": {"dropTurns": [[1, 9]]}, "mid": {"dropTurns": [[5, 9]], "keepTurns": [[2, 2]]}})
     found = in_force(rules, "leaf", [Ancestor("mid", 6), Ancestor("root", 3)])
-    assert found.drop.to_json() == [[1, 1], [3, 3], [5, 6]]
+    assert found.rule.drop.to_json() == [(1, 1), (3, 3), (5, 6)]
     assert [owner for owner, _ in found.inherited] == ["mid", "root"]

@@ -34,4 +34,4 @@ def test_files_from_a_windows_editor_give_the_clean_result(tmp_path):
 def test_a_mistake_is_named_with_its_line(tmp_path, saved, line, cause):
     with pytest.raises(BrokenFileError, match=cause) as caught:
         parse_bytes(tmp_path, saved, parse_settings)
-    assert caught.value.details["line"] == line
+    assert caught.value.details.line == line

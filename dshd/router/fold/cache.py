@@ -3,12 +3,14 @@
 import asyncio
 from collections import OrderedDict, deque
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from dshd.router import lines
 from dshd.router.lines import MARK, Lines
 from dshd.sessions.turns import Message
 
-MAX_BYTES = 24 << 20  # A session. Some 70,000 lines, which is about a full context of a million tokens.
+MAX_BYTES = 24 << 20  # For all sessions. Some 70,000 lines, which is about a full context of a million tokens.
+MAX_SOURCE_BYTES = 2 << 20  # Indexing a larger one would hold up other hooks.
 BYTES_PER_LINE = 260
 MIN_ANCHOR_CHARS = 12  # Shorter lines are too common to start a search from; a run still grows over them.
 MAX_PLACES = 8
@@ -51,7 +53,9 @@ class LineIndex(dict[str, list[Place]]):
 class ToolCache:
     """Least recently used goes first. Indexing waits until it is needed, as most of an old log is long compacted."""
 
-    def __init__(self) -> None:
+    def __init__(self, neighbours: WeakSet["ToolCache"]) -> None:
+        self._neighbours = neighbours  # The caches that share the bound, of which the largest gives way.
+        neighbours.add(self)
         self.index = LineIndex()
         self.size_bytes = 0
         self._sources: OrderedDict[str, Source] = OrderedDict()
@@ -60,18 +64,24 @@ class ToolCache:
 
     def add(self, source: Source) -> None:
         source.size_bytes = len(source.text) + BYTES_PER_LINE * (source.text.count("\n") + 1)
-        if source.size_bytes > MAX_BYTES // 2 or source.key in self._sources:
+        if source.size_bytes > MAX_SOURCE_BYTES or source.key in self._sources:
             return
         self._sources[source.key] = source
         self._unindexed.append(source)
         self._by_subject.setdefault((source.tool, source.subject), []).append(source)
         self.size_bytes += source.size_bytes
-        while self.size_bytes > MAX_BYTES:
-            self._evict(next(iter(self._sources.values())))
+        while sum([cache.size_bytes for cache in self._neighbours]) > MAX_BYTES:
+            max(self._neighbours, key=lambda cache: cache.size_bytes)._evict_oldest()
 
-    def touch(self, source: Source) -> None:
-        if source.key in self._sources:
-            self._sources.move_to_end(source.key)
+    def _evict_oldest(self) -> None:
+        source = next(iter(self._sources.values()))
+        if self._unindexed and self._unindexed[0] is source:
+            self._unindexed.popleft()
+        self._evict(source)
+
+    def touch(self, key: str) -> None:
+        if key in self._sources:
+            self._sources.move_to_end(key)
 
     def namesakes(self, source: Source) -> list[Source]:
         """The sources that a pointer would describe in the same words, oldest first."""
@@ -110,4 +120,4 @@ class ToolCache:
             del self._by_subject[source.tool, source.subject]
         if source.lines:
             self.index.remove(source, source.lines.bodies)
-        source.text, source.lines, source.quotes = "", None, None
+        source.text = ""  # Its lines stay, as a result may be being folded against them in a thread.

@@ -40,7 +40,6 @@ def fold_seen(draft: Draft, own: Source, output: Output, cache: ToolCache, visib
         for part in _findable_parts(draft, output, match):
             if which := _which(part, cache, visible):
                 _fold(draft, own, part, which)
-                cache.touch(part.source)
         at = max(at + 1, match.start + match.count)
 
 

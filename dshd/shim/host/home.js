@@ -15,8 +15,9 @@ export function homeAt(root) {
     socket: own('dshd.sock'),
     installation: own('install.json'),
     trace: own('logs', 'shim.jsonl'),
-    answers: own('state', 'answers'),
-    answer: (sessionId) => own('state', 'answers', folderName(sessionId)),
+    plans: own('state', 'answers'),
+    plan: (sessionId) => own('state', 'answers', folderName(sessionId)),
+    applied: (sessionId) => own('state', 'applied', folderName(sessionId)),
     heartbeat: (profile) => own('state', 'heartbeats', `${folderName(profile)}.json`),
   }
 }

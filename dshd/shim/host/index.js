@@ -1,5 +1,5 @@
 // The shim's host half. It translates between DSH's hooks and the daemon's socket; the daemon decides.
-import { Answers } from './answers.js'
+import { Plans } from './plans.js'
 import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
 import { Features } from './features.js'
@@ -32,9 +32,9 @@ export function apply(ctx) {
   ctx.effect(() => () => link.close())
   link.call('ping', {}, FIRST_PING_MS).catch(() => {}) // If the daemon has to be started, best before the first turn.
 
-  const [answers, meter, features] = [new Answers(link), new Meter(), new Features(ctx, trace)]
-  features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, answers, meter))
-  features.add('shortening', ['sessions.flush'], (scope) => routeTools(scope, link, answers))
+  const [plans, meter, features] = [new Plans(link), new Meter(), new Features(ctx, trace)]
+  features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, plans, meter))
+  features.add('shortening', ['sessions.flush'], (scope) => routeTools(scope, link, plans))
   features.add('notes', ['sessions.flush'], (scope) => injectNotes(scope, link))
   features.add('meter', ['tokenMeter.measure'], (scope) => meter.install(scope, trace))
   features.add('command', ['commands.register', 'sessions.flush'], (scope) => registerCommand(scope, link))

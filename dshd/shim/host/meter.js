@@ -6,17 +6,17 @@ import { restored } from './filter.js'
 const CHARS_PER_TOKEN = 4 // The host's own rule.
 
 export class Meter {
-  // A compaction fails if the measure changes while it runs, so the answer here changes only between steps.
+  // A compaction fails if the measure changes while it runs, so the plan here changes only between steps.
   #expected = new WeakMap()
   #lastSent = new WeakMap()
 
-  expect(session, answer) {
-    this.#expected.set(session, answer)
+  expect(session, plan) {
+    this.#expected.set(session, plan)
   }
 
-  sent(session, answer) {
-    this.expect(session, answer)
-    this.#lastSent.set(session, { revision: answer.revision, seq: session.seq })
+  sent(session, plan) {
+    this.expect(session, plan)
+    this.#lastSent.set(session, { revision: plan.revision, seq: session.seq })
   }
 
   install(ctx, trace) {
@@ -38,29 +38,29 @@ export class Meter {
   }
 
   #discount(session, full) {
-    const answer = this.#expected.get(session)
-    if (!answer?.drop.size && !answer?.restore.size) return full
+    const plan = this.#expected.get(session)
+    if (!plan?.drop.size && !plan?.restore.size) return full
     const nodes = full.nodes.map((node) => {
       const message = messageOf(session.eventAt(node.seq))
-      if (answer.drop.has(message?.id)) return { ...node, tokens: 0 }
-      const sent = restored(message, answer.restore.get(message?.id))
+      if (plan.drop.has(message?.id)) return { ...node, tokens: 0 }
+      const sent = restored(message, plan.restore.get(message?.id))
       return sent === message ? node : { ...node, tokens: Math.ceil(sent.content[0].text.length / CHARS_PER_TOKEN) }
     })
     const surfaceTokens = nodes.reduce((sum, node) => sum + node.tokens, 0)
     if (surfaceTokens === full.surfaceTokens) return full
 
     // Like the host, take the larger of the estimate and the provider's last figure. That figure is void if the
-    // request behind it was sent under another answer, or by another process.
+    // request behind it was sent under another plan, or by another process.
     const schemas = Math.ceil(JSON.stringify(session.requestHeader()?.tools ?? []).length / CHARS_PER_TOKEN)
-    const reported = this.#reportedUnder(session, answer)
+    const reported = this.#reportedUnder(session, plan)
     const totalTokens = Math.max(schemas + surfaceTokens, reported && reported + full.surfaceDeltaTokens)
     if (!Number.isFinite(totalTokens)) throw new TypeError('the measure has an unknown shape')
     return { ...full, nodes, surfaceTokens, totalTokens }
   }
 
-  #reportedUnder(session, answer) {
+  #reportedUnder(session, plan) {
     const sent = this.#lastSent.get(session)
-    if (sent?.revision !== answer.revision) return 0
+    if (sent?.revision !== plan.revision) return 0
     for (const event of newestFirst(session)) {
       if (event.seq < sent.seq) break
       const usage = event.type === 'assistant/message' && event.data.usage

@@ -1,26 +1,24 @@
 // The model-request hook: leave dropped turns out, put folded text back, and audit what was really left out.
 import { latestTurn } from './events.js'
-import { applyAnswer, tally } from './filter.js'
+import { applyPlan, tally } from './filter.js'
 import { appendLine } from './home.js'
 
-export function filterRequests(ctx, link, answers, meter) {
-  // DSH decides whether to compact in this hook, so the meter needs the answer before any other listener runs.
+export function filterRequests(ctx, link, plans, meter) {
+  // DSH decides whether to compact in this hook, so the meter needs the plan before any other listener runs.
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
-    if (agent?.session) meter.expect(agent.session, await answers.forStep(agent.session, step))
+    if (agent?.session) meter.expect(agent.session, await plans.forStep(agent.session, step))
     return next()
   }, { prepend: true })
 
   async function filtered(request, session) {
-    const answer = await answers.forRequest(session)
+    const plan = await plans.forRequest(session)
     const { turn, openIds } = latestTurn(session)
     const isCompaction = request.purpose === 'compaction'
-    const messages = applyAnswer(request.messages, answer, openIds, isCompaction)
-    if (!isCompaction) {
-      meter.sent(session, answer)
-      answers.reportApplied(session, answer)
-    }
+    const messages = applyPlan(request.messages, plan, openIds, isCompaction)
+    if (!isCompaction) meter.sent(session, plan)
     try {
-      audit(link.home, request, answer, turn)
+      if (!isCompaction) plans.recordApplied(session, plan, tally(request.messages, plan.drop).droppedTurns)
+      audit(link.home, request, plan, turn)
     } catch (error) {
       link.trace.fault('audit', error) // A full disk is no reason to send a dropped turn.
     }
@@ -50,9 +48,9 @@ export function filterRequests(ctx, link, answers, meter) {
  * The shim writes the audit itself: only it knows what was applied, it goes on applying while the daemon is away,
  * and an operation for reporting would let the model's shell forge lines.
  */
-function audit(home, request, answer, turn) {
-  const real = tally(request.messages, answer.drop)
-  const dry = tally(request.messages, answer.dryRun)
+function audit(home, request, plan, turn) {
+  const real = tally(request.messages, plan.drop)
+  const dry = tally(request.messages, plan.dryRun)
   if (!real.droppedMessages && !dry.droppedMessages) return
   const dryRun = !real.droppedMessages
   appendLine(home.audit, {

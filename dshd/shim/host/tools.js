@@ -6,7 +6,7 @@ const MAX_CHARS = 1_000_000 // The daemon's own limit; longer results are not wo
 const SHORT_FORM = /^(?:<path>[^\n]*<\/path>\n<type>file<\/type>\n<content>\n)?\[dshd/
 const MAX_REUSABLE = 64
 
-export function routeTools(ctx, link, answers) {
+export function routeTools(ctx, link, plans) {
   // DSH renders a skipped call from its value, which the log does not hold. Keeping values here, and not in the
   // daemon, also means that nothing on the socket can plant one.
   const values = new Map()
@@ -25,7 +25,7 @@ export function routeTools(ctx, link, answers) {
   }
 
   ctx.on('tools/execute', async (exec, next) => {
-    if (!isTheModels(exec) || !answers.reusableTools.has(exec.name)) return next()
+    if (!isTheModels(exec) || !plans.reusableTools.has(exec.name)) return next()
     const { reuse, note } = await ask('toolCall', exec, {})
     if (values.has(keyOf(exec, reuse)) && typeof note === 'string') {
       reuseNotes.set(exec.arguments, note)

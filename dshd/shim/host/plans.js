@@ -1,26 +1,25 @@
-// Each session's current answer: the daemon's, or while it is away the one that it saved.
+// Each session's current plan: the daemon's, or while it is away the one that it saved.
 import fs from 'node:fs'
 import path from 'node:path'
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
 import { latestTurn, outdatedSince, signatureOf, turnsRetriedSince } from './events.js'
-import { readJson } from './home.js'
+import { appendLine, readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
 const DEADLINE_MS = 1000
 const FRESH_MS = 100
-const REPORT_DEADLINE_MS = 10_000
 const ONE_SHOT_DEADLINE_MS = 3000
 
 const NONE = new Map()
-const NO_ANSWER = Object.freeze({ revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, restore: NONE, restoreForCompaction: NONE })
+const NO_PLAN = Object.freeze({ revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, restore: NONE, restoreForCompaction: NONE })
 
-export class Answers {
+export class Plans {
   #link
   #known = new WeakMap()
   #checked = new WeakMap()
   #justAsked = new WeakMap()
-  #reported = new WeakMap()
+  #recorded = new WeakMap()
   reusableTools = new Set()
 
   constructor(link) {
@@ -29,9 +28,9 @@ export class Answers {
 
   /** For a step that is about to begin. Never rejects. */
   async forStep(session, step) {
-    const answer = await this.#refresh(session, { midTurn: step > 1 })
-    this.#justAsked.set(session, { answer, seq: session.seq, at: performance.now() })
-    return answer
+    const plan = await this.#refresh(session, { midTurn: step > 1 })
+    this.#justAsked.set(session, { plan, seq: session.seq, at: performance.now() })
+    return plan
   }
 
   /** A step's request follows within milliseconds, so it asks again only after a wait or a change to the history. */
@@ -39,51 +38,55 @@ export class Answers {
     const last = this.#justAsked.get(session)
     this.#justAsked.delete(session)
     const holds = last && performance.now() - last.at < FRESH_MS && !outdatedSince(session, last.seq)
-    return holds ? last.answer : this.#refresh(session)
+    return holds ? last.plan : this.#refresh(session)
   }
 
   async #refresh(session, { midTurn = false } = {}) {
-    const known = this.#known.get(session) ?? NO_ANSWER
-    let answer
+    const known = this.#known.get(session) ?? NO_PLAN
+    let plan
     try {
       const query = ['modelRequest', { sessionId: session.id, revision: known.revision }, DEADLINE_MS]
-      // The last step's results cannot change an answer unless a rule has changed too. So in the middle of a turn the
-      // question goes out while they are still being flushed, and is repeated only if the answer is new.
+      // The last step's results cannot change a plan unless a rule has changed too. So in the middle of a turn the
+      // question goes out while they are still being flushed, and is repeated only if the plan is new.
       const [early] = await Promise.all([midTurn && this.#link.call(...query), this.#link.flush(session)])
       const reply = early?.unchanged ? early : await this.#link.call(...query)
-      answer = reply.unchanged ? known : parse(reply.answer)
+      plan = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
       this.#checked.set(session, { seq: session.seq, time: Date.now() })
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
-      answer = await this.#fallBack(session, known).catch(() => known)
+      plan = await this.#fallBack(session, known).catch(() => known)
     }
-    this.#known.set(session, answer)
-    return answer
+    this.#known.set(session, plan)
+    return plan
   }
 
-  /** Tell the daemon, without waiting, that a request went out under this answer. If it is away, the next one will. */
-  reportApplied(session, { revision }) {
-    if (!revision || this.#reported.get(session) === revision) return
-    this.#link.call('applied', { sessionId: session.id, revision }, REPORT_DEADLINE_MS)
-      .then(() => this.#reported.set(session, revision), () => {})
+  /** A plan leaves no mark in the log, so the ledger goes by this journal. Call it before the request goes out. */
+  recordApplied(session, { revision }, droppedTurns) {
+    const { home } = this.#link
+    if (this.#recorded.get(session) === revision) return
+    if (droppedTurns.length || fs.existsSync(home.plan(session.id))) {
+      const dropTurns = droppedTurns.map((turn) => [turn, turn])
+      appendLine(home.applied(session.id), { version: 1, time: Date.now(), seq: session.seq, revision: revision ?? '', dropTurns })
+    }
+    this.#recorded.set(session, revision)
   }
 
   async #fallBack(session, known) {
-    if (fs.existsSync(this.#link.home.sessionDatabase)) return NO_ANSWER // As the daemon would say.
+    if (fs.existsSync(this.#link.home.sessionDatabase)) return NO_PLAN // As the daemon would say.
     let own = this.#saved(session.id)
     if (this.#needsOneShot(session, own)) {
       await runCli(this.#link.home, ['sync', '--no-daemon', '--', session.id], ONE_SHOT_DEADLINE_MS).catch(() => {})
       own = this.#saved(session.id)
     }
-    // Message ids survive forking, so the parent's answer fits the turns that a new fork inherited.
-    const saved = own ?? (known === NO_ANSWER && session.header.isSeeded && this.#savedByParent(session))
+    // Message ids survive forking, so the parent's plan fits the turns that a new fork inherited.
+    const saved = own ?? (known === NO_PLAN && session.header.isSeeded && this.#savedByParent(session))
     return withRetriedTurns(session, saved && saved.time >= known.time ? saved : known)
   }
 
   /**
-   * A saved answer cannot know of a fork, a compaction, a retry or an edit of the rule file that came after it. Those are rare
-   * enough to have the command work the answer out afresh. It gets one try for each, as DSH is waiting.
+   * A saved plan cannot know of a fork, a compaction, a retry or an edit of the rule file that came after it. Those are rare
+   * enough to have the command work the plan out afresh. It gets one try for each, as DSH is waiting.
    */
   #needsOneShot(session, own) {
     const checked = this.#checked.get(session)
@@ -95,26 +98,26 @@ export class Answers {
   }
 
   #saved(sessionId) {
-    const record = readJson(this.#link.home.answer(sessionId))
+    const record = readJson(this.#link.home.plan(sessionId))
     return record && parse(record)
   }
 
   /** A fork that names no parent has it in the session that wrote the latest of its events. See `lineage.py`. */
   #savedByParent(session) {
     if (session.header.parentSession) return this.#saved(session.header.parentSession)
-    const { answers } = this.#link.home
-    const saved = fs.readdirSync(answers).map((name) => readJson(path.join(answers, name)))
+    const { plans } = this.#link.home
+    const saved = fs.readdirSync(plans).map((name) => readJson(path.join(plans, name)))
     const bySignature = new Map(saved.filter((record) => record?.signature).map((record) => [record.signature, record]))
     const first = session.snapshotEvents().findLast((event) => bySignature.has(signatureOf(event)))
     return first && parse(bySignature.get(signatureOf(first)))
   }
 }
 
-/** An answer that is older than a retry may leave out its question. Failing a new one, that whole turn is sent. */
-function withRetriedTurns(session, answer) {
-  const turns = answer.drop.size ? turnsRetriedSince(session, answer.seq + 1) : NONE
-  if (!turns.size) return answer
-  return { ...answer, revision: null, drop: new Map([...answer.drop].filter(([, { turn }]) => !turns.has(turn))) }
+/** A plan that is older than a retry may leave out its question. Failing a new one, that whole turn is sent. */
+function withRetriedTurns(session, plan) {
+  const turns = plan.drop.size ? turnsRetriedSince(session, plan.seq + 1) : NONE
+  if (!turns.size) return plan
+  return { ...plan, revision: null, drop: new Map([...plan.drop].filter(([, { turn }]) => !turns.has(turn))) }
 }
 
 function parse(record) {

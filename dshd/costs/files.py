@@ -1,6 +1,5 @@
 """A JSONL file that is bounded by rotation, with a tally that covers everything it ever held."""
 
-import asyncio
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -16,11 +15,10 @@ from dshd.store import jsonl
 
 MAX_PART_BYTES = 4 << 20
 KEPT_PARTS = 3
-INLINE_BYTES = 64 << 10  # More than this is read in a thread.
 
 
-class Book:
-    """Callers hold one lock across `current`, `append` and `rotate`."""
+class LedgerFile:
+    """For one thread."""
 
     def __init__(self, path: Path, totals_folder: Path) -> None:
         self.path = path
@@ -28,16 +26,11 @@ class Book:
         self._tally: Tally | None = None
         self._inode = self._offset = 0
 
-    async def current(self) -> Tally:
+    def current(self) -> Tally:
         inode, size = self._stat()
-        if (
-            self._tally is None
-            or (inode != self._inode and self._offset)
-            or not 0 <= size - self._offset <= INLINE_BYTES
-        ):
-            self._tally = None
-            self._tally = await asyncio.to_thread(self._load)
-        elif size > self._offset:
+        if self._tally is None or (inode != self._inode and self._offset) or size < self._offset:
+            self._tally, self._offset = self._rotated()[0], 0
+        if size > self._offset:
             self._read_on(self._tally)
         return self._tally
 
@@ -46,13 +39,11 @@ class Book:
         if lines:
             jsonl.append(self.path, lines)
 
-    async def rotate(self) -> None:
+    def rotate(self) -> None:
         """Rename, then sum, then delete. After a crash between any two, each line is still counted once."""
-        if self._stat()[1] > MAX_PART_BYTES:
-            self._tally = None
-            await asyncio.to_thread(self._rotate)
-
-    def _rotate(self) -> None:
+        if self._stat()[1] <= MAX_PART_BYTES:
+            return
+        self._tally = None
         tally, through = self._rotated()
         self.path.rename(f"{self.path}.{through + 1}")
         # The part just made is left out of the totals: the shim may still be writing a last line to it.
@@ -83,11 +74,6 @@ class Book:
                 for line in jsonl.read(part):
                     tally.add(line)
         return tally, through
-
-    def _load(self) -> Tally:
-        tally, self._offset = self._rotated()[0], 0
-        self._read_on(tally)
-        return tally
 
     def _read_on(self, tally: Tally) -> None:
         with suppress(FileNotFoundError, NotADirectoryError), self.path.open("rb") as file:

@@ -1,19 +1,15 @@
-"""`demo`: a tour in a temporary home. The session is made up; the daemon and every query to it are real."""
+"""A tour in a temporary home. The session is made up; the daemon and every query to it are real."""
 
-import sys
-import tempfile
-from contextlib import redirect_stdout
-from pathlib import Path
+from collections.abc import Callable
 
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.text import plural
-from dshd.cli.main import main
-from dshd.cli.run import Run, say
 from dshd.demo.samples import Step, failing_test_run, read_step, source_file
 from dshd.demo.synthetic import MODEL, SyntheticLog
-from dshd.install import control
 from dshd.platform.client import Client
+from dshd.router.messages import ToolResult
+from dshd.scalpel.messages import Applied, ModelRequest
 from dshd.store import jsonl
 
 QUESTION = "How should the price lookups be cached?"
@@ -28,28 +24,15 @@ ANSWERS = (
 )
 
 
-def demo(run: Run) -> None:
-    with tempfile.TemporaryDirectory(prefix="dshd-demo-") as scratch:
-        home = Home(Path(scratch) / "home")
-        try:
-            control.start_detached(home)
-            with Client(home) as client:
-                with redirect_stdout(sys.stderr if run.args.json else sys.stdout):
-                    _Tour(home, client, Path(scratch)).give()
-                run.emit_json(client.call("stats"))
-        finally:
-            control.stop_detached(home)
-
-
-class _Tour:
+class Tour:
     """Plays the parts of DSH and the shim."""
 
-    def __init__(self, home: Home, client: Client, workspace: Path) -> None:
-        self._home, self._client, self._workspace = home, client, workspace
-        self._log = SyntheticLog(home.sessions, "session-demo", str(workspace))
+    def __init__(self, home: Home, client: Client, say: Callable[[str], None], run: Callable[[list[str]], int]) -> None:
+        self._home, self._client, self._say, self._run, self._workspace = home, client, say, run, home.root.parent
+        self._log = SyntheticLog(home.sessions, "session-demo", str(self._workspace))
 
     def give(self) -> None:
-        say("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed.")
+        self._say("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed.")
         self._log.start_turn("Why does the refund test fail?")
         self._use_tool(
             "1. The agent runs 300 tests, and one fails.", ("bash", {"command": "pytest -v"}, failing_test_run())
@@ -67,29 +50,30 @@ class _Tour:
         self._request()
         self._command("5. What fills the context now?", "turns", "latest")
         self._command("6. What did all that save, and what did it cost?", "stats", "--session", "latest")
-        say("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH.")
+        self._say("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH.")
 
     def _use_tool(self, caption: str, step: Step) -> None:
         tool, arguments, output = step
         call_id = self._log.call(tool, arguments)
-        shown = self._client.call("toolResult", sessionId=self._log.id, callId=call_id, text=output).get("text", output)
+        shown = self._client.ask(ToolResult(self._log.id, call_id, output)).text or output
         self._log.result(call_id, shown)
         if caption:
-            say(f"\n{caption} Of {len(output):,} characters, the model gets {len(shown):,}:\n")
-            say("\n".join(f"    {line}" for line in shown.split("\n")))
+            self._say(f"\n{caption} Of {len(output):,} characters, the model gets {len(shown):,}:\n")
+            self._say("\n".join(f"    {line}" for line in shown.split("\n")))
 
     def _request(self) -> None:
         self._log.start_turn("Go with Redis")
-        answer = self._client.call("modelRequest", sessionId=self._log.id)["answer"]
-        self._client.call("applied", sessionId=self._log.id, revision=answer["revision"])
-        turns, chars, tokens = zip(*answer["drop"].values(), strict=True)
-        where = {"time": answer["time"], "sessionId": self._log.id, "turn": self._log.turn_number, "model": MODEL}
+        plan = self._client.ask(ModelRequest(self._log.id)).plan
+        assert plan
+        self._client.ask(Applied(self._log.id, plan.revision))
+        turns, chars, tokens = zip(*plan.drop.values(), strict=True)
+        where = {"time": plan.time, "sessionId": self._log.id, "turn": self._log.turn_number, "model": MODEL}
         sizes = {"droppedMessages": len(turns), "savedChars": sum(chars), "savedTokens": sum(tokens)}
         jsonl.append(self._home.audit, [{**where, **sizes, "droppedTurns": sorted(set(turns)), "dryRun": False}])
         self._log.end_turn("Done.")
-        say(f"\nAsked about the next request, the daemon leaves out {plural(len(turns), 'message')}.")
+        self._say(f"\nAsked about the next request, the daemon leaves out {plural(len(turns), 'message')}.")
 
     def _command(self, caption: str, *arguments: str) -> None:
-        say(f"\n{caption}\n\n$ dshd {' '.join(arguments)}")
-        if main([*arguments, "--home", str(self._home.root)]):
+        self._say(f"\n{caption}\n\n$ dshd {' '.join(arguments)}")
+        if self._run([*arguments, "--home", str(self._home.root)]):
             raise DshdError("the demo stopped at that command")

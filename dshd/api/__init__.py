@@ -1,0 +1,1 @@
+"""Puts the features together, behind one table of operations for the socket and the CLI."""

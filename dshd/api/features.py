@@ -1,0 +1,115 @@
+"""Every feature, connected to what it needs. The daemon has one set; without a daemon, a command makes its own."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakSet
+
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.base.settings import Price, Settings, parse_settings
+from dshd.base.tasks import Background, OnFailure
+from dshd.continuity.operations import Continuity
+from dshd.costs.ledger import Ledger, open_account
+from dshd.costs.prices import price_on
+from dshd.index.operations import Index
+from dshd.router.fold.cache import ToolCache
+from dshd.router.graph.nodes import Graph, parse_graph
+from dshd.router.memory import ToolMemory
+from dshd.router.operations import ToolHooks
+from dshd.router.orphans import collect_orphans
+from dshd.scalpel.planner import Planner
+from dshd.scalpel.rules import Rules, parse_rules
+from dshd.scalpel.saved import SavedPlans
+from dshd.scalpel.views import Views
+from dshd.sessions.catalog import Catalog
+from dshd.sessions.events import Header
+from dshd.sessions.family import Families
+from dshd.sessions.lineage import Ancestor
+from dshd.sessions.live import LiveSessions
+from dshd.sessions.recent import RecentLogs
+from dshd.sessions.turns import Reader
+from dshd.store.lastgood import LastGood, OnBroken
+from dshd.store.originals import Originals
+
+
+class Reporter(NamedTuple):
+    """The daemon's log."""
+
+    on_failure: OnFailure
+    on_broken: OnBroken
+
+
+class Features:
+    def __init__(self, home: Home, daemon: Reporter | None = None) -> None:
+        self.home, self.is_daemon = home, daemon is not None
+        self.on_failure: OnFailure = daemon.on_failure if daemon else lambda event, error: None
+        on_broken = daemon.on_broken if daemon else None
+        self.background = Background(self.on_failure)
+
+        self.rules: LastGood[Rules] = LastGood(home.rules, home.last_good, parse_rules, {}, on_broken)
+        self.settings = LastGood(home.settings, home.last_good, parse_settings, Settings(), on_broken)
+        self.graph: LastGood[Graph] = LastGood(home.graph, home.last_good, parse_graph, (), on_broken)
+        self.user_files: tuple[LastGood[Any], ...] = (self.rules, self.settings, self.graph)
+        self._originals, self._plans = Originals(home), SavedPlans(home, self.rules)
+        self._caches: WeakSet[ToolCache] = WeakSet()
+
+        self.catalog = Catalog(home)
+        families = Families(self.catalog, self._plans)
+        self.sessions = sessions = LiveSessions(self.catalog, families, self._readers)
+        self.index = Index(home.index if daemon or home.own.is_dir() else None, self.catalog, families)
+        self._recent = RecentLogs(self.catalog, home.swept)
+        if daemon:
+            self._recent.begin()
+
+        self.planner = planner = Planner(
+            home, sessions, self.rules, self.settings, self._plans, self._originals, self.on_failure
+        )
+        self.tools = ToolHooks(
+            sessions,
+            self.settings,
+            self.graph,
+            self._originals,
+            lambda session: planner.plan_of(session).hides,
+            self.on_failure,
+        )
+        self.ledger = Ledger(home, sessions, self._recent, self.settings, daemon.on_failure if daemon else None)
+        self.views = Views(sessions, planner, self.ledger.last_sent, self._price_today)
+        self.continuity = Continuity(home, sessions, self.settings, planner, self.ledger)
+
+    def _readers(self, header: Header, ancestors: Sequence[Ancestor]) -> list[Reader]:
+        """In this order, as the account asks the memory what each result came to."""
+        memory = ToolMemory(header.cwd, self._originals.receipt, ToolCache(self._caches))
+        return [memory, open_account(self._plans, header, ancestors)]
+
+    def _price_today(self, model: str) -> Price | None:
+        return price_on(datetime.now().astimezone().date(), model, self.settings.current().ledger)
+
+    async def follow(self, log: Path) -> None:
+        """Work ahead on a log that has grown. One session's trouble must not hold up the others."""
+        try:
+            session = await self.sessions.at(log)
+            self.planner.keep_saved(session)
+            self.continuity.keep_current(session)
+            await self.ledger.book(session)
+            if log in self.sessions.paths_in_use:
+                await session.reader(ToolMemory).cache.index_all()
+        except (DshdError, OSError) as error:
+            self.on_failure("session.not_followed", error)
+
+    async def follow_missed(self) -> list[Path]:
+        started_ns, logs = time.time_ns(), await self._recent.paths()
+        for log in logs:
+            await self.follow(log)
+            await asyncio.sleep(0)
+        self._recent.mark(started_ns, on_disk=bool(logs))
+        return logs
+
+    async def tidy(self) -> None:
+        self.background.start("index", self.index.fill)
+        await self.ledger.rotate()
+        await asyncio.to_thread(self._plans.forget_orphans, self.catalog, self.rules.current())
+        await collect_orphans(self.sessions, self._originals)

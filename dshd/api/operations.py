@@ -1,0 +1,99 @@
+"""The table of operations, shared by the socket and by commands that run without a daemon.
+
+The model's shell can reach the socket. So no operation may change a rule or a setting, run a command, write to a path
+that the caller chose, or put the caller's text into a session.
+"""
+
+import os
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any, cast
+
+import msgspec
+
+from dshd import __version__
+from dshd.api.features import Features
+from dshd.base.clock import now_ms
+from dshd.base.codec import Json
+from dshd.base.errors import DshdError
+from dshd.base.messages import Hello, Hook, Ping, R, Request
+from dshd.compare.messages import Compare
+from dshd.compare.operations import compare
+from dshd.continuity.messages import ShowHandOver, StepStart
+from dshd.costs import shortened
+from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
+from dshd.index.messages import ListSessions, ShowProgress
+from dshd.install import profiles
+from dshd.install.messages import ShowStatus, Status
+from dshd.router.messages import ShowPreset, ToolCall, ToolResult
+from dshd.scalpel import messages as scalpel
+
+PROTOCOL = 1
+
+
+class Operations:
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self._started_ms = now_ms()
+        planner, views = features.planner, features.views
+        self._table: dict[type[Request[Any]], Callable[[Any], Awaitable[Any]]] = {
+            ToolCall: features.tools.tool_call,
+            ToolResult: features.tools.tool_result,
+            ShowPreset: features.tools.preset,
+            scalpel.ModelRequest: planner.model_request,
+            scalpel.Applied: planner.applied,
+            scalpel.Sync: planner.sync,
+            scalpel.ShowTurns: views.turns,
+            scalpel.ShowRules: views.rules,
+            scalpel.PreviewDrop: views.preview_drop,
+            scalpel.PreviewBudget: views.preview_budget,
+            scalpel.PreviewUndrop: views.preview_undrop,
+            ShowStats: features.ledger.stats,
+            ShowShortened: partial(shortened.shortened, planner),
+            ShowOriginal: partial(shortened.original, planner),
+            StepStart: features.continuity.step_start,
+            ShowHandOver: features.continuity.hand_over,
+            Compare: partial(compare, planner),
+            ListSessions: features.index.sessions,
+            ShowProgress: features.index.progress,
+            ShowStatus: self._status,
+            Ping: self._ping,
+        }
+        self._by_name = {str(kind.__struct_config__.tag): kind for kind in self._table}
+
+    def parse(self, fields: Json) -> Request[Any]:
+        name = fields.get("op")
+        if not isinstance(name, str) or name not in self._by_name:
+            raise DshdError(f"unknown operation {name!r:.80}", fix="`ping` lists the operations", code="unknown-op")
+        try:
+            request: Request[Any] = msgspec.convert(fields, self._by_name[name])
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise DshdError(f"{name}: {error}", code="bad-request") from error
+        return request
+
+    async def perform(self, request: Request[R]) -> R:
+        features = self.features
+        if isinstance(request, Hook) and features.catalog.is_stale:
+            return cast(R, request.reply_type()())
+        reply: R = await self._table[type(request)](request)
+        if isinstance(request, scalpel.ModelRequest | scalpel.Applied) and features.is_daemon:
+            log = features.sessions.path_of(request.session_id)
+            features.background.start(log, partial(features.follow, log))  # While the model thinks.
+        return reply
+
+    async def _ping(self, _request: Ping) -> Hello:
+        return Hello(PROTOCOL, __version__, os.getpid(), self._started_ms, sorted(self._by_name))
+
+    async def _status(self, _request: ShowStatus) -> Status:
+        features = self.features
+        rules, settings, _ = (file.current() for file in features.user_files)
+        return Status(
+            pid=os.getpid(),
+            version=__version__,
+            indexed_sessions=len(features.sessions),
+            sessions_with_rules=len(rules),
+            profiles_without_shim=profiles.without_shim(features.home),
+            logs_are_stale=features.catalog.is_stale,
+            notices=settings.notices,
+            errors=[file.error.details for file in features.user_files if file.error],
+        )

@@ -1,0 +1,57 @@
+"""What every operation's request and reply is built on. Unknown fields are ignored, so that versions can differ."""
+
+from typing import Annotated, Any, Generic, TypeVar, get_args
+
+import msgspec
+
+Name = Annotated[str, msgspec.Meta(min_length=1, max_length=1024)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+
+
+class Shape(msgspec.Struct, rename="camel"):
+    def to_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        return fields
+
+
+R = TypeVar("R", bound=Shape)
+
+
+class Request(Shape, Generic[R], tag_field="op"):
+    """A subclass names its operation with `tag`, and its reply in the brackets."""
+
+    @classmethod
+    def reply_type(cls) -> type[R]:
+        reply: type[R] = get_args(cls.__orig_bases__[0])[0]  # type: ignore[attr-defined]
+        return reply
+
+
+class AboutSession(Request[R]):
+    session: Name  # As a user would name it.
+
+
+class Hook(Request[R]):
+    """Asked while DSH waits. A reply with no field set changes nothing."""
+
+    session_id: Name
+
+
+class Breakage(Shape):
+    """What is wrong with a file that the user edits."""
+
+    file: str
+    line: int | None
+    cause: str
+    message: str
+
+
+class Hello(Shape):
+    protocol: int
+    version: str
+    pid: int
+    started_at: int
+    ops: list[str]
+
+
+class Ping(Request[Hello], tag="ping"):
+    pass

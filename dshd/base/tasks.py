@@ -1,0 +1,38 @@
+"""Work that must not keep a hook waiting."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+OnFailure = Callable[[str, BaseException], None]
+T = TypeVar("T")
+
+
+class Worker:
+    """One thread, so that its jobs need no lock among themselves."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+
+    async def run(self, job: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, job)
+
+
+class Background:
+    def __init__(self, on_failure: OnFailure) -> None:
+        self._on_failure = on_failure
+        self._running: dict[Hashable, asyncio.Task[None]] = {}
+
+    def start(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
+        """Unless the same is under way already, so that tasks cannot pile up."""
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(self._run(key, work))
+
+    async def _run(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await work()
+        except Exception as error:
+            self._on_failure("background.failed", error)
+        finally:
+            del self._running[key]

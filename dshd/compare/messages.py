@@ -1,0 +1,50 @@
+"""The `compare` operation: what it takes and gives."""
+
+from typing import Annotated
+
+import msgspec
+
+from dshd.base.messages import AboutSession, Count, Name, Shape
+
+
+class Span(Shape):
+    text: str
+    changed: bool
+
+
+class Row(Shape):
+    index: int  # So that a reader can tell how many rows were filtered out before it.
+    same: bool
+    cells: list[list[Span] | None]
+
+
+class Answer(Shape):
+    session_id: str
+    turn: int
+    prompt: str
+    model: str | None
+    ending: str | None
+    text: str
+    usage: dict[str, int] | None
+    unreported: list[str]
+    total_tokens: int | None
+    hit_rate: float | None
+
+
+class Comparison(Shape):
+    total_rows: int
+    different_rows: int
+    rows: list[Row]
+    answers: list[Answer] = []
+    warnings: list[str] = []
+
+
+class AnswerRef(Shape):
+    turn: Count
+    session: Name | None = None
+
+
+class Compare(AboutSession[Comparison], tag="compare"):
+    answers: Annotated[tuple[AnswerRef | None, ...], msgspec.Meta(max_length=3)] = ()
+    diff_only: bool = False
+    search: str = ""

@@ -1,0 +1,18 @@
+"""The `status` operation: what it takes and gives."""
+
+from dshd.base.messages import Breakage, Request, Shape
+
+
+class Status(Shape):
+    pid: int
+    version: str
+    indexed_sessions: int  # Those in memory.
+    sessions_with_rules: int
+    profiles_without_shim: list[str]
+    logs_are_stale: bool
+    notices: list[str]
+    errors: list[Breakage]
+
+
+class ShowStatus(Request[Status], tag="status"):
+    pass

@@ -1,0 +1,173 @@
+"""Each session's current plan: made when its inputs change, given to the shim, and saved for the daemon's absences."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from msgspec import UNSET
+
+from dshd.base import codec
+from dshd.base.clock import now_ms
+from dshd.base.errors import DshdError
+from dshd.base.messages import Shape
+from dshd.base.paths import Home
+from dshd.base.settings import Settings
+from dshd.base.tasks import OnFailure
+from dshd.platform.files import write_atomic
+from dshd.router.memory import ToolMemory
+from dshd.router.presets import settings_for
+from dshd.router.reuse import reusable_tools
+from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, Sizes, Sync
+from dshd.scalpel.plan import Plan, make_plan
+from dshd.scalpel.rules import InForce, Rule, Rules, in_force
+from dshd.scalpel.saved import AppliedPlan, SavedPlans
+from dshd.sessions.catalog import STALE_LOGS, Entry
+from dshd.sessions.live import LiveSessions
+from dshd.sessions.turns import Session
+from dshd.store.lastgood import LastGood
+from dshd.store.originals import Originals
+
+
+@dataclass
+class _Current:
+    inputs: object
+    rule: Rule
+    plan: Plan
+    short_forms: int  # How many of the session's it has been checked against.
+    for_shim: SavedPlan | None = None
+
+
+@dataclass(frozen=True)
+class Planner:
+    home: Home
+    sessions: LiveSessions
+    rules: LastGood[Rules]
+    settings: LastGood[Settings]
+    saved: SavedPlans
+    originals: Originals
+    on_failure: OnFailure
+    _current: WeakKeyDictionary[Session, _Current] = field(default_factory=WeakKeyDictionary)
+
+    async def model_request(self, request: ModelRequest) -> PlanReply:
+        session = await self.sessions.in_use(request.session_id)
+        plan = self.keep_saved(session)
+        tools = reusable_tools(settings_for(self.settings.current(), session.header))
+        return PlanReply(UNSET, True, tools) if plan.revision == request.revision else PlanReply(plan, UNSET, tools)
+
+    async def applied(self, request: Applied) -> Shape:
+        """For shims that do not write the journal themselves. The caller says only that it sent the current plan."""
+        session = await self.sessions.in_use(request.session_id)
+        if self.keep_saved(session).revision == request.revision and self.saved.exists(session.id):
+            turns = self.plan_of(session).dropped_turns.to_json()
+            if [plan.revision for plan in self.saved.applied(session.id)[-1:]] != [request.revision]:
+                self.saved.record(session.id, AppliedPlan(now_ms(), session.last_seq + 1, request.revision, turns))
+        return Shape()
+
+    async def sync(self, request: Sync) -> Shape:
+        """Save what the rule file now says, so that it holds even if the daemon stops before the next request."""
+        self.rules.current()
+        self.rules.save_copy()
+        try:
+            await self._save_family(await self.sessions.catalog.resolve(request.session))
+        except OSError as error:
+            message = (
+                f"the plan was not saved, so it holds only while the daemon runs: {error.filename}: {error.strerror}"
+            )
+            raise DshdError(message, fix="check the permissions and free space, then run `dshd sync`") from error
+        return Shape()
+
+    def rules_for(self, session: Session) -> InForce:
+        return in_force(self.rules.current(), session.id, session.ancestors)
+
+    def plan_of(self, session: Session) -> Plan:
+        return self._refreshed(session).plan
+
+    def warnings_about(self, session: Session) -> list[str]:
+        """Why a view of this session may not be what the user expects."""
+        self.rules.current()
+        return [
+            *([f"the log is damaged: {session.cursor.problem}"] if session.cursor.problem else []),
+            *([f"{STALE_LOGS}; see `dshd doctor`"] if self.sessions.catalog.is_stale else []),
+            *([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else []),
+        ]
+
+    def keep_saved(self, session: Session, *, must_save: bool = False) -> SavedPlan:
+        # One that was made before the log was damaged knows of turns that can no longer be read, and must not be lost.
+        if session.cursor.blocked_as and (older := self.saved.load(session.id)).seq > session.last_seq:
+            return older
+        current = self._refreshed(session)
+        is_new = current.for_shim is None
+        plan = current.for_shim = current.for_shim or self._for_shim(session, current)
+        # A fork with no file would fall back on its parent's, so it needs one even if it drops nothing.
+        if (is_new or must_save) and (current.plan.entries or session.header.is_fork or self.saved.exists(session.id)):
+            try:
+                self.saved.save(plan)
+            except OSError as error:
+                if must_save:
+                    raise
+                self.on_failure("plan.not_saved", error)
+        return plan
+
+    async def save_changed(self) -> None:
+        """Save the plans of the sessions whose rules changed since the last call, in this run or an earlier one."""
+        now = {key: codec.digest(str((rule.drop, rule.audit, rule.keep))) for key, rule in self.rules.current().items()}
+        try:
+            before = codec.loads(self.home.planned_rules.read_bytes())["rules"]
+        except (OSError, ValueError, KeyError, TypeError):
+            before = {}
+        if now != before:
+            for key in now.keys() | before.keys():
+                if now.get(key) != before.get(key) and (entry := self.sessions.catalog.find(key)):
+                    with suppress(DshdError):
+                        await self._save_family(entry)
+            write_atomic(self.home.planned_rules, codec.dumps({"version": 1, "rules": now}))
+
+    async def _save_family(self, entry: Entry) -> None:
+        for path in (entry.path, *(fork.path for fork in await self.sessions.families.forks(entry))):
+            with suppress(DshdError):  # One unreadable fork must not hold up the others.
+                self.keep_saved(await self.sessions.at(path), must_save=True)
+
+    def _refreshed(self, session: Session) -> _Current:
+        """Made again only when its inputs change, so that a query costs the same however long the session is."""
+        rule, memory, closed = self.rules_for(session).rule, session.reader(ToolMemory), session.last_closed_turn
+        history = (session.replacements, session.retries, session.lineage.signature)
+        inputs = (rule.drop.up_to(closed), rule.audit.up_to(closed), self.rules.generation, history)
+        if (current := self._current.get(session)) and current.inputs == inputs:
+            # A new result changes the plan only if it points at something that had gone by the time it was logged.
+            links = (link for item in memory.shortened[current.short_forms :] for link in item.receipt.links)
+            if all((holder := memory.holders.get(link.target)) and not current.plan.hides(holder) for link in links):
+                current.short_forms = len(memory.shortened)
+                return current
+        current = self._current[session] = _Current(inputs, rule, make_plan(session, rule), len(memory.shortened))
+        return current
+
+    def _for_shim(self, session: Session, current: _Current) -> SavedPlan:
+        plan, restore = current.plan, self._replacements(current.plan)
+        for_compaction = self._replacements(make_plan(session, current.rule, for_compaction=True)) if restore else {}
+        tables = (_sizes(plan, "leave-out"), _sizes(plan, "audit"), restore)
+        return SavedPlan(
+            1,
+            session.id,
+            codec.digest(codec.dumps([tables, for_compaction]).decode()),
+            session.last_seq,
+            now_ms(),
+            session.lineage.signature,
+            list(dict(session.ancestors).items()),
+            *tables,
+            UNSET if for_compaction == restore else for_compaction,
+        )
+
+    def _replacements(self, plan: Plan) -> dict[str, str]:
+        texts = {}
+        for restore in filter(None, (entry.replacement for entry in plan.entries)):
+            receipt, original = self.originals.receipt(restore.of.key), self.originals.original(restore.of.receipt)
+            if receipt and original is not None:
+                texts[restore.of.message.id] = restore.expand(receipt.short_form, original)
+            else:
+                self.on_failure("restore.failed", OSError(0, "missing or altered", restore.of.receipt.original))
+        return texts
+
+
+def _sizes(plan: Plan, action: str) -> Sizes:
+    messages = (entry.message for entry in plan.entries if entry.action == action)
+    return {message.id: (message.turn, message.chars, message.tokens) for message in messages}

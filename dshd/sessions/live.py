@@ -1,0 +1,95 @@
+"""The sessions in memory, each caught up with its log whenever it is asked for.
+
+Those that DSH is using are kept apart from those that someone only looked at, so a view never costs a hook its session.
+"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from cachetools import LRUCache
+
+from dshd.base.errors import DshdError
+from dshd.sessions.catalog import MAX_HEADERS, Catalog, entry_in
+from dshd.sessions.events import NEWEST_VERSION, Header
+from dshd.sessions.family import Families
+from dshd.sessions.lineage import Ancestor
+from dshd.sessions.tail import Tail, UnreadableLogError
+from dshd.sessions.turns import Reader, Session
+
+# In messages, of about 400 bytes each.
+MAX_IN_USE = 160_000
+MAX_VIEWED = 40_000
+SESSION_OVERHEAD = 200
+ALWAYS_IN_USE = 8  # However long they are: reading one again could take longer than the shim waits.
+
+Readers = Callable[[Header, Sequence[Ancestor]], Sequence[Reader]]
+
+
+class LiveSessions:
+    def __init__(self, catalog: Catalog, families: Families, readers: Readers) -> None:
+        self.catalog, self.families = catalog, families
+        self._readers = readers
+        self._tell: Callable[[Path], None] = lambda log: None
+        self._in_use: dict[Path, Tail[Session]] = {}  # Least recently used first, as are the others.
+        self._viewed: dict[Path, Tail[Session]] = {}
+        self._paths: LRUCache[str, Path] = LRUCache(MAX_HEADERS)
+
+    def __len__(self) -> int:
+        return len(self._in_use) + len(self._viewed)
+
+    @property
+    def paths_in_use(self) -> list[Path]:
+        return list(self._in_use)
+
+    def when_first_used(self, tell: Callable[[Path], None]) -> None:
+        self._tell = tell
+
+    def path_of(self, session_id: str) -> Path:
+        """Of a session that has just been in use."""
+        return self._paths[session_id]
+
+    async def in_use(self, session_id: str) -> Session:
+        """The hooks' way in: after the first call it touches no file but the log."""
+        # An older log is left behind when DSH migrates it.
+        path = self._paths.get(session_id)
+        if path in self._in_use and self._in_use[path].fold.header.version == NEWEST_VERSION and path.exists():
+            return await self._load(path, self._in_use)
+        if (entry := self.catalog.find(session_id)) is None:
+            raise DshdError(f"unknown session {session_id!r}", code="unknown-session")
+        session = await self._load(entry.path, self._in_use)
+        self._paths[session_id] = entry.path
+        self._tell(entry.path)
+        return session
+
+    async def named(self, name: str) -> Session:
+        """The session that a user means by `name`."""
+        return await self.at((await self.catalog.resolve(name)).path)
+
+    async def at(self, path: Path) -> Session:
+        return await self._load(path, self._in_use if path in self._in_use else self._viewed)
+
+    async def _load(self, path: Path, shelf: dict[Path, Tail[Session]]) -> Session:
+        known = self._in_use.get(path) or self._viewed.get(path)
+        # Until its log shows where a fork began, its ancestors are not known for good.
+        if known is None or (known.fold.header.is_fork and known.fold.lineage.inherited_seq < 0):
+            known = await self._open(path)
+        self._viewed.pop(path, None)
+        shelf = self._in_use if self._in_use.pop(path, None) else shelf
+        shelf[path] = known
+        try:
+            session = await known.catch_up()
+        except UnreadableLogError:
+            shelf.pop(path, None)
+            raise
+        _shrink(shelf, *((MAX_IN_USE, ALWAYS_IN_USE) if shelf is self._in_use else (MAX_VIEWED, 1)))
+        return session
+
+    async def _open(self, path: Path) -> Tail[Session]:
+        entry = entry_in(path.parent)
+        ancestors = await self.families.ancestors(entry) if entry and self.catalog.header(entry).is_fork else []
+        return Tail(path, lambda header, cursor: Session(header, cursor, ancestors, self._readers(header, ancestors)))
+
+
+def _shrink(shelf: dict[Path, Tail[Session]], limit: int, kept: int) -> None:
+    while len(shelf) > kept and sum([tail.fold.message_count + SESSION_OVERHEAD for tail in shelf.values()]) > limit:
+        del shelf[next(iter(shelf))]

@@ -1,0 +1,37 @@
+"""The logs that were written since dshd last looked. History from before its first run is left alone."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from dshd.platform.files import make_private_dir
+from dshd.sessions.catalog import Catalog
+
+CLOCK_SLACK_NS = 2_000_000_000
+
+
+class RecentLogs:
+    def __init__(self, catalog: Catalog, marker: Path) -> None:
+        self._catalog, self._marker = catalog, marker
+        self._since_ns = marker.stat().st_mtime_ns if marker.exists() else None
+
+    def begin(self) -> None:
+        if self._since_ns is None:
+            self.mark(time.time_ns(), on_disk=True)
+
+    async def paths(self) -> list[Path]:
+        """Covers lost watcher events, and the time while no daemon ran."""
+        if (since_ns := self._since_ns) is None:
+            return []
+        return [
+            entry.path for entry in await self._catalog.newest_first() if entry.modified_ns > since_ns - CLOCK_SLACK_NS
+        ]
+
+    def mark(self, time_ns: int, *, on_disk: bool) -> None:
+        self._since_ns = time_ns
+        if on_disk:
+            with suppress(OSError):  # After a restart, more is looked at than need be.
+                make_private_dir(self._marker.parent)
+                self._marker.touch()
+                os.utime(self._marker, ns=(time_ns, time_ns))

@@ -1,0 +1,104 @@
+"""What the first release stored, and its shim in a DSH that is still running, go on working."""
+
+import subprocess
+import sys
+
+import pytest
+
+from dshd.demo.samples import failing_test_run
+from dshd.install import bundle
+from tests.host.test_router import A_LINE, FILE, bash, read, turn
+from tests.support.agent import original_of
+from tests.support.needs import released
+from tests.support.product import Dshd, wait_for
+
+ROTATE = """
+import asyncio, pathlib, sys
+from dshd.ledger import book
+from dshd.paths import Home
+book.MAX_PART_BYTES, home = 0, Home(pathlib.Path(sys.argv[1]))
+for path in (home.metrics, home.requests, home.audit):
+    for _ in range(book.KEPT_PARTS + 2):
+        asyncio.run(book.Book(path, home.totals).rotate())
+        path.write_text("\\n")
+"""
+
+
+@pytest.fixture
+def old(bare_host):
+    host = bare_host
+    (host.ws / "a.py").write_text(FILE)
+    (host.ws / "run.txt").write_text(failing_test_run().removesuffix("[exit code: 1]"))
+    (host.ws / "tests.sh").write_text("cat run.txt; exit 1")
+    old = Dshd(host.home, host.env | {"PYTHONPATH": str(released(host.root / "released"))})
+    assert old.run("--version").stdout == "dshd 0.1.0\n"
+    old.run("setup", "--no-service")
+    return old
+
+
+def work_and_drop(host, dsh, old):
+    turn(host, dsh, read())
+    pointer, short = turn(host, dsh, read(), bash("sh tests.sh"))
+    assert pointer.startswith("[dshd") and "cut lines" in short
+    old.drop("s", 1)
+    turn(host, dsh)
+    assert host.prompt.count(A_LINE) == 1
+    wait_for(lambda: old.json("stats")["counts"]["reread"])
+    return short
+
+
+def covers(new, old):
+    """Fields are only ever added."""
+    if isinstance(old, dict):
+        return all(key in new and covers(new[key], value) for key, value in old.items())
+    return len(new) == len(old) and all(map(covers, new, old)) if isinstance(old, list) else new == old
+
+
+def test_a_running_older_shim_the_ledger_and_every_view_carry_on(bare_host, old):
+    host, new = bare_host, bare_host.dshd
+    views = (
+        "stats",
+        "turns s",
+        "sessions",
+        "rules",
+        "handoff s",
+        "compare s",
+        "drop s --from 2 --dry",
+        "undrop s --dry",
+    )
+    with host.sdk() as dsh:
+        short = work_and_drop(host, dsh, old)
+        old.json("stats")
+        old.run("stop")
+        subprocess.run([sys.executable, "-P", "-c", ROTATE, host.home], env=old.env, check=True)
+        before, sent = {view: old.json(*view.split()) for view in views}, host.prompt
+        new.run("setup", "--no-service")
+        assert [view for view in views if not covers(new.json(*view.split()), before[view])] == []
+
+        [again] = turn(host, dsh, bash("sh ./tests.sh"))
+        assert (
+            host.prompt.startswith(sent)
+            and "passing tests" in again
+            and "test_case_9 " in original_of(short).read_text()
+        )
+        stats = new.json("stats")
+        assert stats["drops"]["coldTokens"] == before["stats"]["drops"]["coldTokens"] > 0
+        assert stats["accounts"]["reread"] == before["stats"]["accounts"]["reread"]
+        new.run("undrop", "s")
+        turn(host, dsh)
+        wait_for(lambda: new.json("stats")["drops"]["coldTokens"] > stats["drops"]["coldTokens"])
+    assert host.prompt.startswith(host.prompts()[1])
+
+
+def test_the_new_shim_applies_a_plan_that_the_older_daemon_saved(bare_host, old):
+    host = bare_host
+    with host.sdk() as dsh:
+        work_and_drop(host, dsh, old)
+    sent = host.prompt
+    old.run("stop")
+    bundle.install(host.dshd.home)
+    host.dshd.home.installation.unlink()
+    with host.sdk() as dsh:
+        dsh.resume_session("s")
+        turn(host, dsh)
+    assert host.prompt.startswith(sent)

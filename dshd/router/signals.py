@@ -1,21 +1,39 @@
 """What a line says about itself, in English and Chinese: that something went wrong, or that it is source code."""
 
 import re
+from collections.abc import Iterator
+
+PIECE_CHARS = 20_000
+
+
+class Signal:
+    """A pattern that takes a very long line in pieces, as one search holds up every thread while it runs."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+        self._compiled = re.compile(pattern, re.ASCII)
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._compiled.search(text) if len(text) <= PIECE_CHARS else next(self.finditer(text), None)
+
+    def finditer(self, text: str) -> Iterator[re.Match[str]]:
+        for start in range(0, len(text), PIECE_CHARS):
+            yield from self._compiled.finditer(text, start, start + PIECE_CHARS + 100)
+
 
 ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # The line itself reports a failure. It is never cut.
-ERROR = re.compile(
+ERROR = Signal(
     r"^\s*(?:E  |not ok\b|[✗✘✕×❌●]|--- FAIL|\d+:\d+\s+error\b)"
     r"|\b(?:FAIL|ERR(?:OR|!)|FATAL|PANIC|CRITICAL|Traceback|panic|fatal|Failed\b)"
     r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|[(\[]fail(?:ed)?[)\]]"
     r'|\berror\b(?!": ?(?:null|false|""))[^\n:]{0,16}:'
-    r"|Segmentation fault|错误[:：]|异常[:：]|失败",
-    re.ASCII,
+    r"|Segmentation fault|错误[:：]|异常[:：]|失败"
 )
 
 # The same, or a JSON field that says so.
-FAILURE = re.compile(ERROR.pattern + r'|": ?"(?:fail(?:ed|ure)?|error)"', re.ASCII)
+FAILURE = Signal(ERROR.pattern + r'|": ?"(?:fail(?:ed|ure)?|error)"')
 
 # The line may be about a failure. Matched against lower case.
 TROUBLE = re.compile(

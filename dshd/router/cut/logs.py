@@ -9,7 +9,7 @@ from collections import Counter
 
 from dshd.router.cut.failures import context_of, stretches_to_keep
 from dshd.router.draft import Draft
-from dshd.router.noise.passing_tests import PASSED
+from dshd.router.noise.passing_tests import is_pass
 from dshd.router.outline import Record
 from dshd.router.output import Output
 from dshd.router.presets import Budgets
@@ -60,7 +60,7 @@ def _worth_keeping(
     output: Output, texts: dict[int, str], errors: set[int], routine: set[int], budgets: Budgets
 ) -> set[int]:
     order = list(texts)
-    unpassed = {at: text for at, text in texts.items() if not PASSED.match(text[:SCANNED_CHARS])}
+    unpassed = {at: text for at, text in texts.items() if not is_pass(text)}
     kept = {*order[: EDGE_LINES[0]], *order[-EDGE_LINES[1] :]} | context_of(errors, unpassed)
     others = {at for at, text in texts.items() if at not in routine and text.strip()}
     if len(others) * 4 < len(routine):  # In a log that is nearly all routine, the few other lines are the news.

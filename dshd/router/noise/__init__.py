@@ -3,7 +3,7 @@
 A recogniser is a file here with a `find`, and a row in the table below. It yields a `Noise` for each line that can go.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from dshd.router.draft import Draft
@@ -17,7 +17,7 @@ MIN_CHARS = 600  # Below this, no cut could save enough.
 
 
 class Recogniser(NamedTuple):
-    find: Callable[[Output], Iterable[Noise]]
+    find: Callable[[Output, list[int]], Iterable[Noise]]  # Given the lines that are its to judge.
     in_runs: bool = True
     in_searches: bool = False  # Lines that the model searched for are not noise, whatever they say.
     among_tests: bool = False  # What a test printed stays, whatever it looks like.
@@ -27,8 +27,8 @@ class Recogniser(NamedTuple):
 RECOGNISERS = (
     Recogniser(passing_tests.find, among_tests=True),
     Recogniser(redraws.find),
-    Recogniser(bars.find),
     Recogniser(steps.find),
+    Recogniser(bars.find),
     Recogniser(repeats.find, before_tests=False),
     Recogniser(encoded.find),
     Recogniser(vendored.find, in_runs=False, in_searches=True),
@@ -40,28 +40,30 @@ def remove_noise(draft: Draft, output: Output) -> None:
     if len(output.text) < MIN_CHARS:
         return
     doomed: dict[int, str | None] = {}
-    for noise in _recognised(output):
-        if not draft.free[noise.at] or noise.at in doomed:
-            continue
-        if noise.kept is not None:
-            draft.clip_line(noise.at, noise.kept, noise.noun or "characters")
-        elif noise.is_match or not FAILURE.search(output.plain[noise.at]):
-            doomed[noise.at] = noise.noun
+    for recogniser, lines in _scopes(output):
+        for noise in recogniser.find(output, [at for at in lines if draft.free[at] and at not in doomed]):
+            if noise.kept is not None:
+                draft.clip_line(noise.at, noise.kept, noise.noun or "characters")
+            elif draft.free[noise.at] and (noise.is_match or not FAILURE.search(output.plain[noise.at])):
+                doomed[noise.at] = noise.noun
     blank = [
         at for at in draft.free_indexes() if not output.plain[at].strip() and at - 1 in doomed and at + 1 in doomed
     ]
     draft.cut(doomed | dict.fromkeys(blank))
 
 
-def _recognised(output: Output) -> Iterable[Noise]:
-    is_search = output.purpose.kind == "search"
-    is_run = not is_search or output.purpose.runs_more
-    first_test = passing_tests.first_test(output) if is_run else None
+def _scopes(output: Output) -> Iterator[tuple[Recogniser, list[int]]]:
+    every, is_search = list(range(len(output.lines))), output.purpose.kind == "search"
+    of_runs = (
+        every
+        if not is_search
+        else [at for at in every if not file_of_match(output.plain[at])] * output.purpose.runs_more
+    )
+    first_test = passing_tests.first_test(output) if of_runs else None
     for recogniser in RECOGNISERS:
         if is_search and recogniser.in_searches:
-            yield from recogniser.find(output)
-        elif is_run and recogniser.in_runs and (first_test is None or recogniser.before_tests):
-            for noise in recogniser.find(output):
-                printed_by_a_test = first_test is not None and noise.at > first_test and not recogniser.among_tests
-                if not (printed_by_a_test or (is_search and file_of_match(output.plain[noise.at]))):
-                    yield noise
+            yield recogniser, every
+        elif recogniser.in_runs and of_runs and (first_test is None or recogniser.among_tests):
+            yield recogniser, of_runs
+        elif recogniser.in_runs and first_test and recogniser.before_tests:
+            yield recogniser, [at for at in of_runs if at < first_test]

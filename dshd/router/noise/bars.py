@@ -8,7 +8,7 @@ from dshd.router.output import Output
 
 BAR = re.compile(r"[━╸╺█▉▊▋▌▍▎▏▓▒░■□#=>.·_-]{3,}[━╸╺█▉▊▋▌▍▎▏▓▒░■□#=>.·_ -]*|\|[█▉▊▋▌▍▎▏#\d ]{5,}\||\[[#=>. *-]{5,}\]")
 SPINNER = re.compile(r"[\u2801-\u28ff◐◓◑◒◴◷◶◵]|(?<!\S)[|/\\-](?=\s+\w+ing\b|\s*$)")
-DONE = re.compile(r"(\d+(?:\.\d+)?) ?%|(\d[\d.]*) ?\w{0,3} ?(?:/|of) ?\d")
+DONE = re.compile(r"(\d+(?:\.\d+)?) ?%|(\d[\d.]*) ?\w{0,3} ?/ ?\d")
 # A chart has bars and percentages too, but no speed and no time left.
 MOVING = re.compile(r"\d ?(?:[kKMG]?i?B|it|\w+)/s\b|s/it\b|\beta\b|\d<\d|\.{10} +\d+% +[\d.]+[KMG]", re.IGNORECASE)
 DOING = re.compile(r"\wing\b|progress|进度", re.IGNORECASE)
@@ -22,14 +22,18 @@ def wording(text: str) -> str:
     )
 
 
-def find(output: Output) -> Iterator[Noise]:
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     kinds: dict[int, str] = {}
     done: dict[str, float] = {}
     bare = []  # Nothing but a bar and its figures.
-    for at, text in enumerate(output.unlabelled):
+    for at in lines:
+        text = output.unlabelled[at]
         if len(text) > MAX_LINE_CHARS or "\r" in text:
             continue
-        share, is_spinning = DONE.search(text), SPINNER.search(text[:40] + text[40:][-2:])
+        share, is_spinning = (
+            ("%" in text or "/" in text) and DONE.search(text),
+            SPINNER.search(text[:40] + text[40:][-2:]),
+        )
         if not (share or is_spinning) or sounds_troubled(text) or FIGURE.search(text) or output.rows.get(at, ())[1:]:
             continue
         has_bar, kind = BAR.search(text), wording(text)

@@ -10,7 +10,9 @@ MAX_LINE_CHARS = 1000  # A longer line has more to say than any noise.
 CYCLE_LINES = 6  # Lines of one kind are a run even with a few others between them, as a loop prints several.
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 # A named measurement, such as a loss. Times and sizes are part of any progress report.
-FIGURE = re.compile(r"[A-Za-z]\w*(?:=|: ?)-?\d*\.\d+(?![\d.]*\s?(?:[mµn]?s|[kKMG]i?B|it/s|%)(?!\w)|[\d]*\.\d)")
+FIGURE = re.compile(
+    r"(?:=|: ?)(?<![\d\s]:)(?<![\d\s]: )-?\d*\.\d+(?![\d.]*\s?(?:[mµn]?s|[kKMG]i?B|it/s|%)(?!\w)|[\d]*\.\d)"
+)
 
 
 class Noise(NamedTuple):
@@ -22,7 +24,9 @@ class Noise(NamedTuple):
 
 def sounds_troubled(text: str) -> bool:
     """By its words alone: `errors.c` and `-Werror` are names."""
-    words = " ".join(word for word in text.lower().split() if not re.search(r"\w[./_@-]\w|^--?\w", word))
+    if not (TROUBLE.search(lower := text.lower()) or WARNING.search(lower)):
+        return False
+    words = " ".join(word for word in lower.split() if not re.search(r"\w[./_@-]\w|^--?\w", word))
     return bool(TROUBLE.search(words) or WARNING.search(words))
 
 
@@ -36,3 +40,8 @@ def inside_runs(kinds: Mapping[int, Hashable]) -> Iterator[int]:
             if before in follows:
                 yield before
         previous[kind] = at
+
+
+def is_dense(line: str, min_chars: int) -> bool:
+    """Long, with far fewer spaces than prose or code has."""
+    return len(line) >= min_chars and line.count(" ") < len(line) / 20

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dshd.router.noise.encoded import LONG_RUN
-from dshd.router.noise.found import Noise
+from dshd.router.noise.found import Noise, is_dense
 from dshd.router.output import Output
 from dshd.router.signals import FAILURE
 from dshd.router.sought import windows_on_matches
@@ -16,15 +16,16 @@ JSON_KEY = re.compile(r'[{,]"[^"]{1,80}":')
 
 def is_minified(line: str) -> bool:
     """JSON is data, unless it is a source map."""
-    if len(line) < MIN_CHARS or line.count(" ") > len(line) / 15:
+    if not is_dense(line, MIN_CHARS):
         return False
     if '"mappings":' in line or LONG_RUN.search(line):
         return True
     return sum(map(line.count, ";{}()=")) > len(line) / 15 and len(JSON_KEY.findall(line)) < len(line) / 200
 
 
-def find(output: Output) -> Iterator[Noise]:
-    for at, line in enumerate(output.lines.raw):
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
+    for at in lines:
+        line = output.lines.raw[at]
         if not is_minified(line) or (output.purpose.kind != "search" and LONG_RUN.search(line)):
             continue
         if output.purpose.kind != "search":

@@ -8,13 +8,15 @@ from dshd.router.noise.found import FIGURE, MAX_LINE_CHARS, Noise
 from dshd.router.output import Output
 
 TIME = r"(?:\s*(?:[(\[][\d.<% ]+(?:[mµn]?s|sec)?\s*[)\]]|[\d.]+ ?(?:[mµ]?s|sec)\b))*"
-PASSED = re.compile(
+PASS_FIRST = re.compile(
     r"\s*(?:[✓✔√] |\(pass\) |ok \d+ |ok \s*\S+\s+(?:[\d.]+s|\(cached\))$|--- PASS: "
     r"|(?:\[gw\d+\] \[ *\d+%\] )?PASS(?:ED)?:? "
     r"|Passed \S|\[\s*(?:OK|PASS(?:ED)?|\+)\s*\] (?!\d+ tests?\.)|\?\s+\S+\s+\[no test files\])"
-    rf"|.*?(?:\S\s+(?<![Nn][Oo][Tt] )(?:PASS(?:ED)?|OK|\[(?:OK|PASS(?:ED)?)\]|[✓✔])"
-    rf"|\.\.\.\s*(?:ok|OK|[Pp]assed)|(?<![不未没])通过){TIME}\s*$"
     r"|Test [Cc]ase '.+' passed|(?:\[INFO\] )?Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, .* in \S+$"
+)
+PASS_LAST = re.compile(
+    rf"(?: (?<![Nn][Oo][Tt] )(?:PASS(?:ED)?|OK|\[(?:OK|PASS(?:ED)?)\]|[✓✔])"
+    rf"|\.\.\.\s*(?:ok|OK|[Pp]assed)|通(?<![不未没]通)过){TIME}\s*$"
 )
 DOTS = re.compile(r"(?:\S+ )?\.+\s*(?:\[\s*\d+%\]|\d+ / \d+ \(\s*\d+%\))\s*$|\.{20,}$")
 # What a runner says before a test, or around its verdict.
@@ -24,7 +26,7 @@ ANNOUNCEMENT = re.compile(
 )
 STARTED = re.compile(r"\s*(?:=== |\[ RUN|Start |\S+::|\[INFO\] Running)")
 RUN_STARTS = re.compile(r"running \d+ tests?$|=+ test session starts| RUN +v\d|TAP version")
-NOT_JUST_PASSED = re.compile(r"# (?:SKIP|TODO)|\b(?:flaky|retry x\d|retried|coverage:)", re.IGNORECASE)
+NOT_JUST_PASSED = re.compile(r"# (?:SKIP|TODO|skip|todo)|flaky|retry x\d|retried|coverage:")
 # A tick alone could be any checklist's.
 TEST_RUN = re.compile(
     r"test|spec\b|mocha|jest|\d+ (?:passed|passing|pass\b|examples|scenarios|checks)|^1\.\.\d|用例|测试",
@@ -35,33 +37,33 @@ SLOW = re.compile(r"\b(?:[5-9]\d{3}|\d{5,})(?:\.\d+)? ?ms|(?<![\d.])(?:[5-9]|\d{
 MIN_TESTS = 5
 
 
-def _passes(output: Output) -> list[int]:
-    if not (TEST_RUN.search(output.command) or TEST_RUN.search(f"{output.text[:1000]}\n{output.text[-1000:]}")):
-        return []
-    return [
-        at
-        for at, text in enumerate(output.unlabelled)
-        if len(text) < MAX_LINE_CHARS
-        and PASSED.match(text)
-        and not (NOT_JUST_PASSED.search(text) or FIGURE.search(text))
-    ]
+def is_pass(text: str) -> bool:
+    return len(text) < MAX_LINE_CHARS and bool(PASS_FIRST.match(text) or PASS_LAST.search(text, 1))
+
+
+def _is_test_run(output: Output) -> bool:
+    return bool(TEST_RUN.search(f"{output.command}\n{output.text[:1000]}\n{output.text[-1000:]}"))
 
 
 def first_test(output: Output) -> int | None:
     """The line on which the first test starts or passes, if any passes."""
-    texts = output.unlabelled
-    passes = _passes(output) or [at for at, text in enumerate(texts) if text in ("PASSED", "ok")]
-    if not passes:
+    texts = output.unlabelled if _is_test_run(output) else []
+    if (
+        first := next((at for at, text in enumerate(texts) if text in ("PASSED", "ok") or is_pass(text)), None)
+    ) is None:
         return None
-    return next(
-        (at for at in range(passes[0]) if ANNOUNCEMENT.match(texts[at]) or RUN_STARTS.match(texts[at])), passes[0]
-    )
+    return next((at for at in range(first) if ANNOUNCEMENT.match(texts[at]) or RUN_STARTS.match(texts[at])), first)
 
 
-def find(output: Output) -> Iterator[Noise]:
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     texts = output.unlabelled
-    found: dict[int, str | None] = {at: "passing test" for at in _passes(output) if at not in output.rows}
-    found |= {at: "progress line" for at, text in enumerate(texts) if DOTS.match(text[:MAX_LINE_CHARS])}
+    found: dict[int, str | None] = {}
+    for at in lines if _is_test_run(output) else ():
+        if is_pass(text := texts[at]):
+            if not (NOT_JUST_PASSED.search(text) or FIGURE.search(text) or at in output.rows):
+                found[at] = "passing test"
+        elif DOTS.match(text[:MAX_LINE_CHARS]):
+            found[at] = "progress line"
     if len(found) < MIN_TESTS:
         return
     slow = {at for at in found if SLOW.search(texts[at])}

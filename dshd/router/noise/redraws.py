@@ -16,10 +16,11 @@ MIN_FRAMES = 4
 FRAME_CHARS = 400
 
 
-def find(output: Output) -> Iterator[Noise]:
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     if not REDRAW.search(output.text.replace("\r\n", "")):
         return
-    for at, line in enumerate(output.lines.raw):
+    for at in lines:
+        line = output.lines.raw[at]
         if not REDRAW.search(line):
             continue
         frames = [(frame.span(), text) for frame in FRAME.finditer(line) if (text := _text_of(frame[0])).strip()]

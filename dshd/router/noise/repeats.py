@@ -29,6 +29,7 @@ POLL = re.compile(
 )
 WORDS = re.compile(r"[^\W\d_]{2,}\W+[^\W\d_]{2}|[\u4e00-\u9fff]{2}|[a-z]{4,}ing\b|heartbeat|tick", re.IGNORECASE)
 CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d):(\d\d)(?![\d:])")
+WITHOUT_HEX = str.maketrans("", "", "0123456789abcdef. ")
 DAY_S = 86_400
 MIN_LINES = 8
 MAX_STATES = 3
@@ -36,21 +37,25 @@ USUAL_SHARE = 0.6
 OUTLIER_RATIO = 5
 
 
-def find(output: Output) -> Iterator[Noise]:
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     alike: defaultdict[str, dict[int, list[re.Match[str]]]] = defaultdict(dict)
-    for at, text in enumerate(output.plain):
-        if len(text) < MAX_LINE_CHARS and not _is_listed(output, at):
+    # A rough first sorting, as most output has no two lines alike and the patterns are slow.
+    rough = {at: text.translate(WITHOUT_HEX) for at in lines if len(text := output.plain[at]) < MAX_LINE_CHARS}
+    counts = Counter(rough.values())
+    for at, kind in rough.items():
+        if counts[kind] >= MIN_LINES / 2 and not _is_listed(output, at):
+            text = output.plain[at]
             untimed = TIME.sub("\0", text)
             alike[SLOT.sub("\x01", untimed).rstrip(". ")][at] = list(SLOT.finditer(untimed))
     kinds: dict[int, Hashable] = {}
     nouns: dict[int, str] = {}
-    for wording, lines in alike.items():
-        if len(lines) >= MIN_LINES and WORDS.search(wording):
+    for wording, slots in alike.items():
+        if len(slots) >= MIN_LINES and WORDS.search(wording):
             is_poll = bool(POLL.search(wording))
-            states = _states(list(lines.values()), is_poll=is_poll, is_logged="\0" in wording)
-            silences = _silences([output.plain[at] for at in lines])
-            kinds |= {at: (wording, state, gaps) for at, state, gaps in zip(lines, states, silences, strict=False)}
-            nouns |= dict.fromkeys(lines, "status line" if is_poll else "repeated line")
+            states = _states(list(slots.values()), is_poll=is_poll, is_logged="\0" in wording)
+            silences = _silences([output.plain[at] for at in slots])
+            kinds |= {at: (wording, state, gaps) for at, state, gaps in zip(slots, states, silences, strict=False)}
+            nouns |= dict.fromkeys(slots, "status line" if is_poll else "repeated line")
     yield from (Noise(at, nouns[at]) for at in inside_runs(dict(sorted(kinds.items()))))
 
 

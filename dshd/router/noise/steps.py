@@ -35,15 +35,21 @@ OTHER_VERB = re.compile(
 IN_PROGRESS = re.compile(rf"(?:\.\.\.|…)\s*(?:done|ok|OK)?\.?$|(?:{COUNTER})\s*$")
 NAME = re.compile(r"[\d/\\]|\w[._:@=<>+-]+\w|^[\W_]*(?:[kKMG]i?B|B|bytes|m?s)\b|^-")
 FIGURE_WORD = re.compile(r"(?<![^\s])-?\d+(?:\.\d+)?(?=$|[,;]? (?![kKMG]?i?B\b|bytes|m?s\b))(?![^(]*\))")
+HAS_BAR = re.compile(r"[━█▓░]|\[[#=]")
 RELATIONS = ("over", "from", "to", "with", "replacing")
 HTTP_STATUS = re.compile(r"[1-5]\d\d")
 MIN_ALIKE = 6
 
 
-def find(output: Output) -> Iterator[Noise]:
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     steps = {}
-    for at, text in enumerate(output.unlabelled):
-        if len(text) < MAX_LINE_CHARS * 4 and (step := _step(text)) and not _is_data(output, at):
+    for at in lines:
+        text = output.unlabelled[at]
+        if (
+            len(text) < MAX_LINE_CHARS * 4
+            and (step := _step(text))
+            and not (HAS_BAR.search(text) or _is_data(output, at))
+        ):
             steps[at] = step
     alike, about = Counter(step[:2] for step in steps.values()), Counter(steps.values())
     # Where most steps are about one thing, that is part of their wording.

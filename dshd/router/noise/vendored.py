@@ -17,12 +17,13 @@ EVERYWHERE = re.compile(r"--no-ignore|\brg\b.* -u|\bfd\b.* -[IHu]")
 BARE_PATH = re.compile(r"[^\s:]+")
 
 
-def find(output: Output) -> Iterator[Noise]:
+def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     asked = " ".join(str(value) for name, value in output.call.arguments.items() if name != "description")
     if EVERYWHERE.search(asked) or LISTING_COMMAND.search(output.command):
         return
     hits, elsewhere, heading = [], False, ""
-    for at, text in enumerate(output.plain):
+    for at in lines:
+        text = output.plain[at]
         is_heading = bool(BARE_PATH.fullmatch(text) and HEADED_MATCH.match("".join(output.plain[at + 1 : at + 2])))
         heading = text if is_heading else heading if HEADED_MATCH.match(text) else ""
         path = heading or file_of_match(text) or (text if BARE_PATH.fullmatch(text) and "." in text else "")

@@ -7,7 +7,7 @@ window.__ModuleLoader__.load({ id: 'dshd-shim', chunk: 'client.context.js', fact
 
   function parseBudget(text) {
     const found = /^(\d{1,12}(?:\.\d+)?)\s*([km]?)$/i.exec(text.trim().replace(/,(?=\d{3})/g, ''))
-    return found ? Math.round(found[1] * { '': 1, k: 1e3, m: 1e6 }[found[2].toLowerCase()]) : 0
+    return found ? Math.round(Number(found[1]) * { '': 1, k: 1e3, m: 1e6 }[found[2].toLowerCase()]) : 0
   }
 
   function ContextPage({ t, session, turns }) {

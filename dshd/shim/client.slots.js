@@ -10,7 +10,7 @@ window.__ModuleLoader__.load({ id: 'dshd-shim', chunk: 'client.slots.js', factor
   async function clickTab(label) {
     const named = (selector) => [...document.querySelectorAll(selector)].find((item) => item.textContent.trim() === label)
     let target = named('[data-conversation-tabs] [role=tab]')
-    if (!target) document.querySelector(MORE)?.click()
+    if (!target) /** @type {HTMLElement} */ (document.querySelector(MORE))?.click()
     for (let frame = 0; !target && frame < MENU_FRAMES; frame++) {
       await new Promise(requestAnimationFrame)
       target = named('[role^=menuitem]')

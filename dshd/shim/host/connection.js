@@ -55,7 +55,7 @@ export class Connection {
     }
     const socket = net.connect(address).setEncoding('utf8').unref()
     let partial = ''
-    socket.on('data', (chunk) => {
+    socket.on('data', (/** @type {string} */ chunk) => {
       const lines = chunk.split('\n')
       lines[0] = partial + lines[0]
       partial = lines.pop()
@@ -66,7 +66,7 @@ export class Connection {
         this.#drop(socket, new DaemonError('garbled', 'dshd sent something that is not a reply'))
       }
     })
-    socket.on('error', (error) => this.#drop(socket, new DaemonError('down', `dshd is not running (${error.code})`)))
+    socket.on('error', (error) => this.#drop(socket, new DaemonError('down', `dshd is not running (${error.message})`)))
     socket.on('close', () => this.#drop(socket, new DaemonError('down', 'dshd closed the connection')))
     return socket
   }

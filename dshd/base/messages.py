@@ -1,5 +1,6 @@
 """What every operation's request and reply is built on. Unknown fields are ignored, so that versions can differ."""
 
+import json
 from typing import Annotated, Any, Generic, TypeVar, get_args
 
 import msgspec
@@ -12,6 +13,12 @@ class Shape(msgspec.Struct, rename="camel"):
     def to_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self)
         return fields
+
+    def encoded(self) -> bytes:
+        try:
+            return msgspec.json.encode(self)
+        except UnicodeEncodeError:  # Half an emoji; see `codec.py`.
+            return json.dumps(self.to_json()).encode()
 
 
 R = TypeVar("R", bound=Shape)

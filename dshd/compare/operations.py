@@ -24,10 +24,9 @@ async def compare(planner: Planner, request: Compare) -> Comparison:
     answers = [_answer(session, number) for session, number in chosen]
     texts = [answer.text for answer in answers]
     run = _in_thread if sum(map(len, texts)) <= MAX_CHARS_IN_THREAD else _in_process
-    rows = msgspec.convert(
-        await run({"texts": texts, "diff_only": request.diff_only, "search": request.search}), Comparison
-    )
-    return msgspec.structs.replace(rows, answers=answers, warnings=planner.warnings_about(chosen[0][0]))
+    rows = await run({"texts": texts, "diff_only": request.diff_only, "search": request.search})
+    comparison = await asyncio.to_thread(msgspec.convert, rows, Comparison)
+    return msgspec.structs.replace(comparison, answers=answers, warnings=planner.warnings_about(chosen[0][0]))
 
 
 async def _in_thread(arguments: Json) -> Json:
@@ -49,7 +48,7 @@ async def _in_process(arguments: Json) -> Json:
     if worker.returncode:
         message = f"the comparison ended with status {worker.returncode}"
         raise DshdError(message, fix="try again, or run `dshd restart` if dshd was upgraded", code="internal")
-    rows: Json = codec.loads(output)
+    rows: Json = await asyncio.to_thread(codec.loads, output)
     return rows
 
 

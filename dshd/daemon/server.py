@@ -21,12 +21,8 @@ async def reply_to(operations: Operations, line: bytes) -> bytes:
     try:
         request = _parse(line)
         request_id = request.get("id")
-        return (
-            codec.dumps(
-                {"id": request_id, "ok": True, **(await operations.perform(operations.parse(request))).to_json()}
-            )
-            + b"\n"
-        )
+        fields = (await operations.perform(operations.parse(request))).encoded()[1:-1]
+        return b'{"id":%b,"ok":true%b}\n' % (codec.dumps(request_id), fields and b"," + fields)
     except DshdError as error:
         return _refusal(request_id, error)
     except Exception as error:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-PIECE_CHARS = 20_000
+PIECE_CHARS = 2000
 
 
 class Signal:

@@ -45,7 +45,7 @@ class SavedPlans:
         return SavedPlan()
 
     def save(self, plan: SavedPlan) -> None:
-        write_atomic(self._home.plans / folder_name(plan.session_id), codec.dumps(plan.to_json()))
+        write_atomic(self._home.plans / folder_name(plan.session_id), plan.encoded())
 
     def applied(self, session_id: str) -> list[AppliedPlan]:
         journal = []

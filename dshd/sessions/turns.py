@@ -265,7 +265,8 @@ class Session:
                 turn.question = hash("".join(text.casefold().split()).rstrip("?？.。!！"))
         said = Said(message, text)
         self.user_messages += kind == "user"
-        self.notes += [said] * (kind == "dshd")
+        if kind == "dshd":
+            self.notes.append(said)
         return said
 
     def _retry(self, turn: Turn) -> None:

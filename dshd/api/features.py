@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.settings import Price, Settings, parse_settings
 from dshd.base.tasks import Background, OnFailure
@@ -77,35 +76,40 @@ class Features:
             self.on_failure,
         )
         self.ledger = Ledger(home, sessions, self._recent, self.settings, daemon.on_failure if daemon else None)
+        if daemon:
+            self.ledger.begin_journals(self._plans, home.journals_begun)
         self.views = Views(sessions, planner, self.ledger.last_sent, self._price_today)
         self.continuity = Continuity(home, sessions, self.settings, planner, self.ledger)
 
-    def _readers(self, header: Header, ancestors: Sequence[Ancestor]) -> list[Reader]:
+    def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""
-        memory = ToolMemory(header.cwd, self._originals.receipt, ToolCache(self._caches))
+        memory = ToolMemory(header.cwd, self._originals.receipt, ToolCache(self._caches, in_use=in_use))
         return [memory, open_account(self._plans, header, ancestors)]
 
     def _price_today(self, model: str) -> Price | None:
         return price_on(datetime.now().astimezone().date(), model, self.settings.current().ledger)
 
-    async def follow(self, log: Path) -> None:
-        """Work ahead on a log that has grown. One session's trouble must not hold up the others."""
+    async def follow(self, log: Path) -> bool:
+        """Work ahead on a log that has grown. False if its lines could not be booked, and have to be tried again."""
+        is_booked = True
         try:
             session = await self.sessions.at(log)
             self.planner.keep_saved(session)
+            is_booked = await self.ledger.book(session)
             self.continuity.keep_current(session)
-            await self.ledger.book(session)
             if log in self.sessions.paths_in_use:
                 await session.reader(ToolMemory).cache.index_all()
-        except (DshdError, OSError) as error:
+        except Exception as error:  # One session must not hold up the others.
             self.on_failure("session.not_followed", error)
+        return is_booked
 
     async def follow_missed(self) -> list[Path]:
-        started_ns, logs = time.time_ns(), await self._recent.paths()
+        started_ns, logs, are_booked = time.time_ns(), await self._recent.paths(), True
         for log in logs:
-            await self.follow(log)
+            are_booked &= await self.follow(log)
             await asyncio.sleep(0)
-        self._recent.mark(started_ns, on_disk=bool(logs))
+        if are_booked:
+            self._recent.mark(started_ns, on_disk=bool(logs))
         return logs
 
     async def tidy(self) -> None:

@@ -37,6 +37,7 @@ class Home:
         self.index = self.state / "index.sqlite"
         self.plans = self.state / "answers"  # Released shims look for them under this name.
         self.applied = self.state / "applied"
+        self.journals_begun = self.state / "journals-begun"
         self.planned_rules = self.state / "answered-rules.json"
         self.receipts = self.state / "records"
         self.workspaces = self.state / "workspaces"

@@ -24,12 +24,12 @@ class Background:
         self._on_failure = on_failure
         self._running: dict[Hashable, asyncio.Task[None]] = {}
 
-    def start(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
+    def start(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
         """Unless the same is under way already, so that tasks cannot pile up."""
         if key not in self._running:
             self._running[key] = asyncio.create_task(self._run(key, work))
 
-    async def _run(self, key: Hashable, work: Callable[[], Awaitable[None]]) -> None:
+    async def _run(self, key: Hashable, work: Callable[[], Awaitable[object]]) -> None:
         try:
             await work()
         except Exception as error:

@@ -65,11 +65,15 @@ class Account(Reader):
             summary = {"hasSummary": True} if f"\n{LEDGER_LABEL}" in news.text else {}
             self._add(session, news.message, "inject", -news.message.tokens, **summary)
 
-    def unbooked(self, session: Session) -> tuple[list[Item], int]:
-        """For a session that is caught up: what may not be booked yet, and the mark to give `forget`."""
+    def catch_up(self, session: Session) -> None:
+        """At the log's end: take in the plans that no event has followed yet."""
         self._read_plans()
         while self._plans:
             self._apply(session, self._plans.popleft())
+
+    def unbooked(self, session: Session) -> tuple[list[Item], int]:
+        """What may not be booked yet, and the mark to give `forget`."""
+        self.catch_up(session)
         if session.header.is_fork and session.lineage.inherited_seq < 0:
             return [], 0
         # What a fork inherited is booked to its parent.
@@ -89,16 +93,14 @@ class Account(Reader):
         before, self.dropped = make_plan(session, Rule(drop=self.dropped)), Ranges.of(applied.drop_turns)
         if session.header.is_fork and not self.has_journal:
             self._inherited_restored = {message.id: tokens for message, tokens in before.added_tokens.items()}
-        self._plan = make_plan(session, Rule(drop=self.dropped))
+        self._plan, model = make_plan(session, Rule(drop=self.dropped)), applied.model or session.model
         if cold := sum(message.tokens for message in self._plan.cold_after(before, session)):
-            details = {"model": session.model, "dropTurns": self.dropped.to_json(), "isFirst": not self.has_journal}
+            details = {"model": model, "dropTurns": self.dropped.to_json()}
             self._items.append(Item(None, applied.time, "cold", cold, details))
         for message, tokens in self._plan.added_tokens.items():
             if (own := tokens - self._inherited_restored.get(message.id, 0)) > self._restored.get(message.id, 0):
                 self._restored[message.id] = own
-                self._items.append(
-                    Item(None, applied.time, "reread", own, {"model": session.model, "restored": message.id})
-                )
+                self._items.append(Item(None, applied.time, "reread", own, {"model": model, "restored": message.id}))
         self.has_journal = True
         self._count_no_longer_saved()
 
@@ -154,9 +156,7 @@ def new_lines(session_id: str, items: list[Item], booked: Marks) -> Iterator[Jso
         if seq is not None:
             fields["seq"], is_new = seq, seq > booked.seq or time_ms > booked.time_ms
         elif kind == "cold":
-            # dshd 0.1 kept no journal, so a session's first plan may be one that it has charged for already.
-            was_charged = fields.pop("isFirst") and not Ranges.of(fields["dropTurns"]) - Ranges.of(booked.dropped or ())
-            is_new = time_ms > booked.cold_ms and not (was_charged and fields["dropTurns"])
+            is_new = time_ms > booked.cold_ms
         else:
             fields["tokens"] -= restored.get(fields["restored"], 0)
             if is_new := fields["tokens"] > 0:

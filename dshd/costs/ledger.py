@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
@@ -14,7 +15,7 @@ from dshd.costs.files import LedgerFile
 from dshd.costs.messages import Report, ShowStats
 from dshd.costs.stats import report
 from dshd.costs.tally import Amounts, Key, Tally
-from dshd.scalpel.saved import SavedPlans
+from dshd.scalpel.saved import AppliedPlan, SavedPlans
 from dshd.sessions.events import Header, bare_id
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.live import LiveSessions
@@ -47,7 +48,16 @@ class Ledger:
         self._metrics, self._requests, _ = self._files
         self._worker = Worker()
 
-    async def book(self, session: Session) -> None:
+    def begin_journals(self, plans: SavedPlans, marker: Path) -> None:
+        """dshd 0.1 kept no journals, but its ledger has each session's last drops. Call this before anything else."""
+        if not marker.exists():
+            with suppress(OSError, DshdError):
+                for session_id, marks in self._requests.current().marks.items():
+                    if marks.dropped and not plans.applied(session_id):
+                        plans.record(session_id, AppliedPlan(marks.cold_ms, marks.seq + 1, "", marks.dropped))
+                marker.touch()
+
+    async def book(self, session: Session) -> bool:
         """Write what the log has shown since the last time. If that fails, it waits for the next."""
         account = session.reader(Account)
         items, mark = account.unbooked(session)
@@ -57,6 +67,8 @@ class Ledger:
                 account.forget(mark)
             except (OSError, DshdError) as error:
                 self._on_failure("ledger.not_written", error)
+                return False
+        return True
 
     async def rotate(self) -> None:
         await self._worker.run(self._rotate)
@@ -76,10 +88,10 @@ class Ledger:
 
     async def last_sent(self, session: Session) -> Ranges:
         account = session.reader(Account)
-        account.unbooked(session)
+        account.catch_up(session)
         if account.has_journal or account.dropped:
             return account.dropped
-        # dshd 0.1 kept no journal.
+        # No daemon may have begun the journals yet.
         marks = await self._worker.run(lambda: self._requests.current().marks_of(session.id))
         return Ranges.of(marks.dropped or ())
 

@@ -38,7 +38,7 @@ class Watcher:
         self._watched: Set[Path] = set()
         self._pump: asyncio.Task[None] | None = None
         self._bare_profiles: list[str] = []
-        features.sessions.when_first_used(lambda log: self._note_active(log.parent))
+        features.sessions.when_used(lambda log: self._note_active(log.parent))
 
     def _note_active(self, folder: Path) -> None:
         if folder not in self._active:

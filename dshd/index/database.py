@@ -55,7 +55,8 @@ class Database:
         self._inode = 0
 
     def outdated(self, entries: Sequence[Entry]) -> list[Entry]:
-        stamps = self._attempt(lambda db: dict(db.execute("SELECT location, stamp FROM sessions")))
+        """One that could not be read is tried again, as a change of permissions does not show in its stamp."""
+        stamps = self._attempt(lambda db: dict(db.execute("SELECT location, stamp FROM sessions WHERE error IS NULL")))
         return [entry for entry in entries if stamps.get(os.fsencode(entry.location)) != _stamp(entry)]
 
     def advance(self, entries: Sequence[Entry]) -> tuple[int, int]:

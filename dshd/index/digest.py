@@ -32,7 +32,9 @@ class Digest(msgspec.Struct):
     def apply(self, event: Json, _frame: int) -> None:
         kind, data, (seq, time_ms) = event["type"], event["data"], position_of(event)
         if kind == "turn/start":
-            self.turn, self.started_ms = _storable(int(data["turn"])), time_ms
+            if abs(turn := int(data["turn"])) >= LARGEST:
+                raise ValueError("the turn's number is out of range")
+            self.turn, self.started_ms = turn, time_ms
             self.turns[self.turn] = (time_ms, None)
         elif kind == "turn/end" and self.turn:
             self.turns[self.turn] = (self.started_ms, str(data["reason"]["kind"]))
@@ -41,14 +43,7 @@ class Digest(msgspec.Struct):
         elif kind == "session/end-seed" and data.get("inherited"):
             self.inherited_seq = seq
         elif kind in BILLING_EVENTS and (billed := self.billing.apply(event)):
-            _storable(max(map(abs, billed.usage)))
             self.requests.append((self.turn, billed))
 
     def without_rows(self) -> "Digest":
         return msgspec.structs.replace(self, turns={}, requests=[])
-
-
-def _storable(number: int) -> int:
-    if abs(number) >= LARGEST:
-        raise ValueError("a count is out of range")
-    return number

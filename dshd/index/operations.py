@@ -15,6 +15,7 @@ from dshd.sessions.family import Families
 if TYPE_CHECKING:
     from dshd.index.database import Database, Summary
 
+TRIES = 3
 REST_RATIO = 2  # In the background it rests twice as long as it works.
 
 
@@ -43,14 +44,14 @@ class Index:
         limit, skipped = len(entries) if request.limit is None else request.limit, []
         rows: list[SessionRow] = []
         while batch := waiting[: limit - len(rows)]:
-            await self._read(batch, is_awaited=True)
-            summaries = await self._worker.run(partial(self._database.summaries, batch))
-            if None in summaries:
-                continue  # The index was thrown away meanwhile.
+            for _ in range(TRIES):  # The index may be thrown away at any moment.
+                await self._read(batch, is_awaited=True)
+                if None not in (summaries := await self._worker.run(partial(self._database.summaries, batch))):
+                    break
             for entry, summary in zip(batch, summaries, strict=True):
-                if isinstance(summary, str):
-                    skipped.append(summary)
-                elif summary:
+                if summary is None or isinstance(summary, str):
+                    skipped.append(summary or f"{entry.location}: could not be indexed")
+                else:
                     rows.append(await self._row(entry, summary))
             waiting = waiting[len(batch) :]
         return SessionList(rows, skipped, len(entries) - len(skipped))

@@ -27,6 +27,7 @@ class AppliedPlan(Shape):
     seq: int
     revision: str
     drop_turns: list[Range]
+    model: str = ""
     version: Literal[1] = 1
 
 

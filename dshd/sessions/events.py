@@ -62,12 +62,15 @@ class Usage(NamedTuple):
 
     @classmethod
     def parse(cls, record: Json) -> Self:
-        return cls(
+        usage = cls(
             int(record.get("inputTokens") or 0),
             int(record.get("cacheReadTokens") or 0),
             int(record.get("cacheWriteTokens") or 0),
             int(record.get("outputTokens") or 0),
         )
+        if max(usage) >= LARGEST or min(usage) < 0:
+            raise ValueError("a count of tokens is out of range")
+        return usage
 
     @property
     def prompt(self) -> int:
@@ -89,7 +92,7 @@ class Usage(NamedTuple):
 
 
 def _integer(value: object) -> int:
-    return value if isinstance(value, int) else 0
+    return value if type(value) is int and 0 <= value < LARGEST else 0
 
 
 def parse_event(line: bytes) -> Json:

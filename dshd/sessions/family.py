@@ -37,7 +37,7 @@ class Families:
 
     async def ancestors(self, entry: Entry) -> list[Ancestor]:
         """From the parent upward."""
-        own = await self._lineage(entry)
+        own = await self.lineage(entry)
         if (line := self._ancestors.get(key := (entry.location, own.inherited_seq))) is None:
             line, complete = await self._trace(entry.path, own, {})
             if not complete:
@@ -70,7 +70,7 @@ class Families:
                         break
         return line, complete
 
-    async def _lineage(self, entry: Entry) -> Lineage:
+    async def lineage(self, entry: Entry) -> Lineage:
         """Only a fork has to be read to its end, as any fork point may turn out not to be the last."""
         await self._family_of(entry)
         tail = self._tails[entry.location]
@@ -83,7 +83,7 @@ class Families:
         if parent := own.header.parent:
             lineage = None
             with suppress(UnreadableLogError):
-                lineage = await self._lineage(entry) if (entry := self._catalog.find(parent)) else None
+                lineage = await self.lineage(entry) if (entry := self._catalog.find(parent)) else None
             yield Ancestor(parent, own.inherited_turns), lineage
         for signature, last_turn in reversed(own.copied):
             author = await self._author(project, signature, own.family)
@@ -94,7 +94,7 @@ class Families:
         async for entry, header in self._catalog.readable(project):
             with suppress(UnreadableLogError):
                 if header.is_fork == (signature != family) and await self._family_of(entry) == family:
-                    lineage = await self._lineage(entry)
+                    lineage = await self.lineage(entry)
                     if lineage.signature == signature:
                         return lineage
         return None

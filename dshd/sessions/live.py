@@ -22,7 +22,7 @@ MAX_VIEWED = 40_000
 SESSION_OVERHEAD = 200
 ALWAYS_IN_USE = 8  # However long they are: reading one again could take longer than the shim waits.
 
-Readers = Callable[[Header, Sequence[Ancestor]], Sequence[Reader]]
+Readers = Callable[[Header, Sequence[Ancestor], bool], Sequence[Reader]]  # The flag says whether DSH is using it.
 
 
 class LiveSessions:
@@ -32,6 +32,7 @@ class LiveSessions:
         self._tell: Callable[[Path], None] = lambda log: None
         self._in_use: dict[Path, Tail[Session]] = {}  # Least recently used first, as are the others.
         self._viewed: dict[Path, Tail[Session]] = {}
+        self._unseeded: set[Path] = set()  # Forks whose logs did not show yet where they began.
         self._paths: LRUCache[str, Path] = LRUCache(MAX_HEADERS)
 
     def __len__(self) -> int:
@@ -41,7 +42,7 @@ class LiveSessions:
     def paths_in_use(self) -> list[Path]:
         return list(self._in_use)
 
-    def when_first_used(self, tell: Callable[[Path], None]) -> None:
+    def when_used(self, tell: Callable[[Path], None]) -> None:
         self._tell = tell
 
     def path_of(self, session_id: str) -> Path:
@@ -50,16 +51,14 @@ class LiveSessions:
 
     async def in_use(self, session_id: str) -> Session:
         """The hooks' way in: after the first call it touches no file but the log."""
-        # An older log is left behind when DSH migrates it.
         path = self._paths.get(session_id)
-        if path in self._in_use and self._in_use[path].fold.header.version == NEWEST_VERSION and path.exists():
-            return await self._load(path, self._in_use)
-        if (entry := self.catalog.find(session_id)) is None:
-            raise DshdError(f"unknown session {session_id!r}", code="unknown-session")
-        session = await self._load(entry.path, self._in_use)
-        self._paths[session_id] = entry.path
-        self._tell(entry.path)
-        return session
+        # An older log is left behind when DSH migrates it.
+        if not (path in self._in_use and self._in_use[path].fold.header.version == NEWEST_VERSION and path.exists()):
+            if (entry := self.catalog.find(session_id)) is None:
+                raise DshdError(f"unknown session {session_id!r}", code="unknown-session")
+            path = self._paths[session_id] = entry.path
+        self._tell(path)
+        return await self._load(path, self._in_use)
 
     async def named(self, name: str) -> Session:
         """The session that a user means by `name`."""
@@ -69,10 +68,12 @@ class LiveSessions:
         return await self._load(path, self._in_use if path in self._in_use else self._viewed)
 
     async def _load(self, path: Path, shelf: dict[Path, Tail[Session]]) -> Session:
-        known = self._in_use.get(path) or self._viewed.get(path)
-        # Until its log shows where a fork began, its ancestors are not known for good.
-        if known is None or (known.fold.header.is_fork and known.fold.lineage.inherited_seq < 0):
-            known = await self._open(path)
+        known = self._known(path)
+        if known is None or path in self._unseeded:
+            opened = await self._open(path, shelf is self._in_use)
+            known = (
+                opened if self._known(path) is known else self._known(path) or opened
+            )  # Another may have been first.
         self._viewed.pop(path, None)
         shelf = self._in_use if self._in_use.pop(path, None) else shelf
         shelf[path] = known
@@ -84,10 +85,18 @@ class LiveSessions:
         _shrink(shelf, *((MAX_IN_USE, ALWAYS_IN_USE) if shelf is self._in_use else (MAX_VIEWED, 1)))
         return session
 
-    async def _open(self, path: Path) -> Tail[Session]:
-        entry = entry_in(path.parent)
-        ancestors = await self.families.ancestors(entry) if entry and self.catalog.header(entry).is_fork else []
-        return Tail(path, lambda header, cursor: Session(header, cursor, ancestors, self._readers(header, ancestors)))
+    def _known(self, path: Path) -> Tail[Session] | None:
+        return self._in_use.get(path) or self._viewed.get(path)
+
+    async def _open(self, path: Path, in_use: bool) -> Tail[Session]:
+        ancestors: list[Ancestor] = []
+        if (entry := entry_in(path.parent)) and self.catalog.header(entry).is_fork:
+            is_seeded = (await self.families.lineage(entry)).inherited_seq >= 0
+            ancestors = await self.families.ancestors(entry)
+            self._unseeded = self._unseeded - {path} if is_seeded else self._unseeded | {path}
+        return Tail(
+            path, lambda header, cursor: Session(header, cursor, ancestors, self._readers(header, ancestors, in_use))
+        )
 
 
 def _shrink(shelf: dict[Path, Tail[Session]], limit: int, kept: int) -> None:

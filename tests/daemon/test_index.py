@@ -106,3 +106,19 @@ def test_a_command_that_waits_for_it_shows_a_bar_on_a_terminal(dshd, new_log, wi
             drawn += shown.read(4096)
         listing.kill()
         listing.communicate()
+
+
+def test_a_count_that_no_integer_holds_is_skipped_and_a_log_that_could_not_be_read_is_tried_again(
+    new_log, service, monkeypatch
+):
+    log = new_log("s").chat(1)
+    log.add("assistant/attempt", {"turn": 1, "step": 9, "usage": {"inputTokens": 1e30}})
+    log.flush()
+
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tail, "open_regular", refuse)
+        assert "Permission denied" in service.call("sessions")["skipped"][0]
+    assert "malformed" in service.call("sessions")["sessions"][0]["problem"]

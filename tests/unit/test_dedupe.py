@@ -405,3 +405,14 @@ def test_repeating_a_call_whose_short_form_was_dropped_is_not_asking_again(agent
     agent.next_turn()
     dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
     assert agent.shell("pytest", failing_test_run()).startswith("[dshd") and agent.stats()["counts"]["reread"] == 0
+
+
+def test_looking_at_other_sessions_costs_one_in_use_none_of_its_targets(agent, new_log, service, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 100_000)
+    for tag in "ab":
+        agent.shell(f"cat {tag}", numbered_file(tag=tag))
+    other = new_log("other")
+    other.start_turn("go")
+    other.tool("bash", {"command": "cat c"}, numbered_file(tag="c"))
+    service.call("turns", session="other")
+    assert agent.shell("cat ./a", numbered_file(tag="a")).startswith("[dshd")

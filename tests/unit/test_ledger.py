@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +9,7 @@ from dshd.base.clock import now_ms
 from dshd.base.tokens import estimate
 from dshd.costs import files
 from dshd.demo.samples import failing_test_run
+from dshd.sessions import recent
 from dshd.store import jsonl
 from tests.support.agent import Agent, numbered_file
 from tests.support.product import read_lines
@@ -170,3 +172,15 @@ def test_looking_at_one_session_does_not_change_the_total(agent, new_log, servic
     before = service.call("stats")
     assert service.call("stats", session="old")["spent"]["requests"] == 5
     assert service.call("stats") == before and before["spent"]["requests"] == 1
+
+
+def test_lines_that_could_not_be_written_are_booked_once_they_can(new_log, service, dshd, monkeypatch):
+    monkeypatch.setattr(recent, "CLOCK_SLACK_NS", 0)
+    dshd.home.requests.mkdir()
+    log = new_log("s").chat(3)
+    os.utime(log.path, ns=(time.time_ns(),) * 2)
+    service.run(service.features.follow_missed())
+    assert service.failures.pop()[0] == "ledger.not_written"
+    dshd.home.requests.rmdir()
+    service.restart()
+    assert service.call("stats")["spent"]["requests"] == len(read_lines(dshd.home.requests)) == 3

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import random
 import weakref
@@ -134,3 +135,21 @@ def test_a_migrated_session_is_read_from_its_newest_log(service, new_log):
     log.path.with_name(log.path.name + ".0a1b.tmp").write_text("not a log")
     session = service.run(service.features.sessions.in_use("s"))
     assert [entry.path for entry in service.features.catalog.scan()] == [log.path] == [session.cursor.path]
+
+
+def test_overlapping_calls_share_one_reading_of_a_fork(service, new_log):
+    new_log("parent").chat(400).fork("fork", 400)
+
+    async def together():
+        return await asyncio.gather(*(service.features.sessions.in_use("fork") for _ in range(5)))
+
+    assert len(set(service.run(together()))) == 1
+
+
+def test_a_fork_that_is_seen_before_its_log_is_whole_still_finds_its_parent(service, new_log):
+    fork = new_log("parent").chat(2).fork("fork", 2)
+    whole = fork.path.read_bytes()
+    fork.path.write_bytes(whole[:-1])
+    assert not service.run(service.features.sessions.in_use("fork")).ancestors
+    fork.path.write_bytes(whole)
+    assert service.run(service.features.sessions.in_use("fork")).ancestors == [("parent", 2)]

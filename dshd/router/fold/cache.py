@@ -53,8 +53,9 @@ class LineIndex(dict[str, list[Place]]):
 class ToolCache:
     """Least recently used goes first. Indexing waits until it is needed, as most of an old log is long compacted."""
 
-    def __init__(self, neighbours: WeakSet["ToolCache"]) -> None:
-        self._neighbours = neighbours  # The caches that share the bound, of which the largest gives way.
+    def __init__(self, neighbours: WeakSet["ToolCache"], *, in_use: bool = False) -> None:
+        self._neighbours = neighbours  # They share the bound. The largest that no hook uses gives way.
+        self._in_use = in_use
         neighbours.add(self)
         self.index = LineIndex()
         self.size_bytes = 0
@@ -71,7 +72,9 @@ class ToolCache:
         self._by_subject.setdefault((source.tool, source.subject), []).append(source)
         self.size_bytes += source.size_bytes
         while sum([cache.size_bytes for cache in self._neighbours]) > MAX_BYTES:
-            max(self._neighbours, key=lambda cache: cache.size_bytes)._evict_oldest()
+            max(
+                self._neighbours, key=lambda cache: (cache.size_bytes and not cache._in_use, cache.size_bytes)
+            )._evict_oldest()
 
     def _evict_oldest(self) -> None:
         source = next(iter(self._sources.values()))
@@ -89,6 +92,7 @@ class ToolCache:
 
     async def index_all(self) -> None:
         """After a cold start there is a whole context to index, so other requests get a turn between sources."""
+        self._in_use = True
         while self._unindexed:
             self._index(self._unindexed.popleft())
             if self._unindexed:

@@ -12,7 +12,9 @@ const FRESH_MS = 100
 const ONE_SHOT_DEADLINE_MS = 3000
 
 const NONE = new Map()
-const NO_PLAN = Object.freeze({ revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, restore: NONE, restoreForCompaction: NONE })
+export const NO_PLAN = Object.freeze({
+  revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, restore: NONE, restoreForCompaction: NONE,
+})
 
 export class Plans {
   #link
@@ -62,14 +64,15 @@ export class Plans {
   }
 
   /** A plan leaves no mark in the log, so the ledger goes by this journal. Call it before the request goes out. */
-  recordApplied(session, { revision }, droppedTurns) {
+  recordApplied(session, { revision }, droppedTurns, model) {
     const { home } = this.#link
-    if (this.#recorded.get(session) === revision) return
+    const key = `${revision} ${droppedTurns}`
+    if (this.#recorded.get(session) === key) return
     if (droppedTurns.length || fs.existsSync(home.plan(session.id))) {
       const dropTurns = droppedTurns.map((turn) => [turn, turn])
-      appendLine(home.applied(session.id), { version: 1, time: Date.now(), seq: session.seq, revision: revision ?? '', dropTurns })
+      appendLine(home.applied(session.id), { version: 1, time: Date.now(), seq: session.seq, revision: revision ?? '', dropTurns, model })
     }
-    this.#recorded.set(session, revision)
+    this.#recorded.set(session, key)
   }
 
   async #fallBack(session, known) {

@@ -2,6 +2,7 @@
 import { latestTurn } from './events.js'
 import { applyPlan, tally } from './filter.js'
 import { appendLine } from './home.js'
+import { NO_PLAN } from './plans.js'
 
 export function filterRequests(ctx, link, plans, meter) {
   // DSH decides whether to compact in this hook, so the meter needs the plan before any other listener runs.
@@ -10,19 +11,27 @@ export function filterRequests(ctx, link, plans, meter) {
     return next()
   }, { prepend: true })
 
+  function attempt(what, action) {
+    try {
+      return action()
+    } catch (error) {
+      link.trace.fault(what, error)
+    }
+  }
+
   async function filtered(request, session) {
-    const plan = await plans.forRequest(session)
+    const offered = await plans.forRequest(session)
     const { turn, openIds } = latestTurn(session)
     const isCompaction = request.purpose === 'compaction'
-    const messages = applyPlan(request.messages, plan, openIds, isCompaction)
-    if (!isCompaction) meter.sent(session, plan)
-    try {
-      if (!isCompaction) plans.recordApplied(session, plan, tally(request.messages, plan.drop).droppedTurns)
-      audit(link.home, request, plan, turn)
-    } catch (error) {
-      link.trace.fault('audit', error) // A full disk is no reason to send a dropped turn.
+    const messages = attempt('modelRequest', () => applyPlan(request.messages, offered, openIds, isCompaction))
+    const plan = messages ? offered : NO_PLAN
+    // A full disk is no reason to send a dropped turn.
+    attempt('audit', () => audit(link.home, request, plan, turn))
+    if (!isCompaction) {
+      meter.sent(session, plan)
+      attempt('journal', () => plans.recordApplied(session, plan, tally(request.messages, plan.drop).droppedTurns, request.model))
     }
-    return messages
+    return messages ?? request.messages
   }
 
   const ours = new WeakSet()

@@ -60,7 +60,7 @@ class Features:
         families = Families(self.catalog, self._plans)
         self.sessions = sessions = LiveSessions(self.catalog, families, self._readers)
         self.index = Index(home.index if daemon or home.own.is_dir() else None, self.catalog, families)
-        self._recent = RecentLogs(self.catalog, home.swept)
+        self._recent = RecentLogs(home.swept)
         if daemon:
             self._recent.begin()
 
@@ -104,7 +104,9 @@ class Features:
         return is_booked
 
     async def follow_missed(self) -> list[Path]:
-        started_ns, logs, are_booked = time.time_ns(), await self._recent.paths(), True
+        started_ns, entries = time.time_ns(), await self.catalog.newest_first()
+        self.background.start("index", lambda: self.index.fill(entries))
+        logs, are_booked = self._recent.among(entries), True
         for log in logs:
             are_booked &= await self.follow(log)
             await asyncio.sleep(0)
@@ -113,7 +115,6 @@ class Features:
         return logs
 
     async def tidy(self) -> None:
-        self.background.start("index", self.index.fill)
         await self.ledger.rotate()
         await asyncio.to_thread(self._plans.forget_orphans, self.catalog, self.rules.current())
         await collect_orphans(self.sessions, self._originals)

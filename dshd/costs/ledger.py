@@ -76,7 +76,8 @@ class Ledger:
     async def stats(self, request: ShowStats) -> Report:
         """A session that dshd never followed is counted without being booked, so looking at it changes no total."""
         named = await self._named(request.session) if request.session else None
-        followed, unbooked = {*await self._recent.paths(), *self._sessions.paths_in_use}, {}
+        recent = self._recent.among(await self._sessions.catalog.newest_first())
+        followed, unbooked = {*recent, *self._sessions.paths_in_use}, {}
         for path in [named.cursor.path] if named else followed:
             with suppress(DshdError):
                 session = await self._sessions.at(path)

@@ -56,8 +56,10 @@ class Database:
 
     def outdated(self, entries: Sequence[Entry]) -> list[Entry]:
         """One that could not be read is tried again, as a change of permissions does not show in its stamp."""
-        stamps = self._attempt(lambda db: dict(db.execute("SELECT location, stamp FROM sessions WHERE error IS NULL")))
-        return [entry for entry in entries if stamps.get(os.fsencode(entry.location)) != _stamp(entry)]
+        query = "SELECT 1 FROM sessions WHERE location = ? AND stamp = ? AND error IS NULL"
+        return self._attempt(
+            lambda db: [e for e in entries if not db.execute(query, [os.fsencode(e.location), _stamp(e)]).fetchone()]
+        )
 
     def advance(self, entries: Sequence[Entry]) -> tuple[int, int]:
         """Read on for a moment. Gives how many of these logs are done, and how far the next has been read."""

@@ -24,6 +24,7 @@ class Index:
         self._path, self._catalog, self._families = path, catalog, families
         self._worker = Worker()
         self._progress = Progress()
+        self._filled_as: int | None = None
 
     @cached_property
     def _database(self) -> "Database":
@@ -31,10 +32,12 @@ class Index:
 
         return Database(self._path)
 
-    async def fill(self) -> None:
-        entries = await self._catalog.newest_first()
-        await self._worker.run(lambda: self._database.keep_only(entries))
-        await self._read(entries, is_awaited=False)
+    async def fill(self, entries: list[Entry]) -> None:
+        """Given every log. An idle daemon comes by each minute, and must not pay for asking the index each time."""
+        if (state := hash(tuple(entries))) != self._filled_as or not (self._path and self._path.exists()):
+            await self._worker.run(lambda: self._database.keep_only(entries))
+            await self._read(entries, is_awaited=False)
+            self._filled_as = state
 
     async def progress(self, _request: ShowProgress) -> Progress:
         return self._progress

@@ -2,31 +2,30 @@
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from dshd.platform.files import make_private_dir
-from dshd.sessions.catalog import Catalog
+from dshd.sessions.catalog import Entry
 
 CLOCK_SLACK_NS = 2_000_000_000
 
 
 class RecentLogs:
-    def __init__(self, catalog: Catalog, marker: Path) -> None:
-        self._catalog, self._marker = catalog, marker
+    def __init__(self, marker: Path) -> None:
+        self._marker = marker
         self._since_ns = marker.stat().st_mtime_ns if marker.exists() else None
 
     def begin(self) -> None:
         if self._since_ns is None:
             self.mark(time.time_ns(), on_disk=True)
 
-    async def paths(self) -> list[Path]:
+    def among(self, entries: Iterable[Entry]) -> list[Path]:
         """Covers lost watcher events, and the time while no daemon ran."""
-        if (since_ns := self._since_ns) is None:
+        if self._since_ns is None:
             return []
-        return [
-            entry.path for entry in await self._catalog.newest_first() if entry.modified_ns > since_ns - CLOCK_SLACK_NS
-        ]
+        return [entry.path for entry in entries if entry.modified_ns > self._since_ns - CLOCK_SLACK_NS]
 
     def mark(self, time_ns: int, *, on_disk: bool) -> None:
         self._since_ns = time_ns

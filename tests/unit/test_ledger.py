@@ -180,6 +180,7 @@ def test_lines_that_could_not_be_written_are_booked_once_they_can(new_log, servi
     log = new_log("s").chat(3)
     os.utime(log.path, ns=(time.time_ns(),) * 2)
     service.run(service.features.follow_missed())
+    service.call("ping")  # Lets the background work end.
     assert service.failures.pop()[0] == "ledger.not_written"
     dshd.home.requests.rmdir()
     service.restart()

@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 
@@ -7,15 +6,14 @@ import pytest
 from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
 from tests.support.product import Dshd, put_on_path
+from tests.support.system import SCRIPTS, user_environment
 
 
 @pytest.fixture
 def dshd(tmp_path):
     """The command, pointed at an empty home. No daemon runs yet, and none is left behind."""
-    for name in ("home", "user"):
-        (tmp_path / name).mkdir()
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])
-    product = Dshd(tmp_path / "home", {"PATH": path, "HOME": str(tmp_path / "user")})
+    (tmp_path / "home").mkdir()
+    product = Dshd(tmp_path / "home", user_environment(tmp_path / "user", SCRIPTS))
     yield product
     product.kill()
 

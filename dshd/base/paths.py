@@ -20,6 +20,7 @@ class Home:
         self.settings = self.own / "config.toml"
         self.socket = self.own / "dshd.sock"
         self.daemon_lock = self.own / "daemon.lock"
+        self.start_lock = self.own / "start.lock"
         self.rules_lock = self.own / "rules.lock"
         self.installation = self.own / "install.json"
         self.shim = self.own / "shim"

@@ -6,8 +6,9 @@ from rich.text import Text
 
 from dshd.base.text import plural, printable
 from dshd.cli import render
-from dshd.cli.run import Run, say, writes_utf8
+from dshd.cli.run import Run, say
 from dshd.compare.messages import Answer, AnswerRef, Compare, Row, Span
+from dshd.platform.terminal import shows_unicode
 
 CHANGE_STYLES = ("bold red", "bold green", "bold cyan")
 MISSING = "missing"
@@ -50,12 +51,12 @@ def compare(run: Run) -> None:
     render.show(table)
     if args.search and not result.rows:
         say(f"No paragraph contains {args.search!r}.")
-    legend = "" if coloured else f" {('…' if writes_utf8() else '...').join(_marks())} marks changes."
+    legend = "" if coloured else f" {('…' if shows_unicode() else '...').join(_marks())} marks changes."
     say(f"{result.different_rows:,} of {plural(result.total_rows, 'paragraph')} differ.{legend}")
 
 
 def _marks() -> tuple[str, str]:
-    return ("«", "»") if writes_utf8() else ("[[", "]]")
+    return ("«", "»") if shows_unicode() else ("[[", "]]")
 
 
 def _titles(answers: list[Answer]) -> list[str]:

@@ -1,20 +1,19 @@
 """The entry point: parse, run one command, and turn an error into a message and an exit status."""
 
 import importlib
-import io
 import os
 import sys
 
 from dshd.base.errors import DshdError
 from dshd.cli.parser import build_parser
 from dshd.cli.run import Run, warn
+from dshd.platform.terminal import is_closed_pipe, prepare_streams
 
 INTERRUPTED = 130
 
 
 def main(argv: list[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     args = build_parser().parse_args(argv)
     # Each command imports only what it needs: start-up is most of the time that one takes.
     module, function = args.handler.split(":")
@@ -22,12 +21,12 @@ def main(argv: list[str] | None = None) -> int:
     try:
         status: int | None = getattr(importlib.import_module(f"dshd.cli.{module}"), function)(run)
         print(end="", flush=True)
-    except BrokenPipeError:  # `dshd turns latest | head` is not a failure.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:
+        if is_closed_pipe(error):  # `dshd turns latest | head` is not a failure.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         where = f"{error.filename}: " if error.filename else ""
         return _fail(DshdError(f"{where}{error.strerror or error}", fix="check the path, permissions and free space"))
     except DshdError as error:

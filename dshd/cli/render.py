@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from rich import box
@@ -12,14 +12,16 @@ from rich.text import Text
 
 from dshd.base.text import printable
 from dshd.cli.run import known_width
+from dshd.platform.terminal import shows_unicode
 from dshd.sessions.events import bare_id
 
 PIPE_WIDTH = 120
 SHORT_ID_CHARS = 8
+IN_ASCII = str.maketrans("─│┼╶╴╷╵…", "-|+--||~")  # What tables are drawn with, a cell for a cell.
 
 
 def console() -> Console:
-    return Console(width=known_width() or PIPE_WIDTH, markup=False, emoji=False, highlight=False)
+    return Console(width=known_width() or PIPE_WIDTH, markup=False, emoji=False, highlight=False, legacy_windows=False)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -56,7 +58,8 @@ def show(table: Table) -> None:
     terminal = console()
     with terminal.capture() as captured:
         terminal.print(table)
-    for line in captured.get().split("\n")[:-1]:
+    text = captured.get() if shows_unicode() else captured.get().translate(IN_ASCII)
+    for line in text.split("\n")[:-1]:
         print(line.rstrip(" "))
 
 
@@ -72,4 +75,4 @@ def short_ids(ids: Sequence[str]) -> list[str]:
 
 
 def local_time(time_ms: int) -> str:
-    return f"{datetime.fromtimestamp(time_ms / 1000).astimezone():%Y-%m-%d %H:%M}"
+    return f"{datetime.fromtimestamp(time_ms / 1000, UTC).astimezone():%Y-%m-%d %H:%M}"

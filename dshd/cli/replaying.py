@@ -21,7 +21,7 @@ from dshd.base.userfile import parse_bytes, parse_json
 from dshd.cli import render
 from dshd.cli.run import Run, say, warn
 from dshd.costs.replay import Replayed, Totals, replay
-from dshd.platform.files import write_atomic
+from dshd.platform.files import literal, write_atomic
 from dshd.router.graph.nodes import EXAMPLE, Graph, parse_graph
 from dshd.router.router import Router
 from dshd.sessions.catalog import entry_in
@@ -71,7 +71,7 @@ def _emitter(path: str | None) -> Iterator[Emit]:
 def _path_of(run: Run, name: str) -> Path:
     return (
         Path(name)
-        if os.path.exists(name) or os.sep in name
+        if os.path.exists(name) or os.path.basename(name) != name
         else asyncio.run(run.local.features.catalog.resolve(name)).path
     )
 
@@ -79,8 +79,9 @@ def _path_of(run: Run, name: str) -> Path:
 def _find_logs(paths: list[Path]) -> list[Path]:
     logs = []
     for path in paths:
+        full = literal(Path(os.path.abspath(path)))
         found = (
-            [path] if path.is_file() else [entry.path for folder, _, _ in os.walk(path) if (entry := entry_in(folder))]
+            [full] if full.is_file() else [entry.path for folder, _, _ in os.walk(full) if (entry := entry_in(folder))]
         )
         if not found:
             raise DshdError(f"there is no session log under {path}", fix="name a folder of logs, or use --cases")

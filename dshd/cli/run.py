@@ -1,7 +1,6 @@
 """One run of a command: its arguments, its way to the operations, and its output."""
 
 import argparse
-import codecs
 import json
 import shutil
 import sys
@@ -14,6 +13,7 @@ from dshd.base.messages import R, Request, Shape
 from dshd.base.paths import find_home
 from dshd.base.text import printable
 from dshd.platform.client import Client, UnreachableError
+from dshd.platform.terminal import shows_unicode
 
 if TYPE_CHECKING:
     from dshd.api.operations import Operations
@@ -64,12 +64,8 @@ class Run:
         """Print it if `--json` was given, and say whether it was."""
         if self.args.json:
             fields = reply.to_json() if isinstance(reply, Shape) else reply
-            print(json.dumps(fields | more, ensure_ascii=not writes_utf8()), flush=True)
+            print(json.dumps(fields | more, ensure_ascii=not shows_unicode()), flush=True)
         return bool(self.args.json)
-
-
-def writes_utf8() -> bool:
-    return codecs.lookup(sys.stdout.encoding or "ascii").name == "utf-8"
 
 
 def known_width() -> int:

@@ -5,7 +5,7 @@ from dshd.base.text import plural
 from dshd.cli.run import Run, say
 from dshd.install import control, profiles, service
 from dshd.install.messages import ShowStatus
-from dshd.platform.client import ping
+from dshd.platform.client import BARRED, is_barred, ping
 
 
 def serve(run: Run) -> None:
@@ -46,6 +46,8 @@ def status(run: Run) -> int:
             say(f"dshd {hello.version} is running (pid {pid}) for {run.home.root}.")
             if hello.version != __version__:
                 say(f"This command is version {__version__}; run `dshd setup` to finish the upgrade.")
+        elif pid and is_barred(run.home):
+            say(f"dshd is running (pid {pid}), but {BARRED}.")
         elif pid:
             say(f"dshd is running (pid {pid}) but does not answer. Try `dshd restart`.")
         else:

@@ -10,7 +10,7 @@ from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.costs.tally import Tally, Totals
-from dshd.platform.files import write_atomic
+from dshd.platform.files import open_regular, unless_held_open, write_atomic
 from dshd.store import jsonl
 
 MAX_PART_BYTES = 4 << 20
@@ -43,14 +43,15 @@ class LedgerFile:
         """Rename, then sum, then delete. After a crash between any two, each line is still counted once."""
         if self._stat()[1] <= MAX_PART_BYTES:
             return
-        self._tally = None
-        tally, through = self._rotated()
-        self.path.rename(f"{self.path}.{through + 1}")
-        # The part just made is left out of the totals: the shim may still be writing a last line to it.
-        totals = Totals(1, through, list(tally.rows.items()), tally.marks)
-        write_atomic(self._totals_path, codec.dumps(msgspec.to_builtins(totals)), durable=True)
-        for part in list(jsonl.segments(self.path).values())[:-KEPT_PARTS]:
-            part.unlink()
+        with unless_held_open():
+            tally, through = self._rotated()
+            self.path.rename(f"{self.path}.{through + 1}")
+            self._tally = None
+            # The part just made is left out of the totals: the shim may still be writing a last line to it.
+            totals = Totals(1, through, list(tally.rows.items()), tally.marks)
+            write_atomic(self._totals_path, codec.dumps(msgspec.to_builtins(totals)), durable=True)
+            for part in list(jsonl.segments(self.path).values())[:-KEPT_PARTS]:
+                part.unlink()
 
     def _stat(self) -> tuple[int, int]:
         try:
@@ -76,7 +77,7 @@ class LedgerFile:
         return tally, through
 
     def _read_on(self, tally: Tally) -> None:
-        with suppress(FileNotFoundError, NotADirectoryError), self.path.open("rb") as file:
+        with suppress(FileNotFoundError, NotADirectoryError), open_regular(self.path) as file:
             self._inode = os.fstat(file.fileno()).st_ino
             file.seek(self._offset)
             whole, newline, _ = file.read().rpartition(b"\n")

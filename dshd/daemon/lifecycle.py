@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import os
-import socket
 import sys
 from contextlib import suppress
 
@@ -18,8 +17,7 @@ from dshd.daemon.watcher import Watcher
 from dshd.platform.files import claim_folder
 from dshd.platform.locks import daemon_lock, holder_of
 from dshd.platform.notify import feed_watchdog, notify
-from dshd.platform.processes import STOP_SIGNALS
-from dshd.platform.transport import bound_socket
+from dshd.platform.processes import when_asked_to_stop
 from dshd.store.originals import Originals
 
 SETTLE_S = 0.05  # The client that started us gets its first reply before the first scan.
@@ -34,8 +32,7 @@ def serve(home: Home) -> None:
             raise DshdError(message, fix="`dshd restart` replaces it")
         logs.configure(home.daemon_log)
         tune_interpreter()
-        with bound_socket(home.socket) as listener:
-            asyncio.run(_run(Features(home, Reporter(logs.log_failure, logs.log_broken)), listener))
+        asyncio.run(_run(Features(home, Reporter(logs.log_failure, logs.log_broken))))
 
 
 def tune_interpreter() -> None:
@@ -47,11 +44,10 @@ def tune_interpreter() -> None:
     sys.setswitchinterval(0.0002)
 
 
-async def _run(features: Features, listener: socket.socket) -> None:
+async def _run(features: Features) -> None:
     background = asyncio.create_task(_watch(features))
-    for number in STOP_SIGNALS:
-        asyncio.get_running_loop().add_signal_handler(number, background.cancel)
-    async with serving(Operations(features), listener):
+    when_asked_to_stop(background.cancel)
+    async with serving(Operations(features)):
         logs.log.info("daemon.started", pid=os.getpid(), version=__version__)
         notify("READY=1")
         feed_watchdog()

@@ -2,14 +2,16 @@
 
 import logging
 import logging.handlers
+import os
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 import structlog
 
 from dshd.base.userfile import BrokenFileError
-from dshd.platform.files import make_private_dir
+from dshd.platform.files import open_private, unless_held_open
 
 MAX_BYTES = 2 << 20
 KEPT_FILES = 2
@@ -17,11 +19,19 @@ KEPT_FILES = 2
 log: structlog.stdlib.BoundLogger = structlog.get_logger("dshd")
 
 
+class _LogFile(logging.handlers.RotatingFileHandler):
+    def _open(self) -> Any:
+        return open(open_private(Path(self.baseFilename), os.O_WRONLY | os.O_APPEND), "a", encoding="utf-8", newline="")
+
+    def rotate(self, source: str, dest: str) -> None:
+        with unless_held_open():
+            super().rotate(source, dest)
+
+
 def configure(path: Path) -> None:
     handlers: list[logging.Handler] = [logging.StreamHandler()] if sys.stderr.isatty() else []
     try:
-        make_private_dir(path.parent)
-        handlers.append(logging.handlers.RotatingFileHandler(path, maxBytes=MAX_BYTES, backupCount=KEPT_FILES))
+        handlers.append(_LogFile(path, maxBytes=MAX_BYTES, backupCount=KEPT_FILES))
     except OSError:
         handlers = [logging.StreamHandler()]
     logging.raiseExceptions = False  # A full disk must not fill stderr as well.

@@ -1,7 +1,6 @@
 """The socket: one JSON object a line, each way. A client can only ever harm its own connection."""
 
 import asyncio
-import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -10,7 +9,7 @@ from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.daemon.logs import log, log_failure
-from dshd.platform.transport import BACKLOG
+from dshd.platform.transport import listening
 
 MAX_REQUEST_BYTES = 8 << 20
 MAX_REQUESTS_IN_FLIGHT = 16  # A connection. Past that we stop reading, which is all that a deaf client achieves.
@@ -78,13 +77,14 @@ async def serve_client(operations: Operations, reader: asyncio.StreamReader, wri
 async def _discard_rest(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     """Closing on unread bytes would reset the connection before the client could read why."""
     with suppress(OSError):
-        writer.write_eof()
+        if writer.can_write_eof():
+            writer.write_eof()
         while await reader.read(1 << 20):
             pass
 
 
 @asynccontextmanager
-async def serving(operations: Operations, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(operations: Operations) -> AsyncIterator[None]:
     clients: set[asyncio.Task[None]] = set()
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -92,11 +92,13 @@ async def serving(operations: Operations, listener: socket.socket) -> AsyncItera
         clients.add(task)
         task.add_done_callback(clients.discard)
 
-    server = await asyncio.start_server(accept, sock=listener, limit=MAX_REQUEST_BYTES, backlog=BACKLOG)
+    def protocol() -> asyncio.Protocol:
+        return asyncio.StreamReaderProtocol(asyncio.StreamReader(MAX_REQUEST_BYTES), accept)
+
     try:
-        yield
+        async with listening(operations.features.home.socket, protocol):
+            yield
     finally:
-        server.close()
         for task in clients:
             task.cancel()
         await asyncio.gather(*clients, return_exceptions=True)

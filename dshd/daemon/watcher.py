@@ -17,12 +17,14 @@ from cachetools import TTLCache
 from dshd.api.features import Features
 from dshd.daemon.logs import log, log_failure, set_level
 from dshd.install import profiles
+from dshd.platform.mounts import has_native_events
 from dshd.sessions.catalog import entry_in, subfolders
 
 RESCAN_S = 60.0
 RETRY_S = 1.0
 OVERLAP_S = 1.0
 STEP_MS = 250  # The watcher's thread wakes this often; the default of 50 would cost 0.2% of a core.
+POLL_MS = 5000
 ACTIVE_S = 1800
 MAX_ACTIVE_SESSIONS = 64
 MAX_PROJECTS = 256
@@ -32,6 +34,8 @@ FLOOD = 1000
 class Watcher:
     def __init__(self, features: Features) -> None:
         self._features = features
+        self._root = features.catalog.root
+        self._polls = not has_native_events(features.home.root)
         self._active: TTLCache[Path, None] = TTLCache(MAX_ACTIVE_SESSIONS, ACTIVE_S)
         self._changed: set[Path] = set()
         self._wake = asyncio.Event()
@@ -68,7 +72,7 @@ class Watcher:
     async def _work(self, rescan: bool) -> None:
         changed, self._changed = self._changed, set()
         if len(changed) > FLOOD:  # The kernel's queue may have overflowed, which it does not report.
-            changed = {self._features.home.sessions}
+            changed = {self._root}
         sessions = {folder for path in changed if (folder := self._session_folder(path)) and folder.is_dir()}
         self._active.update(dict.fromkeys(sessions))
         rescan = rescan or any(map(self._is_watched_folder, changed))
@@ -99,12 +103,10 @@ class Watcher:
 
     def _is_watched_folder(self, path: Path) -> bool:
         """One that was deleted and made again needs a new watch, and may have filled before it gets one."""
-        root = self._features.home.sessions
-        return path in self._watched or root in (path, path.parent)
+        return path in self._watched or self._root in (path, path.parent)
 
     def _session_folder(self, path: Path) -> Path | None:
-        root = self._features.home.sessions
-        return next((folder for folder in (path, path.parent) if folder.parent.parent == root), None)
+        return next((folder for folder in (path, path.parent) if folder.parent.parent == self._root), None)
 
     def _file_folders(self) -> set[Path]:
         """A watch on a file goes deaf after the first save by rename, and editing a link's target gives no event."""
@@ -112,9 +114,9 @@ class Watcher:
         return {path.parent for path in files if path.parent.is_dir()}
 
     def _folders(self, active: list[Path]) -> set[Path]:
-        root = self._features.home.sessions
-        projects = sorted(subfolders(root), key=_modified, reverse=True)[:MAX_PROJECTS]
-        return {folder for folder in (*self._file_folders(), root, *map(Path, projects), *active) if folder.is_dir()}
+        """To poll a project is to look at each of its sessions, so there new ones are left to hooks and the rescan."""
+        projects = [] if self._polls else sorted(subfolders(self._root), key=_modified, reverse=True)[:MAX_PROJECTS]
+        return set(filter(Path.is_dir, (*self._file_folders(), self._root, *map(Path, projects), *active)))
 
     async def _watch(self, folders: Set[Path]) -> None:
         """The old watch runs on for a moment, as it may be holding changes that it has not reported yet."""
@@ -129,14 +131,21 @@ class Watcher:
         as_watched = _respelling(folders)
         try:
             async for changes in watchfiles.awatch(
-                *folders, watch_filter=None, recursive=False, step=STEP_MS, debounce=STEP_MS, rust_timeout=0
+                *folders,
+                watch_filter=None,
+                recursive=False,
+                step=STEP_MS,
+                debounce=STEP_MS,
+                rust_timeout=0,
+                force_polling=self._polls,  # Left to choose, watchfiles polls everything under WSL.
+                poll_delay_ms=POLL_MS,
             ):
                 self._changed.update(as_watched(Path(path)) for _, path in changes)
                 self._wake.set()
         except Exception as error:  # A folder vanished, a name is not UTF-8, or the system is out of watches.
             log_failure("watcher.restarting", error)
             await asyncio.sleep(RETRY_S)
-            self._changed.add(self._features.home.sessions)
+            self._changed.add(self._root)
             self._wake.set()
 
     async def _stop_pump(self) -> None:

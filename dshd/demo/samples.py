@@ -29,7 +29,7 @@ def source_file(functions: int = 40) -> str:
 
 def read_step(workspace: Path, name: str, content: str) -> Step:
     """Writes the file, and returns its `read` in DSH's wording, with a path that is the same in every run."""
-    (workspace / name).write_text(content, "utf-8")
+    (workspace / name).write_bytes(content.encode())
     rows = content.removesuffix("\n").split("\n")
     numbered = "\n".join(f"{number}: {row}" for number, row in enumerate(rows, 1))
     footer = f"(End of file - total {len(rows)} lines)"

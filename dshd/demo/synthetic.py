@@ -14,6 +14,7 @@ from dshd.base import codec
 from dshd.base.clock import now_ms
 from dshd.base.codec import Json
 from dshd.base.tokens import estimate
+from dshd.platform.files import literal
 from dshd.sessions.catalog import CURRENT_LOG_NAME
 from dshd.sessions.events import NEWEST_VERSION, folder_name
 
@@ -34,8 +35,8 @@ class SyntheticLog:
         self._sessions = sessions
         self._flushed = 0
         self._cached_tokens = self._new_tokens = 0
-        project = folder_name(re.sub("/+", "-", cwd).strip("-"))
-        self.path = sessions / f"--{project}--" / folder_name(session_id) / CURRENT_LOG_NAME
+        project = folder_name(re.sub(r"[/\\:]+", "-", cwd).strip("-"))
+        self.path = literal(sessions) / f"--{project}--" / folder_name(session_id) / CURRENT_LOG_NAME
         self.path.parent.mkdir(parents=True)
         first = {"type": "session", "version": NEWEST_VERSION, "id": session_id, "createdAt": now_ms(), "cwd": cwd}
         self._write([first | header])

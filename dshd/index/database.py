@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -51,8 +51,7 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         """With no path, or a file that cannot be written, it is held in memory."""
         self._path = path
-        self._connection: sqlite3.Connection | None = None
-        self._inode = 0
+        self._in_memory: sqlite3.Connection | None = None
 
     def outdated(self, entries: Sequence[Entry]) -> list[Entry]:
         """One that could not be read is tried again, as a change of permissions does not show in its stamp."""
@@ -89,36 +88,32 @@ class Database:
         self._attempt(forget)
 
     def _attempt(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        """A cache that fails is thrown away; if a new one fails too, the disk will not do."""
-        for _ in range(2):
-            try:
-                with self._connect() as db:
-                    return job(db)
-            except (sqlite3.DatabaseError, msgspec.MsgspecError, ValueError, TypeError, OSError):
-                self._connection = None
-                with suppress(OSError):
-                    if self._path:
+        """A cache that fails is thrown away; if a new one fails too, the disk will not do.
+
+        The file is closed after each job, as Windows could not delete it otherwise.
+        """
+        if self._path and not self._in_memory:
+            for _ in range(2):
+                try:
+                    # To open it ourselves while SQLite has it would lose SQLite's locks, so only a missing one is.
+                    if not self._path.exists():
+                        os.close(open_private(self._path, os.O_RDWR))
+                    with closing(sqlite3.connect(self._path, BUSY_WAIT_S)) as db, _prepared(db):
+                        return job(db)
+                except (sqlite3.DatabaseError, msgspec.MsgspecError, ValueError, TypeError, OSError):
+                    with suppress(OSError):
                         self._path.unlink()
-        self._path = None
-        with self._connect() as db:
+        self._in_memory = self._in_memory or _prepared(sqlite3.connect(":memory:"))
+        with self._in_memory as db:
             return job(db)
 
-    def _connect(self) -> sqlite3.Connection:
-        if self._path:
-            # Opening it anew would make this process lose SQLite's locks on it, so only a missing one is.
-            if not self._path.exists():
-                os.close(open_private(self._path, os.O_RDWR))
-                self._connection = None
-            if (inode := self._path.stat().st_ino) != self._inode:
-                self._connection, self._inode = None, inode
-        if self._connection is None:
-            db = sqlite3.connect(self._path or ":memory:", BUSY_WAIT_S)
-            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;")
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) not in (0, VERSION):
-                raise ValueError("the index is another version's")
-            db.executescript("" if version else SCHEMA)
-            self._connection = db
-        return self._connection
+
+def _prepared(db: sqlite3.Connection) -> sqlite3.Connection:
+    db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;")
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) not in (0, VERSION):
+        raise ValueError("the index is another version's")
+    db.executescript("" if version else SCHEMA)
+    return db
 
 
 def _stamp(entry: Entry) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from dshd.base.tasks import Worker
 from dshd.index.messages import ListSessions, Progress, SessionList, SessionRow, ShowProgress
+from dshd.platform.spelling import plain
 from dshd.sessions.catalog import Catalog, Entry
 from dshd.sessions.family import Families
 
@@ -53,7 +54,7 @@ class Index:
                     break
             for entry, summary in zip(batch, summaries, strict=True):
                 if summary is None or isinstance(summary, str):
-                    skipped.append(summary or f"{entry.location}: could not be indexed")
+                    skipped.append(summary or f"{plain(entry.location)}: could not be indexed")
                 else:
                     rows.append(await self._row(entry, summary))
             waiting = waiting[len(batch) :]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from dshd import __version__
 from dshd.base.text import plural
 from dshd.install import profiles, versions
 from dshd.install.facts import Facts
+from dshd.platform.client import BARRED
 from dshd.sessions.catalog import STALE_LOGS
 
 HEARTBEAT_SLACK_S = 3
@@ -52,6 +53,8 @@ def _daemon(facts: Facts) -> Finding:
                 "daemon", False, f"version {facts.hello.version} runs, but {__version__} is installed", SETUP
             )
         return Finding("daemon", True, f"version {__version__} answers (pid {facts.hello.pid})")
+    if facts.pid and facts.is_barred:
+        return Finding("daemon", True, f"running (pid {facts.pid}), but {BARRED}", note=True)
     if facts.pid:
         return Finding("daemon", False, f"running (pid {facts.pid}) but hung: it does not answer", "run `dshd restart`")
     return Finding("daemon", False, "not running", "run `dshd start`")
@@ -61,7 +64,7 @@ def _permissions(facts: Facts) -> Finding:
     if not facts.exposed:
         return Finding("permissions", True, "the socket and dshd's folders are private")
     details, fixes = zip(*facts.exposed, strict=True)
-    return Finding("permissions", False, "; ".join(details), " && ".join(fixes))
+    return Finding("permissions", False, "; ".join(details), "; ".join(fixes))
 
 
 def _service(facts: Facts) -> Finding:
@@ -107,9 +110,9 @@ def _shim(facts: Facts) -> Finding:
     for profile in facts.profiles:
         if profile.error:
             problems[profile.name] = profile.error
-        elif profile.linked and not profile.listed:
-            problems[profile.name] = f"in profile {profile.name} it is linked but not in dsh.profile.bundles"
-        elif not profile.linked and (profile.listed or not profile.left_out):
+        elif profile.present and not profile.listed:
+            problems[profile.name] = f"in profile {profile.name} it is present but not in dsh.profile.bundles"
+        elif not profile.present and (profile.listed or not profile.left_out):
             problems[profile.name] = f"it is missing from profile {profile.name}"
     working = [profile.name for profile in facts.profiles if profile.has_shim]
     if problems or not working:
@@ -144,8 +147,8 @@ def _shim_version(facts: Facts) -> Finding:
         return Finding(
             "shim version", False, f"the shim is {facts.shim_version or 'missing'}, the daemon is {wanted}", SETUP
         )
-    if not facts.shim_is_current:
-        return Finding("shim version", False, f"the files in {facts.home.shim} are not the ones that dshd ships", SETUP)
+    if stale := facts.stale_shims:
+        return Finding("shim version", False, f"the files in {stale[0]} are not the ones that dshd ships", SETUP)
     for beat in facts.heartbeats:
         if beat.alive and (loaded := beat.report.get("shimVersion")) != wanted:
             return Finding(
@@ -167,7 +170,7 @@ def _heard(facts: Facts) -> Finding:
 
 
 def _clock(time: float) -> str:
-    return f"{datetime.fromtimestamp(time).astimezone():%Y-%m-%d %H:%M:%S}"
+    return f"{datetime.fromtimestamp(time, UTC).astimezone():%Y-%m-%d %H:%M:%S}"
 
 
 def _hooks(facts: Facts) -> Finding:

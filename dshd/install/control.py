@@ -4,8 +4,8 @@ from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.platform.client import ping
-from dshd.platform.locks import holder_of
-from dshd.platform.processes import end_process, python_command, spawn_detached
+from dshd.platform.locks import edit_lock, holder_of
+from dshd.platform.processes import end_process, spawn_detached
 
 START_TIMEOUT_S = 30.0
 
@@ -15,15 +15,15 @@ def running_pid(home: Home) -> int | None:
 
 
 def start_detached(home: Home) -> None:
-    """Returns once a daemon answers, be it ours or one that won the race."""
-    child = spawn_detached([*python_command(), "serve", "--home", str(home.root)], home.daemon_stderr)
-    wait_until(lambda: ping(home) or (child.poll() is not None and not running_pid(home)), START_TIMEOUT_S)
-    if not ping(home):
-        said = home.daemon_stderr.read_text("utf-8", errors="replace").strip()[-600:]
-        raise DshdError(f"the daemon did not start: {said or 'no answer'}", fix="run `dshd serve` to watch it try")
-    if running_pid(home) != child.pid:
-        child.kill()  # Left alone, the loser could take over after the user's next `stop`.
-        child.wait()
+    """Returns once a daemon answers. Starts take turns, as a spare daemon could take over after the next `stop`."""
+    with edit_lock(home.start_lock):
+        if ping(home):
+            return
+        child = spawn_detached(["serve", "--home", str(home.root)], home.daemon_stderr)
+        wait_until(lambda: ping(home) or (child.poll() is not None and not running_pid(home)), START_TIMEOUT_S)
+        if not ping(home):
+            said = home.daemon_stderr.read_text("utf-8", errors="replace").strip()[-600:]
+            raise DshdError(f"the daemon did not start: {said or 'no answer'}", fix="run `dshd serve` to watch it try")
 
 
 def stop_detached(home: Home) -> None:

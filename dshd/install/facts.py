@@ -1,7 +1,6 @@
 """What `doctor` looks at. This gathers; `checks.py` judges."""
 
 import re
-import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -17,8 +16,9 @@ from dshd.index.messages import SessionList
 from dshd.install import bundle, profiles, record, service
 from dshd.install.control import running_pid
 from dshd.install.messages import Status
+from dshd.platform.client import is_barred
 from dshd.platform.files import exposure
-from dshd.platform.processes import is_alive
+from dshd.platform.processes import find_program, is_alive
 from dshd.platform.transport import address_of
 from dshd.store import jsonl
 from dshd.store.originals import Originals
@@ -42,6 +42,7 @@ class Facts:
     hello: Hello | None
     status: Status
     pid: int | None
+    is_barred: bool
     exposed: list[tuple[str, str]]  # How others can reach a path, and the fix.
     installed_at: float | None
     record_error: DshdError | None
@@ -49,7 +50,7 @@ class Facts:
     dsh_versions: list[str]
     profiles: list[profiles.Profile]
     shim_version: str | None
-    shim_is_current: bool
+    stale_shims: list[Path]
     heartbeats: list[Heartbeat]
     faults: list[Json]
     listing: SessionList
@@ -71,6 +72,7 @@ def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList
         hello=hello,
         status=status,
         pid=running_pid(home),
+        is_barred=not hello and is_barred(home),
         exposed=_exposed(home),
         installed_at=installation.installed_ms / 1000 if installation else None,
         record_error=record_error,
@@ -78,7 +80,7 @@ def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList
         dsh_versions=_dsh_versions(heartbeats),
         profiles=profiles.survey(home, installation or record.Installation()),
         shim_version=_read_json(home.shim / "package.json").get("version"),
-        shim_is_current=bundle.is_current(home),
+        stale_shims=_stale_shims(home),
         heartbeats=heartbeats,
         faults=jsonl.last(home.shim_trace, 1000),
         listing=listing,
@@ -93,6 +95,11 @@ def _read_json(path: Path) -> Json:
         if isinstance(value := codec.loads(path.read_bytes()), dict):
             return value
     return {}
+
+
+def _stale_shims(home: Home) -> list[Path]:
+    in_profiles = filter(Path.exists, (profiles.shim_in(home, name) for name in profiles.existing(home)))
+    return [folder for folder in (home.shim, *in_profiles) if not bundle.is_current(folder)]
 
 
 def _exposed(home: Home) -> list[tuple[str, str]]:
@@ -111,9 +118,13 @@ def _dsh_versions(heartbeats: list[Heartbeat]) -> list[str]:
 def _version_on_path() -> str | None:
     """Asked of DSH itself where possible: one that is too new skips the shim, which then cannot report."""
     with suppress(OSError, subprocess.SubprocessError):
-        if dsh := shutil.which("dsh"):
+        if dsh := find_program("dsh"):
             said = subprocess.check_output(
-                [dsh, "--version"], text=True, timeout=VERSION_TIMEOUT_S, stdin=subprocess.DEVNULL
+                [dsh, "--version"],
+                encoding="utf-8",
+                errors="replace",
+                timeout=VERSION_TIMEOUT_S,
+                stdin=subprocess.DEVNULL,
             )
             return found[0] if (found := re.search(r"\d+\.\d+\.\d+\S*", said)) else None
     return None

@@ -11,9 +11,9 @@ from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.userfile import ContentError, parse_bytes
-from dshd.install import record
+from dshd.install import bundle, record
 from dshd.install.record import Installation, ManifestEdit
-from dshd.platform.files import make_private_dir, rewrite
+from dshd.platform.files import rewrite
 from dshd.store.lastgood import read_bytes
 
 BUNDLE = "dshd-shim"
@@ -33,7 +33,7 @@ def existing(home: Home) -> list[str]:
     return sorted(manifest.parent.name for manifest in home.profiles.glob(f"*/{MANIFEST}"))
 
 
-def link_of(home: Home, profile: str) -> Path:
+def shim_in(home: Home, profile: str) -> Path:
     return home.profiles / profile / "node_modules" / BUNDLE
 
 
@@ -45,14 +45,14 @@ def read_manifest(home: Home, profile: str) -> tuple[str, Json] | None:
 
 class Profile(NamedTuple):
     name: str
-    linked: bool
+    present: bool
     listed: bool
     error: str
     left_out: bool  # By the user's choice.
 
     @property
     def has_shim(self) -> bool:
-        return self.linked and self.listed
+        return self.present and self.listed
 
 
 def survey(home: Home, installation: Installation) -> list[Profile]:
@@ -65,7 +65,7 @@ def survey(home: Home, installation: Installation) -> list[Profile]:
             listed = (manifest := read_manifest(home, name)) is not None and BUNDLE in bundles_of(manifest[1])
         except DshdError as broken:
             error = broken.message
-        found.append(Profile(name, (link_of(home, name) / MANIFEST).exists(), listed, error, name in left_out))
+        found.append(Profile(name, (shim_in(home, name) / MANIFEST).exists(), listed, error, name in left_out))
     return found
 
 
@@ -105,10 +105,10 @@ def bundles_of(manifest: Json) -> list[str]:
 def plan(home: Home, profile: str) -> ManifestEdit:
     """The manifest with the shim in it. Nothing is written, so one bad profile can stop `setup` before any change."""
     before, manifest = read_manifest(home, profile) or (None, _stock_manifest(profile))
-    dependency = f"link:{home.shim}"
+    dependency = f"link:{home.shim.as_posix()}"
     if before and BUNDLE in bundles_of(manifest) and manifest.get("dependencies", {}).get(BUNDLE) == dependency:
         return ManifestEdit(before, before)
-    # Only `bundles` makes it load. The dependency is what the plugin manager lists, and stops pnpm removing the link.
+    # Only `bundles` makes it load. The dependency is what the plugin manager lists, and stops pnpm removing the shim.
     manifest.setdefault("dependencies", {})[BUNDLE] = dependency
     if BUNDLE not in bundles_of(manifest):
         bundles_of(manifest).append(BUNDLE)
@@ -132,20 +132,15 @@ def _render_like(model: str | None, manifest: Json) -> str:
 
 
 def install(home: Home, profile: str, edit: ManifestEdit) -> bool:
-    """Returns whether anything changed. The link comes first, as DSH complains of a bundle that it cannot find."""
-    folder, link = home.profiles / profile, link_of(home, profile)
-    linked = link.is_symlink() and link.readlink() == home.shim
-    if not linked:
-        make_private_dir(link.parent)
-        link.unlink(missing_ok=True)
-        link.symlink_to(home.shim)
+    """Returns whether anything changed. The shim comes first, as DSH complains of a bundle that it cannot find."""
+    folder, is_new = home.profiles / profile, bundle.make_available(home.shim, shim_in(home, profile))
     if edit.before is None:
         for name, content in STOCK_FILES.items():
             if not (folder / name).exists():
-                (folder / name).write_text(content, "utf-8")
+                (folder / name).write_bytes(content.encode())
     if edit.after != edit.before:
         rewrite(folder / MANIFEST, edit.after.encode())
-    return not linked or edit.after != edit.before
+    return is_new or edit.after != edit.before
 
 
 def remove(home: Home, profile: str, edit: ManifestEdit | None) -> bool:
@@ -158,10 +153,8 @@ def remove(home: Home, profile: str, edit: ManifestEdit | None) -> bool:
             bundles_of(manifest)[:] = [name for name in bundles_of(manifest) if name != BUNDLE]
             original = edit.before if edit and edit.after == text and BUNDLE not in (edit.before or BUNDLE) else None
             rewrite(home.profiles / profile / MANIFEST, (original or _render_like(text, manifest)).encode())
-    link = link_of(home, profile)
-    if link.is_symlink():
-        link.unlink()
+    if bundle.remove(place := shim_in(home, profile)):
         changed = True
         with suppress(OSError):
-            link.parent.rmdir()
+            place.parent.rmdir()
     return changed

@@ -9,19 +9,23 @@ from dshd.base.paths import Home
 from dshd.install import control, record
 from dshd.platform import services
 from dshd.platform.client import ping
-from dshd.platform.services import Manager
+from dshd.platform.manager import Manager, Supervisor
 
 BUSY_GRACE_S = 3
 
 
 def owner(home: Home) -> Manager | None:
     installation = record.load(home)
-    return services.KINDS[installation.service](home) if installation and installation.service else None
+    return services.named(home, installation.service) if installation else None
+
+
+def _supervisor(home: Home) -> Supervisor | None:
+    return manager if isinstance(manager := owner(home), Supervisor) else None
 
 
 def _allow_autostart(home: Home, allowed: bool) -> None:
     installation = record.load(home)
-    if installation and installation.autostart != (wanted := allowed and not installation.service):
+    if installation and installation.autostart != (wanted := allowed and not _supervisor(home)):
         installation.autostart = wanted
         record.save(home, installation)
 
@@ -33,7 +37,7 @@ def start(home: Home) -> bool:
         if wait_until(lambda: ping(home), BUSY_GRACE_S):
             return False
         raise DshdError(f"a daemon is running (pid {pid}) but does not answer", fix="run `dshd restart`")
-    if manager := owner(home):
+    if manager := _supervisor(home):
         manager.start()
         if not wait_until(lambda: ping(home), control.START_TIMEOUT_S):
             raise DshdError(
@@ -48,7 +52,7 @@ def stop(home: Home) -> int | None:
     """Returns the pid that was stopped."""
     _allow_autostart(home, False)
     pid = control.running_pid(home)
-    if (manager := owner(home)) and manager.is_available():
+    if (manager := _supervisor(home)) and manager.is_available():
         manager.stop()
     control.stop_detached(home)  # Someone may have run `dshd serve` by hand.
     return pid
@@ -63,7 +67,7 @@ def install(home: Home, *, login_service: bool) -> list[str]:
     installation = record.load(home) or record.Installation()
     installed = manager is not None and manager.install()
     if manager and installed:
-        changes.append(f"installed the {manager.kind} login service {manager.path}")
+        changes.append(f"installed the {manager.kind} login service {manager.place}")
     installation.service = manager.kind if manager else None
     record.save(home, installation)
 
@@ -78,7 +82,8 @@ def install(home: Home, *, login_service: bool) -> list[str]:
 def _runs_this_code(home: Home) -> bool:
     """An upgrade from a git checkout need not change the version, but it does rewrite the files."""
     hello = ping(home)
-    installed_ms = Path(dshd.__file__).stat().st_ctime * 1000
+    facts = Path(dshd.__file__).stat()
+    installed_ms = max(facts.st_ctime, facts.st_mtime) * 1000  # On Windows, a file that is replaced keeps the first.
     return hello is not None and hello.version == dshd.__version__ and hello.started_at >= installed_ms
 
 
@@ -87,7 +92,7 @@ def _remove_service(home: Home) -> list[str]:
     if manager is None:
         return []
     manager.remove()
-    return [f"removed the {manager.kind} login service {manager.path}"]
+    return [f"removed the {manager.kind} login service {manager.place}"]
 
 
 def remove(home: Home) -> list[str]:

@@ -1,5 +1,6 @@
 """Install the shim into a home's profiles, and remove it. Both return what they changed, in words."""
 
+import os
 import shutil
 
 from dshd.base.clock import now_ms
@@ -19,7 +20,7 @@ def install(home: Home, chosen: list[str] | None) -> list[str]:
     installation.left_out = sorted({*profiles.existing(home)} - {*names, *installation.profiles})
     record.save(home, installation)  # First, so that `uninstall` can undo a setup that fails halfway.
 
-    changes = [f"copied the shim to {home.shim}"] if bundle.install(home) else []
+    changes = [f"copied the shim to {home.shim}"] if bundle.copy_to(home.shim) else []
     if changed := [name for name, edit in edits.items() if profiles.install(home, name, edit)]:
         changes.append(f"added the shim to DSH's profiles: {', '.join(changed)}")
     if changes or not installation.installed_ms:
@@ -36,10 +37,10 @@ def remove(home: Home) -> list[str]:
             if profiles.remove(home, name, edits.get(name)):
                 changed.append(name)
         except BrokenFileError:
-            if profiles.link_of(home, name).is_symlink():
+            if os.path.lexists(profiles.shim_in(home, name)):
                 raise
     changes = [f"removed the shim from DSH's profiles: {', '.join(changed)}"] if changed else []
-    if bundle.remove(home):
+    if bundle.remove(home.shim):
         changes.append(f"deleted {home.shim}")
     home.installation.unlink(missing_ok=True)
     shutil.rmtree(home.heartbeats, ignore_errors=True)

@@ -12,6 +12,7 @@ from dshd.platform.transport import connect
 
 PING_TIMEOUT_S = 2.0
 REPLY_TIMEOUT_S = 600.0
+BARRED = "this shell may not connect to it, as in DSH's sandbox on Windows. Commands read the files instead"
 
 
 class UnreachableError(Exception):
@@ -54,6 +55,14 @@ class Client:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def is_barred(home: Home) -> bool:
+    try:
+        connect(home.socket, PING_TIMEOUT_S).close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
 
 
 def ping(home: Home) -> Hello | None:

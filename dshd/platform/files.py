@@ -1,47 +1,57 @@
 """Private folders, bounded reads and whole-or-nothing writes."""
 
 import os
-import shlex
 import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+if sys.platform == "win32":
+    from dshd.platform.windows import files as native
+else:
+    from dshd.platform.posix import files as native
+
+SHARING_VIOLATION = 32
+CAN_LINK: bool = native.CAN_LINK
+read_at = native.read_at
+try_lock = native.try_lock
+
+
+def literal(folder: Path) -> Path:
+    """An absolute folder, spelt so that a path inside may be of any length, and a name may be `con` or end in a dot."""
+    return native.literal(folder)
+
+
+def inode_of(facts: os.stat_result) -> int:
+    """In the 64 bits that JSON readers keep whole. ReFS has more."""
+    return facts.st_ino % 2**64
 
 
 def make_private_dir(path: Path) -> None:
     """Like `mkdir -p`, but the parents that it makes are private too."""
     if not path.is_dir():
-        make_private_dir(path.parent)
-        path.mkdir(mode=0o700, exist_ok=True)
+        if path.parent != path:  # A drive may be missing.
+            make_private_dir(path.parent)
+        native.make_private_folder(path)
 
 
 def open_private(path: Path, flags: int) -> int:
     try:
-        return os.open(path, flags | os.O_CREAT, 0o600)
+        return native.open_or_create(path, flags)
     except FileNotFoundError:
         make_private_dir(path.parent)
-        return os.open(path, flags | os.O_CREAT, 0o600)
+        return native.open_or_create(path, flags)
 
 
-def _open_without_links(path: Path, flags: int) -> int:
-    """Walk an absolute path a name at a time, so that a link swapped in after it was checked is refused."""
-    folder = os.open("/", os.O_RDONLY)
-    try:
-        for name in path.parts[1:-1]:
-            child = os.open(name, getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
-            os.close(folder)
-            folder = child
-        return os.open(path.name, flags | os.O_NOFOLLOW, dir_fd=folder)
-    finally:
-        os.close(folder)
-
-
-def open_regular(path: Path, *, resolved: bool = False) -> BinaryIO:
-    """For reading. A pipe or a device in a file's place must not hang the reader."""
-    descriptor = (_open_without_links if resolved else os.open)(path, os.O_RDONLY | os.O_NONBLOCK)
+def open_regular(path: Path, *, resolved: bool = False, buffering: int = 0) -> BinaryIO:
+    """For reading, and in nobody's way. A pipe or a device in a file's place must not hang the reader."""
+    descriptor = (native.open_without_links if resolved else native.open_to_read)(path)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
         raise OSError(0, "not a regular file", str(path))
-    return open(descriptor, "rb", buffering=0)
+    return open(descriptor, "rb", buffering=buffering)
 
 
 def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes:
@@ -51,26 +61,15 @@ def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes
         return file.read(size)
 
 
-def read_at(descriptor: int, offset: int, length: int) -> bytes:
-    return os.pread(descriptor, length, offset)
-
-
 def claim_folder(path: Path) -> None:
     """Make it private, with all that this process creates. The user may have made it, to hold config.toml."""
-    os.umask(0o077)
     make_private_dir(path)
-    if path.stat().st_mode & 0o077:
-        path.chmod(0o700)
+    native.keep_private(path)
 
 
 def exposure(path: Path) -> tuple[str, str] | None:
     """How other users can reach this path, if they can, and the command that ends that."""
-    facts = path.stat()
-    if facts.st_uid != os.geteuid():
-        return f"{path} belongs to another user", f"sudo chown $USER {shlex.quote(str(path))}"
-    if facts.st_mode & 0o077:
-        return f"{path} has mode {stat.S_IMODE(facts.st_mode):o}", f"chmod go-rwx {shlex.quote(str(path))}"
-    return None
+    return native.exposure(path)
 
 
 def write_atomic(path: Path, data: bytes, *, durable: bool = False, mode: int | None = None) -> None:
@@ -80,21 +79,27 @@ def write_atomic(path: Path, data: bytes, *, durable: bool = False, mode: int | 
         with open(open_private(scratch, os.O_WRONLY | os.O_TRUNC), "wb") as file:
             file.write(data)
             if mode is not None:
-                os.fchmod(file.fileno(), mode)
+                native.set_mode(file.fileno(), mode)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(scratch, path)
+        native.replace(scratch, path)
     except OSError as error:
         if scratch.exists():
             scratch.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
     if durable:
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        native.sync_folder(path.parent)
+
+
+@contextmanager
+def unless_held_open() -> Iterator[None]:
+    """Around a rename or a deletion that can wait. Windows refuses both while a viewer has the file open."""
+    try:
+        yield
+    except PermissionError as error:
+        if getattr(error, "winerror", None) != SHARING_VIOLATION:
+            raise
 
 
 def delete_scratch_of_others(folder: Path) -> None:

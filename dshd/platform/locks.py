@@ -1,6 +1,5 @@
 """Locks that the system frees when their holder dies."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
-from dshd.platform.files import make_private_dir, open_private
+from dshd.platform.files import make_private_dir, open_private, open_regular, try_lock
 
 EDIT_WAIT_S = 30
 DAEMON_WAIT_S = 0.3  # `holder_of` takes the lock for an instant.
@@ -30,7 +29,7 @@ def edit_lock(path: Path) -> Iterator[None]:
 def daemon_lock(path: Path) -> Iterator[bool]:
     """Yields whether we got it. With filelock, two commands that only look would take each other for a daemon."""
     with open(open_private(path, os.O_RDWR), "r+b", buffering=0) as lock:
-        if is_ours := wait_until(lambda: _try_lock(lock.fileno(), fcntl.LOCK_EX), DAEMON_WAIT_S):
+        if is_ours := wait_until(lambda: try_lock(lock.fileno(), exclusive=True), DAEMON_WAIT_S):
             lock.write(f"{os.getpid():<10}\n".encode())
         yield is_ours
 
@@ -38,15 +37,7 @@ def daemon_lock(path: Path) -> Iterator[bool]:
 def holder_of(path: Path) -> int | None:
     """The pid of the daemon that has the lock, even a hung one. A pid in an unlocked file is stale."""
     try:
-        with path.open("rb") as lock:
-            return None if _try_lock(lock.fileno(), fcntl.LOCK_SH) else int(lock.read())
+        with open_regular(path) as lock:
+            return None if try_lock(lock.fileno(), exclusive=False) else int(lock.read())
     except (OSError, ValueError):
         return None
-
-
-def _try_lock(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -3,13 +3,14 @@
 import asyncio
 import os
 import socket
+import sys
 from contextlib import suppress
 
 PINGS_PER_WATCHDOG_PERIOD = 3
 
 
 def notify(message: str) -> None:
-    if address := os.environ.get("NOTIFY_SOCKET"):
+    if sys.platform == "linux" and (address := os.environ.get("NOTIFY_SOCKET")):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
             manager.setblocking(False)
             manager.sendto(message.encode(), "\0" + address[1:] if address.startswith("@") else address)

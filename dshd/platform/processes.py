@@ -1,50 +1,51 @@
 """Start, find and end processes."""
 
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from dshd.base.clock import wait_until
 from dshd.platform.files import open_private
 
-STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+if sys.platform == "win32":
+    from dshd.platform.windows import processes as native
+else:
+    from dshd.platform.posix import processes as native
+
 STOP_TIMEOUT_S = 5.0
-NICENESS = 10
+
+find_program: Callable[[str], str | None] = native.find_program
+is_alive = native.is_alive
+lower_priority = native.lower_priority
+when_asked_to_stop = native.when_asked_to_stop
 
 
 def python_command(module: str = "dshd") -> list[str]:
     """`-P` keeps the working directory off the import path: it may be a workspace that the model writes to."""
-    return [sys.executable, "-P", "-m", module]
+    return [native.background_python(), "-P", "-m", module]
 
 
-def spawn_detached(command: list[str], output: Path) -> subprocess.Popen[bytes]:
+def spawn_detached(arguments: list[str], output: Path) -> subprocess.Popen[bytes]:
+    """dshd with these arguments."""
     with open(open_private(output, os.O_WRONLY | os.O_TRUNC | os.O_APPEND), "wb") as file:
         return subprocess.Popen(
-            command, cwd="/", stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True
+            [*python_command(), *arguments],
+            cwd=Path(sys.executable).anchor,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+            **native.detached(),
         )
 
 
 def end_process(pid: int, has_ended: Callable[[], bool]) -> bool:
     """Ask first, then insist."""
-    for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
-        with suppress(ProcessLookupError):
-            for number in numbers:
-                os.kill(pid, number)
-        if wait_until(has_ended, STOP_TIMEOUT_S):
-            return True
-    return False
 
+    def is_gone() -> bool:
+        return has_ended() and not native.holds_files(pid)
 
-def is_alive(pid: int) -> bool:
-    with suppress(OSError):
-        os.kill(pid, 0)
-        return True
-    return False
-
-
-def lower_priority() -> None:
-    os.nice(NICENESS)
+    if not (native.ask_to_stop(pid) and wait_until(is_gone, STOP_TIMEOUT_S)):
+        native.kill(pid)
+    return wait_until(is_gone, STOP_TIMEOUT_S)

@@ -12,6 +12,8 @@ from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
+from dshd.platform.files import inode_of, literal
+from dshd.platform.spelling import plain
 from dshd.sessions.events import ID_PREFIX, Header, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
 
@@ -48,19 +50,19 @@ def entry_in(folder: str | Path) -> Entry | None:
     """A migration leaves the old log beside the new one; the highest version is the session."""
     try:
         logs = [(int(found[1] or 0), name) for name in os.listdir(folder) if (found := LOG_NAME.fullmatch(name))]
-        return _entry_at(f"{folder}/{max(logs)[1]}") if logs else None
+        return _entry_at(f"{folder}{os.sep}{max(logs)[1]}") if logs else None
     except OSError:
         return None
 
 
 def _entry_at(location: str) -> Entry:
     facts = os.stat(location)
-    return Entry(facts.st_mtime_ns, location, facts.st_ino, facts.st_size)
+    return Entry(facts.st_mtime_ns, location, inode_of(facts), facts.st_size)
 
 
 class Catalog:
     def __init__(self, home: Home) -> None:
-        self.root = home.sessions
+        self.root = literal(home.sessions)
         self._database = home.session_database
         self._headers: LRUCache[tuple[str, int], Header] = LRUCache(MAX_HEADERS)
 
@@ -74,7 +76,7 @@ class Catalog:
         for parent in [project] if project else subfolders(self.root):
             for folder in subfolders(parent):
                 try:
-                    yield _entry_at(f"{folder}/{CURRENT_LOG_NAME}")  # Nearly always right, and saves a listing.
+                    yield _entry_at(f"{folder}{os.sep}{CURRENT_LOG_NAME}")  # Nearly always right, and saves a listing.
                 except OSError:
                     if entry := entry_in(folder):
                         yield entry
@@ -113,7 +115,7 @@ class Catalog:
         projects = subfolders(self.root)
         for spelling in dict.fromkeys((session_id, ID_PREFIX + bare_id(session_id), bare_id(session_id) or session_id)):
             name = folder_name(spelling)
-            if found := [entry for project in projects if (entry := entry_in(f"{project}/{name}"))]:
+            if found := [entry for project in projects if (entry := entry_in(f"{project}{os.sep}{name}"))]:
                 return max(found)
         return None
 
@@ -123,7 +125,7 @@ class Catalog:
             async for entry, header in self.readable():
                 if not header.is_subagent:
                     return entry
-            raise _unknown(f"there is no session under {self.root}", "start one in DSH, or pass --home")
+            raise _unknown(f"there is no session under {plain(self.root)}", "start one in DSH, or pass --home")
         if exact := self.find(name):
             return exact
         prefix = folder_name(bare_id(name) or name)
@@ -135,12 +137,14 @@ class Catalog:
             message = f"{name!r} is ambiguous: {len(matches)} sessions start with it, such as {some}"
             raise DshdError(message, fix="give more of the id", code="ambiguous-session")
         if not matches:
-            raise _unknown(f"unknown session {name!r}: no id under {self.root} starts with it", "see `dshd sessions`")
+            raise _unknown(
+                f"unknown session {name!r}: no id under {plain(self.root)} starts with it", "see `dshd sessions`"
+            )
         return matches[0]
 
 
 def _folder_of(entry: Entry) -> str:
-    return entry.location.rsplit("/", 2)[1]
+    return entry.location.rsplit(os.sep, 2)[1]
 
 
 def _unknown(message: str, fix: str) -> DshdError:

@@ -14,7 +14,8 @@ import zstandard
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
-from dshd.platform.files import open_regular, read_at
+from dshd.platform.files import inode_of, open_regular, read_at
+from dshd.platform.spelling import plain
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, message_of, parse_event, result_of, text_of
 from dshd.sessions.frames import MAX_FRAME_BYTES, FrameError, plain_frames, zstd_frames
@@ -46,7 +47,7 @@ _zstd = _Zstd()
 
 class UnreadableLogError(DshdError):
     def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"{path}: {cause}", code="unreadable-log")
+        super().__init__(f"{plain(path)}: {cause}", code="unreadable-log")
 
 
 class Fold(Protocol):
@@ -124,7 +125,7 @@ class Tail(Generic[F]):
                 self._start_over(log)
 
     def _start_over(self, log: LogFile) -> None:
-        self.cursor = Cursor(str(self.path), os.fstat(log.descriptor).st_ino)
+        self.cursor = Cursor(str(self.path), inode_of(os.fstat(log.descriptor)))
         self.fold = self._start(log.header(), self.cursor)
 
     def step(self) -> bool:
@@ -132,7 +133,7 @@ class Tail(Generic[F]):
         with open_log(self.path) as log:
             facts = os.fstat(log.descriptor)
             # DSH repairs a torn tail and rolls back a failed write in place, so inode and size prove nothing.
-            if facts.st_ino != self.cursor.inode or self._fingerprint(log) != self.cursor.fingerprint:
+            if inode_of(facts) != self.cursor.inode or self._fingerprint(log) != self.cursor.fingerprint:
                 self._start_over(log)
             cursor, before = self.cursor, self.cursor.offset
             if facts.st_size == before or cursor.blocked_as == (facts.st_size, facts.st_mtime_ns):

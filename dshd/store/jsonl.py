@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from dshd.base import codec
 from dshd.base.codec import Json
-from dshd.platform.files import open_private, read_at
+from dshd.platform.files import open_private, open_regular, read_at
 
 FOLLOW_POLL_S = 0.1
 
@@ -43,7 +43,7 @@ def parse(lines: Iterable[bytes]) -> Iterator[Json]:
 
 def read(*paths: Path) -> Iterator[Json]:
     for path in paths:
-        with suppress(FileNotFoundError), path.open("rb") as file:
+        with suppress(FileNotFoundError), open_regular(path, buffering=-1) as file:
             yield from parse(file)
 
 
@@ -87,7 +87,7 @@ class _Follower:
             self._file.close()
         self._file, self._partial = None, b""
         with suppress(FileNotFoundError):
-            self._file = self._path.open("rb")
+            self._file = open_regular(self._path)
             records += self._drain(self._file)
         return records
 

@@ -9,7 +9,7 @@ import msgspec
 
 from dshd.base import codec
 from dshd.base.paths import Home
-from dshd.platform.files import delete_scratch_of_others, write_atomic
+from dshd.platform.files import delete_scratch_of_others, literal, write_atomic
 from dshd.sessions.events import folder_name
 from dshd.store.receipts import Receipt, original_name
 
@@ -20,7 +20,7 @@ class Originals:
     def __init__(self, home: Home) -> None:
         self.outputs = home.outputs
         self.receipts = home.receipts
-        self.owners = home.owners
+        self.owners = literal(home.owners)
         self._used_bytes: int | None = None
         self._was_full = False
 

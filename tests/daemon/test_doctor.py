@@ -3,13 +3,13 @@
 import json
 import shutil
 import subprocess
-import sys
 
 import pytest
 
 from dshd.demo.samples import failing_test_run
 from tests.support.agent import Agent
 from tests.support.product import put_on_path
+from tests.support.system import linux_only, posix_only
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ def test_daemon_hung_or_down(dshd):
     assert dshd.problems() == {"daemon": "not running"}
 
 
+@posix_only
 def test_permissions_and_that_the_fix_works(dshd):
     dshd.home.own.chmod(0o755)
     dshd.home.socket.chmod(0o666)
@@ -38,7 +39,7 @@ def test_permissions_and_that_the_fix_works(dshd):
     assert dshd.problems() == {}
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="launchd comes first there")
+@linux_only
 def test_service_not_enabled(dshd, manager_calls):
     dshd.run("setup")
     subprocess.run(["systemctl", "--user", "disable", "dshd"], env=dshd.env, check=True)
@@ -80,7 +81,7 @@ def test_shim_unlisted_missing_or_of_another_version(dshd):
     package.write_text(json.dumps(json.loads(package.read_text()) | {"version": "0.0.1"}))
     problems = dshd.problems()
     assert (
-        "web it is linked but not in dsh.profile.bundles" in problems["shim"]
+        "web it is present but not in dsh.profile.bundles" in problems["shim"]
         and "missing from profile sdk" in problems["shim"]
     )
     assert "0.0.1" in problems["shim version"]

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import resource
 import shutil
 import subprocess
 import sys
@@ -23,8 +22,11 @@ from dshd.store import jsonl
 from tests.support.agent import Agent, original_of
 from tests.support.needs import program
 from tests.support.product import DSHD, read_lines, wait_for
+from tests.support.system import linux_only, posix_only
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's own limits")
+if sys.platform == "linux":
+    import resource
+
 SERVE_WITH_A_SMALL_LEDGER = """
 from dshd.cli.main import main
 from dshd.costs import files
@@ -231,6 +233,7 @@ def test_fifty_clients_at_once(daemon, new_log):
         worker.check_accounts()
 
 
+@posix_only
 def test_clients_that_never_read_stop_mid_line_or_send_garbage(worker, dshd):
     with ExitStack() as stack:
         deaf, halting, babbling, leaving = (stack.enter_context(dshd.connect()).socket for _ in range(4))

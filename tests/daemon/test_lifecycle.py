@@ -1,13 +1,12 @@
 import json
-import os
 import shutil
-import signal
 import stat
 
 import pytest
 
 from tests.support.logs import Log
 from tests.support.product import Dshd, wait_for
+from tests.support.system import freeze, posix_only
 
 
 def test_start_status_restart_stop(dshd):
@@ -20,6 +19,7 @@ def test_start_status_restart_stop(dshd):
     assert "not running" in dshd.run("stop").stdout
 
 
+@posix_only
 def test_sigterm_ends_it_cleanly_with_a_client_connected(dshd):
     with dshd.spawn("serve") as process:
         wait_for(dshd.home.socket.exists)
@@ -53,11 +53,12 @@ def test_a_daemon_that_is_only_busy_keeps_its_socket(daemon):
 
 
 def test_a_stopped_process_can_still_be_stopped(daemon):
-    os.kill(daemon.pid, signal.SIGSTOP)
+    freeze(daemon.pid)
     daemon.run("stop")
     assert daemon.pid is None
 
 
+@posix_only
 def test_what_dshd_creates_is_private(dshd, new_log):
     new_log().chat(2)
     dshd.home.own.mkdir(mode=0o755)
@@ -67,6 +68,7 @@ def test_what_dshd_creates_is_private(dshd, new_log):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 
+@posix_only
 def test_a_home_too_long_for_a_socket_gets_a_short_private_one(dshd, tmp_path):
     deep = Dshd(tmp_path / ("long" * 30), dshd.env)
     deep.run("start")

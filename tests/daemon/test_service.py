@@ -12,6 +12,7 @@ from dshd.install import service
 from dshd.platform import units
 from tests.support.needs import program
 from tests.support.product import Dshd, put_on_path
+from tests.support.system import linux_only, posix_only
 
 # What the manual allows a user unit without a user namespace. `systemd-analyze verify` does not check that.
 ALLOWED_KEYS = {
@@ -27,6 +28,7 @@ ALLOWED_KEYS = {
 }
 
 
+@linux_only
 @pytest.mark.parametrize(
     "name", ["plain", "with space 100% 中文", "a\"b'$HOME\\x", "line\nExecStartPost=/bin/false"], ids=range(4)
 )
@@ -50,6 +52,7 @@ def test_systemd_accepts_the_unit_and_reads_its_paths_as_they_are(tmp_path, name
     assert echoed.replace("$$", "$").replace("\\n", "\n") == str(python.parent)  # `$$` is undone only at the start.
 
 
+@linux_only
 @pytest.mark.parametrize("abstract", [False, True])
 def test_readiness_is_sent_once_the_socket_answers_and_the_watchdog_is_fed(dshd, tmp_path, monkeypatch, abstract):
     monkeypatch.chdir(tmp_path)
@@ -66,9 +69,9 @@ def test_readiness_is_sent_once_the_socket_answers_and_the_watchdog_is_fed(dshd,
                 daemon.terminate()
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="launchd comes first there")
+@linux_only
 def test_systemd_owns_the_daemon_from_setup_to_uninstall(dshd, manager_calls, tmp_path):
-    odd = Dshd(tmp_path / "my 100% home", dshd.env)
+    odd = Dshd(tmp_path / "my 100% home", dshd.env | {"XDG_CONFIG_HOME": str(tmp_path / "this shell's")})
     try:
         detached = odd.json("setup", "--no-service")["pid"]
         result = odd.json("setup")
@@ -89,6 +92,7 @@ def test_systemd_owns_the_daemon_from_setup_to_uninstall(dshd, manager_calls, tm
         odd.kill()
 
 
+@posix_only
 def test_launchd_owns_the_daemon_on_macos(dshd, manager_calls, tmp_path, monkeypatch):
     for name, value in dshd.env.items():
         monkeypatch.setenv(name, value)
@@ -111,6 +115,7 @@ def test_a_plist_keeps_odd_paths_as_text():
     assert plistlib.loads(units.launch_agent("local.dshd", command, Path("/e")))["ProgramArguments"] == command
 
 
+@posix_only
 def test_with_no_manager_the_daemon_starts_detached(dshd):
     for name in ("systemctl", "launchctl"):
         put_on_path(dshd, name, "echo 'Failed to connect to bus' >&2; exit 1")

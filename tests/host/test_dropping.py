@@ -1,15 +1,15 @@
 """Dropping under the real DSH, judged by what the mock model receives."""
 
+import asyncio
 import json
 import re
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
 
-from dshd.platform.transport import bound_socket
+from dshd.platform.transport import listening
 from tests.support.mock_model import call
 from tests.support.needs import real_tokens
 from tests.support.product import read_lines, wait_for
@@ -242,16 +242,11 @@ def test_dsh_never_suffers_and_the_prompt_cache_stays_warm_when_the_daemon_is_ki
 
 
 @pytest.mark.parametrize("wrong", ["garbage", "shape", "unpaired", "system prompt"])
-def test_dsh_never_suffers_from_a_wrong_daemon(host, wrong):
-    def serve(listener, reply):
-        while True:
-            try:
-                connection, _ = listener.accept()
-                with connection, connection.makefile("rb") as requests:
-                    for line in requests:
-                        connection.sendall(reply(json.loads(line)["id"]).encode() + b"\n")
-            except OSError:
-                return
+async def test_dsh_never_suffers_from_a_wrong_daemon(host, wrong):
+    async def serve(requests, replies):
+        async for line in requests:
+            reply = "<html>" if wrong == "garbage" else json.dumps({"id": json.loads(line)["id"], **body})
+            replies.write(reply.encode() + b"\n")
 
     with host.sdk() as dsh:
         host.mock.script(call("glob", pattern="*"))
@@ -261,12 +256,9 @@ def test_dsh_never_suffers_from_a_wrong_daemon(host, wrong):
     [victim] = [event["data"]["message"]["id"] for event in host.events(SESSION) if event["type"] == kind]
     answer = {"version": 1, "revision": "r", "drop": {victim: [1, 1, 1]}, "dryRun": {}, "restore": {}}
     body = {"ok": True, "answer": 7 if wrong == "shape" else answer}
-    with bound_socket(host.dshd.home.socket) as listener:
-        reply = (lambda _: "<html>") if wrong == "garbage" else (lambda number: json.dumps({"id": number, **body}))
-        threading.Thread(target=serve, args=(listener, reply), daemon=True).start()
+    async with listening(host.dshd.home.socket, lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader(), serve)):
         with host.sdk() as dsh:
-            dsh.resume_session(SESSION)
-            ask(host, dsh, 2)
+            await asyncio.to_thread(lambda: (dsh.resume_session(SESSION), ask(host, dsh, 2)))
     assert host.prompt.startswith(host.prompts()[-2]) and not host.dshd.home.audit.exists()
     assert {"garbled", "invalid-answer"} & {line["code"] for line in read_lines(host.dshd.home.shim_trace)}
 

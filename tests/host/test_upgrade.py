@@ -96,7 +96,7 @@ def test_the_new_shim_applies_a_plan_that_the_older_daemon_saved(bare_host, old)
         work_and_drop(host, dsh, old)
     sent = host.prompt
     old.run("stop")
-    bundle.install(host.dshd.home)
+    bundle.copy_to(host.dshd.home.shim)
     host.dshd.home.installation.unlink()
     with host.sdk() as dsh:
         dsh.resume_session("s")

@@ -16,8 +16,11 @@ verb, *rest = [word for word in sys.argv[1:] if word != "--user"]
 with (state / "calls").open("a") as calls:
     print(verb, *rest, file=calls)
 enabled, running = state / "enabled", state / "pid"
+units = Path.home() / ".config/systemd/user"  # Whatever the caller's XDG_CONFIG_HOME is.
 
-if verb == "enable":
+if verb == "show":
+    print(shlex.join([f"{units}.control", "/run/user/1000/systemd/user.control", str(units), "/etc/systemd/user"]))
+elif verb == "enable":
     enabled.touch()
 elif verb == "disable":
     enabled.unlink(missing_ok=True)
@@ -27,7 +30,7 @@ elif verb == "print":
     sys.exit(rest[0].count("/") == 2 and not running.exists())
 elif verb in ("start", "bootstrap"):
     if verb == "start":
-        unit = (Path.home() / ".config/systemd/user" / rest[0]).read_text()
+        unit = (units / rest[0]).read_text()
         command = shlex.split(unit.partition("\nExecStart=")[2].partition("\n")[0].replace("%%", "%"))
     else:
         command = plistlib.loads(Path(rest[1]).read_bytes())["ProgramArguments"]

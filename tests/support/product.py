@@ -2,19 +2,20 @@
 
 import json
 import os
-import signal
-import socket
 import subprocess
-import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from dshd.base.paths import Home
 from dshd.install.control import running_pid
+from dshd.platform.transport import connect
+from tests.support import system
 
-DSHD = Path(sys.executable).with_name("dshd")
+DSHD = system.script("dshd")
 WAIT_S = 30
+# On Windows, only what it prints: files are to be read rightly under the system's own code page.
+IN_UTF8 = {"PYTHONIOENCODING": "utf-8"} if system.WINDOWS else {"PYTHONUTF8": "1"}
 
 
 def wait_for(condition, what="the condition"):
@@ -40,9 +41,7 @@ def snapshot(folder):
 
 class Connection:
     def __init__(self, path):
-        self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.settimeout(WAIT_S)
-        self.socket.connect(os.path.realpath(path))
+        self.socket = connect(path, WAIT_S)
         self.replies = self.socket.makefile("rb")
 
     def send(self, data):
@@ -63,18 +62,17 @@ class Connection:
 class Dshd:
     def __init__(self, root, env):
         self.home = Home(root)
-        self.env = {**env, "DSH_HOME": str(root), "PYTHONUTF8": "1"}
+        self.env = {**env, "DSH_HOME": str(root), **IN_UTF8}
 
     def run(self, *args, status=0, **options):
-        done = subprocess.run(
-            [DSHD, *map(str, args)], env=self.env, capture_output=True, text=True, check=False, **options
-        )
+        options = {"capture_output": True, "encoding": "utf-8", **options}
+        done = subprocess.run([DSHD, *map(str, args)], env=self.env, check=False, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert status is None or done.returncode == status, (done.returncode, done.stdout, done.stderr)
         return done
 
     def spawn(self, *args, **options):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
         return subprocess.Popen([DSHD, *map(str, args)], env=self.env, **{**pipes, **options})
 
     def json(self, *args, status=0):
@@ -121,24 +119,23 @@ class Dshd:
                 self.home.installation.read_text().replace('"autostart": true', '"autostart": false')
             )
         if pid := self.pid:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+            system.kill(pid)
             wait_for(lambda: self.pid != pid, "the daemon to die")
 
     @contextmanager
     def hung(self):
-        pid = self.pid
-        os.kill(pid, signal.SIGSTOP)
+        system.freeze(pid := self.pid)
         try:
             yield
         finally:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGCONT)
+            system.freeze(pid, False)
 
 
 def put_on_path(dshd, name, script):
-    folder = Path(dshd.env["HOME"], "bin")
-    folder.mkdir(exist_ok=True)
-    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
-    (folder / name).chmod(0o755)
+    path = (
+        Path(dshd.env["USERPROFILE"], "bin", f"{name}.cmd") if system.WINDOWS else Path(dshd.env["HOME"], "bin", name)
+    )
+    (folder := path.parent).mkdir(exist_ok=True)
+    path.write_text(f"@{script}\n" if system.WINDOWS else f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
     dshd.env["PATH"] = f"{folder}{os.pathsep}{dshd.env['PATH']}"

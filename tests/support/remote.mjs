@@ -35,7 +35,7 @@ export function apply(ctx, { socket }) {
     },
   }
 
-  fs.rmSync(socket, { force: true })
+  if (process.platform !== 'win32') fs.rmSync(socket, { force: true })
   const server = net.createServer((connection) => {
     connection.once('data', async (line) => {
       const request = JSON.parse(line)

@@ -24,7 +24,7 @@ export class Autostart {
     const stayedUp = sinceLastTry > 2 * LONGEST_WAIT_MS
     this.#waitMs = stayedUp ? FIRST_WAIT_MS : Math.min(2 * this.#waitMs, LONGEST_WAIT_MS)
     this.#lastTry = performance.now()
-    const { file, args, options } = invocation(this.#home, ['serve'])
+    const { file, args, options } = invocation(this.#home, ['start'])
     spawn(file, args, { ...options, detached: true, stdio: 'ignore' }).on('error', () => {}).unref()
   }
 }

@@ -1,10 +1,12 @@
 // One connection to the daemon, made on demand. Every call ends by its deadline.
 import fs from 'node:fs'
 import net from 'node:net'
+import { readJson } from './home.js'
 
 // A daemon that has missed a deadline gets no questions until it speaks again, or this much time has passed.
 // Otherwise a hung one would cost every hook its whole deadline.
 const STALL_MS = 10_000
+const PIPE_NAME = /^\\\\\.\\pipe\\dshd-[0-9a-f]{32}$/
 const MAX_REPLY_CHARS = 256 * 1024 * 1024
 
 export class DaemonError extends Error {
@@ -14,6 +16,21 @@ export class DaemonError extends Error {
     this.code = code
     this.fix = fix
   }
+}
+
+/** Where the usual path is too long to bind, it is a link to a short one under /tmp, which others can write to. */
+function socketAt(path) {
+  const address = fs.lstatSync(path).isSymbolicLink() ? fs.readlinkSync(path) : path
+  if (fs.statSync(address).uid !== process.geteuid()) throw new Error('the socket belongs to another user')
+  return address
+}
+
+/** Once its daemon is dead, another user could take a pipe's name. Node's signal 0 only looks, and throws if so. */
+function pipeNamedIn(path) {
+  const { pipe, pid } = readJson(path) ?? {}
+  if (!PIPE_NAME.test(pipe) || !(pid > 0)) throw new Error('no pipe is named')
+  process.kill(pid, 0)
+  return pipe
 }
 
 export class Connection {
@@ -45,11 +62,9 @@ export class Connection {
   }
 
   #connect() {
-    let address = this.#path
+    let address
     try {
-      // Where the usual path is too long to bind, it is a link to a short one under /tmp, which others can write to.
-      if (fs.lstatSync(address).isSymbolicLink()) address = fs.readlinkSync(address)
-      if (fs.statSync(address).uid !== process.geteuid()) throw new Error('the socket belongs to another user')
+      address = process.platform === 'win32' ? pipeNamedIn(this.#path) : socketAt(this.#path)
     } catch (error) {
       throw new DaemonError('down', `dshd is not running (${error.code ?? error.message})`)
     }

@@ -41,7 +41,13 @@ export function writeJson(file, value) {
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
   const scratch = `${file}.${process.pid}.tmp`
   fs.writeFileSync(scratch, JSON.stringify(value), { mode: 0o600 })
-  fs.renameSync(scratch, file)
+  try {
+    fs.renameSync(scratch, file)
+  } catch {
+    // Windows lets no file take the place of one that is open.
+    fs.rmSync(scratch)
+    fs.writeFileSync(file, JSON.stringify(value), { mode: 0o600 })
+  }
 }
 
 /** One write to a file opened for appending, so that lines from several DSH processes never mix. */

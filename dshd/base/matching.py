@@ -7,6 +7,8 @@ from dshd.base.codec import Json
 from dshd.base.patterns import Pattern
 from dshd.base.userfile import ContentError
 
+PATHS = frozenset({"file_path", "path", "workdir"})
+
 
 def as_text(value: object) -> str:
     return "" if value is None else value if isinstance(value, str) else codec.dumps(value).decode()
@@ -33,7 +35,11 @@ class ArgumentTest:
         return cls(name, equals=as_text(wanted))
 
     def holds(self, arguments: Json) -> bool:
+        """A path also matches as it is written with forward slashes, so that one rule serves every system."""
         actual = as_text(arguments.get(self.name))
+        return self._fits(actual) or (self.name in PATHS and "\\" in actual and self._fits(actual.replace("\\", "/")))
+
+    def _fits(self, actual: str) -> bool:
         if self.pattern:
             return self.pattern.search(actual)
         return actual == self.equals if self.contains is None else self.contains in actual

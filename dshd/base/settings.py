@@ -1,6 +1,7 @@
 """config.toml: its keys, their defaults and their limits."""
 
 import difflib
+import os
 import re
 import tomllib
 from datetime import date
@@ -21,6 +22,7 @@ CHOICES = {"preset": PresetName, "sessions": PresetName, "logLevel": LogLevel, "
 
 # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
 NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "apply_patch", "str_replace_editor", "todo_write"})
+WINDOWS_PATH = re.compile(r'"[^"]*[\w:]\\[^"\\]')
 TOML_POSITION = re.compile(r"(.*) \(at line (\d+), column \d+\)")
 NAMED_KEY = re.compile(r"^in `(\w+)`|unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
 
@@ -67,7 +69,7 @@ class RouterSettings(MovedTable, frozen=True):
             except ContentError as error:
                 raise ValueError(f"in `exemptCommands`, {error}") from error
         for root in self.roots:
-            if not root.startswith(("/", "~")):
+            if not (root.startswith("~") or os.path.isabs(root)):
                 raise ValueError(f"in `roots`, {root!r} is not an absolute path")
 
 
@@ -119,7 +121,9 @@ def parse_settings(text: str) -> Settings:
         return msgspec.convert(tomllib.loads(text), Settings)
     except tomllib.TOMLDecodeError as error:
         if found := TOML_POSITION.fullmatch(str(error)):
-            raise ContentError(f"not valid TOML: {found[1]}", int(found[2])) from error
+            has_path = WINDOWS_PATH.search("".join(text.split("\n")[int(found[2]) - 1 :][:1]))
+            hint = "; put a path with backslashes in 'single quotes'" if has_path else ""
+            raise ContentError(f"not valid TOML: {found[1]}{hint}", int(found[2])) from error
         raise ContentError(f"not valid TOML: {error}", text.count("\n") + 1) from error
     except msgspec.ValidationError as error:
         named = NAMED_KEY.search(str(error))

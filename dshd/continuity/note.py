@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dshd.base import codec
 from dshd.continuity.work import Work
 from dshd.costs.account import LEDGER_LABEL
+from dshd.platform.spelling import last_names
 
 OPENING = "[Background from an earlier session"
 HEAD_CHARS = 72
@@ -96,7 +97,7 @@ def _files(paths: list[str]) -> Fitter:
         for count in range(len(paths), 0, -1):
             more = f" +{len(paths) - count}" if count < len(paths) else ""
             for depth in (None, 2, 1) if count <= 2 else (None, 2):
-                text = ", ".join("/".join(path.split("/")[-depth:]) if depth else path for path in paths[:count]) + more
+                text = ", ".join(last_names(path, depth) if depth else path for path in paths[:count]) + more
                 if width(text) <= room:
                     return text
         return ""

@@ -20,6 +20,7 @@ from dshd.continuity.messages import HandOver, Note, ShowHandOver, StepStart
 from dshd.continuity.work import Work, derive
 from dshd.costs.ledger import Ledger
 from dshd.costs.messages import ShowStats
+from dshd.platform.spelling import workspace_identity
 from dshd.scalpel.planner import Planner
 from dshd.sessions.catalog import Entry
 from dshd.sessions.events import Header
@@ -102,9 +103,9 @@ class Continuity:
 
     async def _neighbours(self, own: Session) -> AsyncIterator[tuple[Entry, Header]]:
         """The user's other sessions in this workspace, newest first. Two workspaces can share a project folder."""
-        found = 0
+        found, workspace = 0, workspace_identity(own.header.cwd)
         async for entry, header in self.sessions.catalog.readable(own.cursor.path.parent.parent):
-            if header.cwd == own.header.cwd and header.id != own.id and not header.is_subagent:
+            if workspace_identity(header.cwd) == workspace and header.id != own.id and not header.is_subagent:
                 yield entry, header
                 if (found := found + 1) == SESSIONS_SEARCHED:
                     return

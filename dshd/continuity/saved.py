@@ -10,6 +10,7 @@ from dshd.base import codec
 from dshd.base.paths import Home
 from dshd.continuity.work import Work
 from dshd.platform.files import write_atomic
+from dshd.platform.spelling import workspace_identity
 
 KEPT_SESSIONS = 3
 
@@ -38,7 +39,7 @@ Saved = TypeVar("Saved", LiveState, Handoff)
 
 
 def _path(home: Home, kind: type[Saved], cwd: str) -> Path:
-    return (home.workspaces if kind is LiveState else home.handoffs) / f"{codec.digest(cwd)}.json"
+    return (home.workspaces if kind is LiveState else home.handoffs) / f"{codec.digest(workspace_identity(cwd))}.json"
 
 
 def load(home: Home, kind: type[Saved], cwd: str) -> Saved | None:

@@ -1,6 +1,5 @@
 """Where a session's work stands, derived from its turns. No I/O: texts come through `read`."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterable
 from itertools import islice
@@ -11,7 +10,8 @@ from dshd.base.ranges import Ranges
 from dshd.base.text import clip
 from dshd.continuity.intent import classify
 from dshd.continuity.secrets import outline, redact
-from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND
+from dshd.platform.spelling import from_workspace, identity
+from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND, in_posix_terms
 from dshd.router.memory import OUTPUTS_FOLDER
 from dshd.sessions.turns import Message, Session, Turn
 
@@ -26,6 +26,7 @@ MIN_REQUEST_BYTES = 24  # "yes, do it" names no work. In bytes, so that a short 
 # Code and tables; then the marks around what is left.
 ASIDES = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
 MARKS = re.compile(r"^[ \t]*[-*>] |\*\*|`|\[(?=[^\]\n]{1,200}\]\()|\]\([^)\s]{1,500}\)", re.MULTILINE)
+SETTINGS = re.compile(r"""^(?:\$[\w:]+ *= *(?:'[^']*'|"[^"]*"|\$?\w+) *[;\n]\s*)+""")  # How a PowerShell script opens.
 HEADING = re.compile(r"^#{1,6} +(.*[^\s:：.。])[:：.。 ]*$", re.MULTILINE)
 LEAD_IN = re.compile(r"\A(?:\s*[^\n]{0,50}\bfollowing\b[^\n]{0,30}:[ \t]*\n)+(?=\s*\S)")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
@@ -76,8 +77,8 @@ def derive(session: Session, dropped: Ranges, read: Reader) -> Work | None:
         time_ms=turns[-1].messages[-1].time_ms,
         goal=goal,
         latest="" if latest == goal else latest,
-        changed=changed,
-        read=[path for path in viewed if path not in changed],
+        changed=list(changed.values()),
+        read=[path for file, path in viewed.items() if file not in changed],
         todos=[
             clip(redact(todo), TEXT_CHARS)
             for todo in next((t.todos for t in reversed(turns) if t.todos is not None), ())
@@ -101,17 +102,21 @@ def _request(prompts: list[Message], read: Reader) -> str:
     return fallback
 
 
-def _files(paths: Iterable[str], cwd: str | None) -> list[str]:
-    named = (posixpath.normpath(path).removeprefix(f"{cwd}/") for path in paths if path and OUTPUTS_FOLDER not in path)
-    return list(islice(dict.fromkeys(named), MAX_FILES))
+def _files(paths: Iterable[str], cwd: str | None) -> dict[str, str]:
+    """Each file once, however it was spelt, with its first spelling here."""
+    named: dict[str, str] = {}
+    for path in paths:
+        if path and len(named) < MAX_FILES and not OUTPUTS_FOLDER.search(path):
+            named.setdefault(identity(cwd, path), from_workspace(cwd, path))
+    return named
 
 
 def _failing(results: list[Message]) -> str:
     """The latest command that failed and has not passed since. A search that finds nothing has not failed."""
     passed = set()
     for result in islice((result for result in results if result.kind in SHELLS), COMMANDS_SEARCHED):
-        command = LEADING_CD.sub("", result.subject)
-        shape = outline(command)
+        shape = outline(LEADING_CD.sub("", SETTINGS.sub("", result.subject)))
+        command = LEADING_CD.sub("", in_posix_terms(result.kind, result.subject))
         if not result.status:
             passed.add(shape)
         elif shape not in passed and not (SEARCH_COMMAND.match(command) or VIEW_COMMAND.match(command)):

@@ -4,13 +4,14 @@ Shell commands are matched loosely on purpose: taking a log for a file view only
 opposite mistake would cut lines that the model is about to edit.
 """
 
-import posixpath
 import re
 from dataclasses import dataclass
 from typing import Literal
 
 from dshd.base import codec
+from dshd.platform.spelling import identity
 from dshd.sessions.turns import Call
+from dshd.shell.posix_form import posix_form
 
 SHELLS = frozenset({"bash", "pwsh"})
 VIEWERS = frozenset({"read", "str_replace_editor"})
@@ -41,10 +42,11 @@ LISTING_COMMAND = re.compile(rf"{COMMAND_START}(?:ls|tree|{GIT}ls-files)\b")
 QUOTED = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+\"""")
 QUIET_STEP = re.compile(r"\s*(?:(?:cd|echo|printf|pwd|wc|true)\b|git (?:status|fetch|log|branch)\b|#|$)")
 HELP_COMMAND = re.compile(rf"\s--help\b|{COMMAND_START}man\s")  # Asked for in order to be read whole.
-ONE_FILE_SLICE = re.compile(r"""(?:^|&& )sed -n ['"]?(\d+),(\d+)p['"]? ['"]?([^\s'"]+)['"]?$""")
-ONE_FILE_VIEW = re.compile(r"""(?:^|&& )(?:cat(?: -n)?|nl -ba) ['"]?([^\s'"]+)['"]?$""")
+PATH = r"""['"]?((?<=['"])[^'"]+|[^\s'"]+)['"]?"""
+ONE_FILE_SLICE = re.compile(rf"""(?:^|&& )sed -n ['"]?(\d+),(\d+)p['"]? {PATH}$""")
+ONE_FILE_VIEW = re.compile(rf"(?:^|&& )(?:cat(?: -n)?|nl -ba) {PATH}$")
 QUOTED_HEREDOC = re.compile(r"\$\(cat <<")  # The usual way to pass a commit message. It shows no file.
-LEADING_CD = re.compile(r"^cd ['\"]?([^\s'\"]+)['\"]? *(?:&&|;) *")
+LEADING_CD = re.compile(rf"^(?:cd|(?i:(?:Set|Push)-Location(?: -\w*Path)?)) {PATH} *(?:&&|;) *")
 
 Kind = Literal["view", "search", "verbatim", "other"]
 
@@ -61,6 +63,14 @@ def command_of(call: Call) -> str:
     return command if isinstance(command, str) else ""
 
 
+def judged_command(call: Call) -> str:
+    return in_posix_terms(call.tool, command_of(call))
+
+
+def in_posix_terms(tool: str, command: str) -> str:
+    return posix_form(command) if tool == "pwsh" else command
+
+
 def purpose_of(call: Call) -> Purpose:
     if call.tool in VIEWERS:
         return Purpose("view", any(call.arguments.get(name) for name in ("offset", "limit", "view_range")))
@@ -68,7 +78,7 @@ def purpose_of(call: Call) -> Purpose:
         return Purpose("search")
     if call.changes_files or VERBATIM_TOOLS.match(call.tool):
         return Purpose("verbatim")
-    command = QUOTED_HEREDOC.sub("", command_of(call))
+    command = QUOTED_HEREDOC.sub("", judged_command(call))
     is_slice = bool(SLICE_COMMAND.search(command)) or bool(call.arguments.get("offset"))
     if HELP_COMMAND.search(command):
         return Purpose("view")
@@ -87,25 +97,25 @@ def call_key(call: Call) -> str:
 
 
 def files_changed(call: Call, cwd: str | None) -> list[str]:
-    return [posixpath.normpath(posixpath.join(cwd or "/", path)) for path in call.changed_paths]
+    return [identity(cwd, path) for path in call.changed_paths]
 
 
 def file_of(call: Call, cwd: str | None) -> str | None:
-    """The one file that a call reads, as an absolute path."""
-    base, path = cwd or "/", call.arguments.get("file_path") or call.arguments.get("path")
-    if command := command_of(call):
+    """The one file that a call reads, in a form that is equal for all its spellings."""
+    folders, path = [], call.arguments.get("file_path") or call.arguments.get("path")
+    if command := judged_command(call):
         found = ONE_FILE_SLICE.search(command) or ONE_FILE_VIEW.search(command)
         moved = LEADING_CD.match(command)
-        base = posixpath.join(base, str(call.arguments.get("workdir") or ""), moved[1] if moved else "")
+        folders = [call.folder, moved[1] if moved else ""]
         path = found and found.groups()[-1]
     elif call.tool not in VIEWERS:
         return None
-    return posixpath.normpath(posixpath.join(base, path)) if isinstance(path, str) else None
+    return identity(cwd, *folders, path) if isinstance(path, str) else None
 
 
 def lines_asked(call: Call) -> tuple[int, int] | None:
     """The range of a file that a call asks for, if it names both ends."""
-    if found := ONE_FILE_SLICE.search(command_of(call)):
+    if found := ONE_FILE_SLICE.search(judged_command(call)):
         return int(found[1][:15]), int(found[2][:15])
     first, count = call.arguments.get("offset") or 1, call.arguments.get("limit")
     return (first, first + count - 1) if isinstance(first, int) and isinstance(count, int) else None

@@ -69,16 +69,19 @@ class Draft:
     def clip_line(self, at: int, windows: Iterable[tuple[int, int]], what: str = "characters") -> None:
         self.shown[at] = clipped(self.lines.raw[at], windows, what)
 
-    def render(self) -> tuple[list[str], dict[int, int]]:
-        """The short form's lines, and for each run's start the line on which its pointer stands."""
-        starts = {run.start for run in self.runs}
+    def render(self, original: str) -> tuple[list[str], dict[int, int]]:
+        """The short form's lines, and for each run's start the line on which its pointer stands.
+
+        A line that stays as it was keeps the ending that it has in the original.
+        """
+        starts, as_given = {run.start for run in self.runs}, original.split("\n")
         rendered: list[str] = []
         positions = {}
         for at, line in enumerate(self.shown):
             if line is not None:
                 if at in starts:
                     positions[at] = len(rendered)
-                rendered += line.split("\n")
+                rendered += [as_given[at]] if line == self.lines.raw[at] else line.split("\n")
         return rendered, positions
 
 

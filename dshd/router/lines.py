@@ -36,8 +36,13 @@ class Lines:
         return len(self.raw)
 
 
+def rows(text: str) -> list[str]:
+    """Without their endings, so that a text is judged alike with LF and with CRLF."""
+    return [line.rstrip("\r") for line in text.split("\n")] if "\r" in text else text.split("\n")
+
+
 def split(text: str, *, is_read: bool) -> Lines:
-    raw = text.split("\n")
+    raw = rows(text)
     if is_read:
         return _split_read(raw)
     found = list(map(SHELL_NUMBER.match, raw))
@@ -69,5 +74,5 @@ def _split_read(raw: list[str]) -> Lines:
 
 
 def of_file(content: str) -> Lines:
-    raw = content.split("\n")
+    raw = rows(content)
     return Lines(raw, raw, list(range(1, len(raw) + 1)))

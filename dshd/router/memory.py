@@ -1,5 +1,6 @@
 """What the router knows about one session. All of it comes from the log, so it holds only what really happened."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from dshd.store.receipts import Receipt, original_name, receipt_key
 
 MIN_SOURCE_CHARS = 200
 MAX_PROPOSALS_PER_CALL = 4  # The shim needs one. More is someone trying to fill the store.
-OUTPUTS_FOLDER = "dshd/outputs"
+OUTPUTS_FOLDER = re.compile(r"dshd[\\/]+outputs", re.IGNORECASE)
 REUSED_MARK = f"{MARK}: not run again"
 SPILLED_MARK = " bytes. Full formatted result stored at: "
 
@@ -143,7 +144,7 @@ class ToolMemory(Reader):
 
 
 def _opens_original(call: Call) -> bool:
-    return any(isinstance(value, str) and OUTPUTS_FOLDER in value for value in call.arguments.values())
+    return any(isinstance(value, str) and OUTPUTS_FOLDER.search(value) for value in call.arguments.values())
 
 
 def _mostly_within(asked: tuple[int, int], folded: Ranges) -> bool:

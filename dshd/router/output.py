@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from dshd.router import lines
-from dshd.router.calls import Purpose, command_of, purpose_of
+from dshd.router.calls import Purpose, judged_command, purpose_of
 from dshd.router.outline import Record, outline, table_rows
 from dshd.router.signals import is_source, without_colour
 from dshd.sessions.turns import Call
@@ -20,9 +20,9 @@ LABEL = re.compile(
 class Output:
     def __init__(self, call: Call, text: str) -> None:
         self.call = call
-        self.text = text
-        self.command = command_of(call)
+        self.command = judged_command(call)
         self.lines = lines.split(text, is_read=call.tool == "read")
+        self.text = "\n".join(self.lines.raw) if "\r" in text else text  # With LF, however it came.
 
     @cached_property
     def purpose(self) -> Purpose:
@@ -39,8 +39,8 @@ class Output:
 
     @cached_property
     def plain(self) -> list[str]:
-        """The lines without colour or a closing carriage return."""
-        return [without_colour(line).removesuffix("\r") for line in self.lines.raw]
+        """The lines without colour."""
+        return [without_colour(line).removesuffix("\r") for line in self.lines.raw]  # A colour may end after the CR.
 
     @cached_property
     def unlabelled(self) -> list[str]:

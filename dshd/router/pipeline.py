@@ -14,7 +14,7 @@ from dshd.router.draft import Draft
 from dshd.router.fold.cache import Source
 from dshd.router.fold.pointers import anchor
 from dshd.router.fold.runs import fold_repeats, fold_seen
-from dshd.router.lines import HOST_LINE, MARK, note_position
+from dshd.router.lines import HOST_LINE, MARK, note_position, rows
 from dshd.router.memory import ToolMemory
 from dshd.router.noise import remove_noise
 from dshd.router.output import Output
@@ -144,7 +144,7 @@ class _Job:
 
     def fit_inline_limit(self, uncompacted: Draft) -> None:
         """DSH would cut what is still too long, and blindly."""
-        shown = "\n".join(self.draft.render()[0])
+        shown = "\n".join(self.draft.render(self.text)[0])
         if self.preset.removes_noise and self.output.may_be_cut and _would_spill(shown + self._note()):
             self.draft = uncompacted
             before = self.draft.chars
@@ -159,7 +159,7 @@ class _Job:
     def from_graph(self, hit: GraphHit) -> Proposal | None:
         note = f'{MARK}: the user\'s rule "{hit.node}" replaced this result with the extract below. {self._where()}]'
         opening = note_position(self.text)
-        markers = [line for line in self.text[opening:].split("\n") if HOST_LINE.match(line)]
+        markers = [line for line in self.output.text[opening:].split("\n") if HOST_LINE.match(line)]
         short_form = self.text[:opening] + "\n".join([note, hit.text, *markers])
         saved = self._saving(short_form, MIN_SAVED_BY_RULE)
         receipt = Receipt(session_id=self.arrival.header.id, original=self._name(), saved={"edg": saved}, node=hit.node)
@@ -167,10 +167,10 @@ class _Job:
 
     def from_draft(self) -> Proposal | TooSmall | None:
         draft = self.draft
-        removed_chars = len(self.text) + 1 - draft.chars
+        removed_chars = len(self.output.text) + 1 - draft.chars
         if removed_chars <= 0:
             return None
-        rendered, positions = draft.render()
+        rendered, positions = draft.render(self.text)
         noted_at = self.text.count("\n", 0, note_position(self.text))
         short_form = "\n".join([*rendered[:noted_at], self._note(), *rendered[noted_at:]])
         saved = self._saving(short_form, MIN_SAVED_TOKENS) if len(short_form) < len(self.text) else 0
@@ -205,9 +205,10 @@ class _Job:
         """0 unless it is worth a second look by the model, and DSH will leave the short form whole."""
         if self.call.tool != "read" and _would_spill(short_form):
             return 0
-        baseline = baseline_tokens(self.call.tool, self.text)
-        saved = baseline - estimate(short_form)
-        return saved if saved >= at_least else 0
+        saved = with_lf = baseline_tokens(self.call.tool, self.text) - estimate(short_form)
+        if self.text != self.output.text:
+            with_lf = baseline_tokens(self.call.tool, self.output.text) - estimate("\n".join(rows(short_form)))
+        return max(0, saved) if with_lf >= at_least else 0
 
     def _name(self) -> str:
         return original_name(self.text)

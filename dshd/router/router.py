@@ -4,13 +4,13 @@ import asyncio
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
-from pathlib import PurePosixPath
 
 from dshd.base.patterns import Pattern
 from dshd.base.settings import RouterSettings
 from dshd.base.tasks import OnFailure
-from dshd.router import pipeline
-from dshd.router.calls import command_of, purpose_of
+from dshd.platform.spelling import identity, is_windows
+from dshd.router import lines, pipeline
+from dshd.router.calls import command_of, file_of, judged_command, purpose_of
 from dshd.router.graph.actions import TIME_LIMIT_S, Situation, first_hit
 from dshd.router.graph.nodes import Graph
 from dshd.router.pipeline import Arrival, GraphHit, Proposal, TooSmall
@@ -64,7 +64,7 @@ class Router:
         if not nodes or purpose_of(call).is_slice:
             return None
         exit_code = None if isinstance(command_status(arrival.text), str) else arrival.exit_code
-        here = Situation(call, arrival.text, exit_code, arrival.header.cwd, self.settings.roots)
+        here = Situation(call, "\n".join(lines.rows(arrival.text)), exit_code, arrival.header.cwd, self.settings.roots)
         try:
             # In a thread, as a file on a slow mount must not hold up other sessions.
             async with asyncio.timeout(TIME_LIMIT_S):
@@ -96,9 +96,9 @@ def is_exempt(call: Call, cwd: str | None, settings: RouterSettings) -> bool:
         return True
     if not settings.exempt_paths:
         return False
-    named = [call.arguments.get("file_path"), call.arguments.get("path"), *command.split()]
-    paths = [PurePosixPath(cwd or "/", name.strip("'\";")) for name in named if isinstance(name, str)]
+    named = [call.arguments.get("file_path"), call.arguments.get("path"), *judged_command(call).split()]
+    paths = [identity(cwd, name.strip("'\";")) for name in named if isinstance(name, str)]
+    rules = [rule.lower().replace("\\", "/") if is_windows(cwd) else rule for rule in settings.exempt_paths]
     # A pattern may name the whole path, or any ending of it.
-    return any(
-        fnmatchcase(str(path), glob) for path in paths for rule in settings.exempt_paths for glob in (rule, f"*/{rule}")
-    )
+    globs = [glob for rule in rules for glob in (rule, f"*/{rule}")]
+    return any(fnmatchcase(path, glob) for path in filter(None, (*paths, file_of(call, cwd))) for glob in globs)

@@ -30,6 +30,10 @@ ERROR = Signal(
     r"|(?:Error|Exception|[Aa]ssertion\w{0,12})(?::|\b \[)|[(\[]fail(?:ed)?[)\]]"
     r'|\berror\b(?!": ?(?:null|false|""))[^\n:]{0,16}:'
     r"|Segmentation fault|错误[:：]|异常[:：]|失败"
+    # PowerShell starts with the name of the cmdlet, or of the kind of error, and need not use any of those words.
+    r"|^(?:Add|Convert\w*|Copy|Expand|Export|Get|Import|Invoke|Join|Move|New|Out|Remove|Rename|Resolve|Select|Set"
+    r"|Start|Stop|Test|Write)-(?!Cookie)[A-Z]\w+ ?: |^(?:Invalid(?:Argument|Operation)|OperationStopped): "
+    r"|^Line \|$|^\S+ ?: (?:The term '.+' is not recognized|无法将)|^ +\+ (?:CategoryInfo|FullyQualifiedErrorId) +: "
 )
 
 # The same, or a JSON field that says so.

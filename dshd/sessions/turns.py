@@ -28,6 +28,7 @@ from dshd.sessions.events import (
     text_of,
 )
 from dshd.sessions.lineage import Ancestor, Lineage
+from dshd.shell.writes import files_written
 
 PROMPT_CHARS = 200
 SUBJECT_CHARS = 300
@@ -127,6 +128,11 @@ class Call:
             if isinstance(value := self.arguments.get(name), str):
                 return value[:SUBJECT_CHARS]
         return ", ".join(self.changed_paths)[:SUBJECT_CHARS]
+
+    @property
+    def folder(self) -> str:
+        """Where a command runs, if not in the workspace itself."""
+        return str(self.arguments.get("workdir") or "")
 
     @property
     def changes_files(self) -> bool:
@@ -319,6 +325,8 @@ class Session:
         if call is None:
             return None
         message.subject, message.status, message.changed = call.subject, command_status(text), call.changed_paths
+        if call.tool == "pwsh":
+            message.changed = files_written(str(call.arguments.get("command", "")), call.folder, text)
         if call.tool == "todo_write" and not message.failed:
             self.last_turn.todos = open_todos(call.arguments)
         return Result(message, call, text)

@@ -21,6 +21,7 @@ LAYERS = [
     "index",
     "store",
     "sessions",
+    "shell",
     "platform",
     "base",
 ]

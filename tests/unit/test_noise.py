@@ -64,6 +64,17 @@ NOISE = {
     ),
     "slow heartbeat": ("./run", "{time} INFO heartbeat id={hex} took {ms}ms", "10:08:20 INFO heartbeat id=0123456789ab took 9000ms", "status lines"),
     "level": ("./run", '{{"time":"2026-03-01T{time}Z","level":"info","msg":"tick"}}', '{"time":"2026-03-01T10:08:20Z","level":"warn","msg":"tick"}', "repeated lines"),
+    "dotnet build": ("dotnet build", "  Restored C:\\src\\{name}.csproj (in {ms} ms).\n  {name} -> C:\\src\\bin\\{name}.dll", "  Shop -> C:\\src\\bin\\Shop.exe", "built projects"),
+    "dotnet in Chinese": ("dotnet restore", "  已还原 C:\\src\\{name}.csproj (用时 {ms} 毫秒)。", "A.cs(1,2): warning CS0168: 声明了变量", "restore steps"),
+    "msbuild": (
+        "msbuild Shop.sln",
+        '  {n}>CopyFilesToOutputDirectory:\n    Copying file from "obj\\{name}.dll" to "bin\\{name}.dll".\n  {n}>Done Building Project "C:\\{name}.csproj" (default targets).',
+        '  7>Done Building Project "C:\\late.csproj" (default targets) -- FAILED.',
+        "build steps",
+    ),
+    "cl": ("cmake --build .", "  C:\\VS\\CL.exe /c /W3 /errorReport:queue {name}.cpp\n  {name}.cpp", "late.cpp(3,1): warning C4244: conversion [C:\\a.vcxproj]", "compiler commands"),
+    "winget": ("winget install x", "   - \n   \\ \n  ██████▒▒▒▒▒▒▒▒  {n}.0 MB /  200 MB", "Installer hash does not match.", "progress lines"),
+    "winget, garbled": ("winget.exe upgrade --all", "  鈻堚枅鈻堚枅鈻堚枅鈻掆枓鈻掆枓鈻掆枓  {percent}%", "(2/3) Found Git [Git.Git] Version 2.50", "progress lines"),
     "chinese": ("./等", "{time} 正在等待数据库（第 {n} 次）", "10:08:20 数据库已就绪", "status lines"),
 }  # fmt: skip
 
@@ -126,6 +137,7 @@ DATA = {
     "searched for": ("grep -h PASSED test.log", around("test_{name} PASSED", "")),
     "filtered for": ("pytest -v | grep PASSED", around("test_{name} PASSED", "")),
     "manifest": ("jq . package.json", json_list(80)),
+    "asked for detail": ("dotnet build -v:d", around('    Touching "C:\\obj\\{name}.csproj.Up2Date".', "")),
     "asked for base64": ("base64 logo.png", base64.encodebytes(random.Random(0).randbytes(9000)).decode()),
 }
 

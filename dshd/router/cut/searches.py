@@ -13,7 +13,10 @@ from dshd.router.signals import ERROR
 from dshd.router.sought import windows_on_matches
 
 # What a compiler or a log says, as opposed to source code that mentions an error.
-DIAGNOSTIC = re.compile(r":\d+:\d+: |:\d+: ?(?:fatal )?error\b(?:\[|:| [A-Z]+\d)|\s(?:ERROR|FATAL|FAILED)\s")
+DIAGNOSTIC = re.compile(
+    r":\d+:\d+: |:\d+: ?(?:fatal )?error\b(?:\[|:| [A-Z]+\d)|\s(?:ERROR|FATAL|FAILED)\s"
+    r"|\(\d+(?:,\d+)*\): (?:fatal )?error "
+)
 MIN_PER_FOLDER = 5
 OVERHEAD_PER_MATCH = 8
 

@@ -6,6 +6,7 @@ A pointer uses only what the model has: a tool, a path or command, line numbers,
 import re
 
 from dshd.base.text import clip
+from dshd.platform.spelling import last_names
 from dshd.router.calls import LEADING_CD, SHELLS
 from dshd.router.fold.cache import Source
 from dshd.router.lines import Lines
@@ -37,8 +38,8 @@ def numbered_span(lines: Lines, start: int, count: int) -> str | None:
 
 def _nearby(path: str, beside: str) -> str:
     """A file in the same folder needs only its name."""
-    folder, _, name = path.rpartition("/")
-    return clip(name if folder == beside.rpartition("/")[0] else path, SUBJECT_CHARS)
+    name = last_names(path, 1)
+    return clip(name if path.removesuffix(name) == beside.removesuffix(last_names(beside, 1)) else path, SUBJECT_CHARS)
 
 
 def describe(source: Source, own: Source, which: str) -> str:

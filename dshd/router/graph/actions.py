@@ -114,11 +114,11 @@ def _run(action: AnyAction, here: Situation) -> str:
     content = read_regular(path, MAX_FILE_BYTES, resolved=True).decode("utf-8-sig")
     if isinstance(action, nodes.ReadJson):
         return as_text({"file": path.name, **_sample(codec.loads(content), action)})
-    rows = list(enumerate(content.removesuffix("\n").split("\n"), 1))
+    rows = list(enumerate(lines.rows(content.removesuffix("\n")), 1))
     if isinstance(action, nodes.ReadFileSlice):
         return _listing(f"{path.name} has {plural(len(rows), 'line')}", rows[action.skip :][: action.lines])
     pattern = Pattern.compile(action.pattern, action.flags)
-    hits = [row for row in rows if pattern.search(row[1].removesuffix("\r"), here.time_left_s)]
+    hits = [row for row in rows if pattern.search(row[1], here.time_left_s)]
     title = f"{path.name} has {plural(len(rows), 'line')}, of which {len(hits):,} match /{action.pattern}/"
     return _listing(title, hits[: action.max_lines])
 

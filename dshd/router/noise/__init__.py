@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from dshd.router.draft import Draft
-from dshd.router.noise import bars, encoded, minified, passing_tests, redraws, repeats, steps, vendored
+from dshd.router.noise import bars, encoded, minified, msbuild, passing_tests, redraws, repeats, steps, vendored, winget
 from dshd.router.noise.found import Noise
 from dshd.router.output import Output
 from dshd.router.rewrite.paths import file_of_match
@@ -27,6 +27,8 @@ class Recogniser(NamedTuple):
 RECOGNISERS = (
     Recogniser(passing_tests.find, among_tests=True),
     Recogniser(redraws.find),
+    Recogniser(msbuild.find),
+    Recogniser(winget.find),
     Recogniser(steps.find),
     Recogniser(bars.find),
     Recogniser(repeats.find, before_tests=False),

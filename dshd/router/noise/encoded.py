@@ -8,7 +8,7 @@ from dshd.router.output import Output
 
 LONG_RUN = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{3000,}")  # Longer than a key or token that might be copied.
 WRAPPED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{12})?")
-ASKED_FOR = re.compile(r"\b(?:base64|b64encode|xxd|openssl|gpg|ssh-keygen)\b")
+ASKED_FOR = re.compile(r"\b(?:base64|b64encode|xxd|openssl|gpg|ssh-keygen|tobase64string|certutil)\b")
 MIN_WRAPPED_LINES = 60  # A certificate or a key is shorter.
 KEPT_CHARS = 40
 

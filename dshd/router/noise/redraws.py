@@ -17,7 +17,7 @@ FRAME_CHARS = 400
 
 
 def find(output: Output, lines: list[int]) -> Iterator[Noise]:
-    if not REDRAW.search(output.text.replace("\r\n", "")):
+    if not REDRAW.search(output.text):
         return
     for at in lines:
         line = output.lines.raw[at]

@@ -14,7 +14,7 @@ FOLDER = re.compile(
     r"|\.next|\.nuxt|\.turbo|\.(?:mypy|pytest|ruff)_cache|htmlcov|Pods)/|^(?:\./)?(build|target|coverage)/"
 )
 EVERYWHERE = re.compile(r"--no-ignore|\brg\b.* -u|\bfd\b.* -[IHu]")
-BARE_PATH = re.compile(r"[^\s:]+")
+BARE_PATH = re.compile(r"(?:[A-Za-z]:(?=\\))?[^\s:]+")
 
 
 def find(output: Output, lines: list[int]) -> Iterator[Noise]:
@@ -27,7 +27,7 @@ def find(output: Output, lines: list[int]) -> Iterator[Noise]:
         is_heading = bool(BARE_PATH.fullmatch(text) and HEADED_MATCH.match("".join(output.plain[at + 1 : at + 2])))
         heading = text if is_heading else heading if HEADED_MATCH.match(text) else ""
         path = heading or file_of_match(text) or (text if BARE_PATH.fullmatch(text) and "." in text else "")
-        folders = [found[1] or found[2] for found in FOLDER.finditer(path)]
+        folders = [found[1] or found[2] for found in FOLDER.finditer(path.replace("\\", "/"))]
         if folders and not any(folder in asked for folder in folders):
             hits.append(Noise(at, None if is_heading else f"match in {folders[0]}/", is_match=True))
         else:

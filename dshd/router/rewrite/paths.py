@@ -7,12 +7,13 @@ from dshd.router.draft import Draft
 
 # `path:12:`, perhaps after a revision as in `git grep`; or `folder/name.ext:` with no number.
 MATCH_LINE = re.compile(
-    r"((?:[^\s:]{1,200}:(?!\d+:))??(?=[^\s:]{0,300}[./])[^\s:]{1,300}):(?=\d+:)|((?=[^\s:]{0,300}/)[^\s:]{1,300}\.\w{1,8}):"
+    r"((?:[^\s:]{1,200}:(?!\d+:))??(?=[^\s:]{0,300}[./])[^\s:]{1,300}):(?=\d+:)"
+    r"|((?:[A-Za-z]:(?=[\\/]))?(?=[^\s:]{0,300}[\\/])[^\s:]{1,300}\.\w{1,8}):"
 )
-CONTEXT_LINE = re.compile(r"([^\s:]{1,300}?\.\w{1,8})-(?=\d+-)")
+CONTEXT_LINE = re.compile(r"((?:[A-Za-z]:(?=[\\/]))?[^\s:]{1,300}?\.\w{1,8})-(?=\d+-)")
 NUMBERED = re.compile(r"\d+[:-](?!\d\d[:-]\d\d)|\d+[:-](?=\d{4}-)")  # Not a time or a date.
 HEADED_MATCH = re.compile(rf"Line \d+: |{NUMBERED.pattern}")  # Under its file's name, as DSH's `grep` prints it.
-PATH_LINE = re.compile(r"([^\s:]{2,400}/)[^\s:/]+/?")
+PATH_LINE = re.compile(r"([^\s:]{2,400}/)[^\s:/]+/?|((?:[A-Za-z]:\\[^:\t]{0,400}|[^\s:]{2,400})\\)[^\s:\\/]+\\?")
 MIN_SAVED_CHARS = 12
 
 
@@ -25,7 +26,7 @@ def file_of_match(line: str) -> str | None:
 
 def folder_of_path(line: str) -> str | None:
     found = PATH_LINE.fullmatch(line)
-    return found and found[1]
+    return found and (found[1] or found[2])
 
 
 def _prefix(line: str) -> str | None:
@@ -39,11 +40,12 @@ def group_paths(draft: Draft) -> None:
         members = list(group)
         if not prefix or len(prefix) * (len(members) - 1) < MIN_SAVED_CHARS:
             continue
-        skip = len(prefix) + (not prefix.endswith("/"))
+        is_folder = prefix.endswith(("/", "\\"))
+        skip = len(prefix) + (not is_folder)
         if any(not (draft.shown[at] or "").startswith(prefix) for at in members):
             continue  # A line was clipped inside its path.
         for at in members:
             heading = f"{prefix}\n" if at == members[0] else ""
             rest = (draft.shown[at] or "")[skip:]
-            indent = "" if not prefix.endswith("/") and NUMBERED.match(rest) else " "
+            indent = "" if not is_folder and NUMBERED.match(rest) else " "
             draft.replace(at, 1, f"{heading}{indent}{rest}")

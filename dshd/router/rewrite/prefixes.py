@@ -5,7 +5,7 @@ import re
 
 from dshd.router.draft import Draft
 from dshd.router.lines import MARK
-from dshd.router.signals import FAILURE, WARNING
+from dshd.router.signals import FAILURE, WARNING, without_colour
 
 MIN_PREFIX_CHARS = 20
 MIN_SAVED_CHARS = 250
@@ -18,10 +18,10 @@ def factor_prefixes(draft: Draft) -> None:
     raw, at = draft.lines.raw, 0
 
     def is_plain(line: int) -> bool:
-        text = raw[line]
+        text = without_colour(raw[line])
         return (
             draft.free[line]
-            and draft.shown[line] == text
+            and draft.shown[line] == raw[line]
             and not (FAILURE.search(text) or WARNING.search(text.lower()))
         )
 

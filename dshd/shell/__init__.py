@@ -1,0 +1,1 @@
+"""What a PowerShell command does, judged from its text. No I/O."""

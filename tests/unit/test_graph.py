@@ -6,6 +6,7 @@ import pytest
 from dshd.demo.samples import failing_test_run
 from dshd.router.graph.nodes import EXAMPLE
 from tests.support.agent import numbered_file, original_of
+from tests.support.system import WINDOWS
 
 TABLE = json.dumps([{"hs_code": f"{n:04}", "name": f"货物{n}", "rate": n} for n in range(300)], indent=1)
 PATH = "${args.file_path}"
@@ -82,13 +83,18 @@ def test_matches_and_guards(agent, graph, node, holds):
     assert ("node-0" in shown) == holds and shown.endswith("[exit code: 3]")
 
 
-@pytest.mark.parametrize("path", ["../secret.txt", "link.txt", "folder/secret.txt", "pipe", "missing", "/etc/passwd"])
+ON_WINDOWS = ["..\\secret.txt", "CON", "C:/Windows/win.ini"]
+ON_POSIX = ["link.txt", "folder/secret.txt", "pipe", "/etc/passwd"]
+
+
+@pytest.mark.parametrize("path", ["../secret.txt", "missing", *(ON_WINDOWS if WINDOWS else ON_POSIX)])
 def test_actions_read_only_regular_files_inside_the_roots_and_a_failing_node_falls_through(agent, graph, service, path):
     (agent.workspace.parent / "secret.txt").write_text("SECRET")
-    (agent.workspace / "link.txt").symlink_to("../secret.txt")
-    (agent.workspace / "folder").symlink_to("..")
     (agent.workspace / "a.txt").write_text("a")
-    os.mkfifo(agent.workspace / "pipe")
+    if not WINDOWS:
+        (agent.workspace / "link.txt").symlink_to("../secret.txt")
+        (agent.workspace / "folder").symlink_to("..")
+        os.mkfifo(agent.workspace / "pipe")
     graph({"then": [{"act": "readFileSlice", "path": "${args.command}"}]}, {"then": STAT})
     assert "node-1" in agent.shell(path, OUTPUT)
     assert service.failures.pop()[0] == "graph.node_failed:node-0"
@@ -96,7 +102,7 @@ def test_actions_read_only_regular_files_inside_the_roots_and_a_failing_node_fal
 
 def test_a_configured_root_is_allowed(agent, graph, dshd, tmp_path):
     (tmp_path / "shared.txt").write_text("SHARED")
-    dshd.configure(f'[router]\nroots = ["{tmp_path}"]')
+    dshd.configure(f"[router]\nroots = ['{tmp_path}']")
     graph({"then": [{"act": "readFileSlice", "path": "../shared.txt"}]})
     assert "1: SHARED" in agent.shell("x", OUTPUT)
 

@@ -19,7 +19,8 @@ OBEY_ESCAPES = 4
 
 
 def _encoding_was_chosen() -> bool:
-    return bool(os.environ.get("PYTHONIOENCODING")) or os.environ.get("PYTHONUTF8") == "1"
+    is_set = bool(os.environ.get("PYTHONIOENCODING")) or os.environ.get("PYTHONUTF8") == "1"
+    return is_set and not sys.flags.ignore_environment
 
 
 def prepare(stream: io.TextIOWrapper) -> None:

@@ -17,7 +17,7 @@ from cachetools import TTLCache
 from dshd.api.features import Features
 from dshd.daemon.logs import log, log_failure, set_level
 from dshd.install import profiles
-from dshd.platform.mounts import has_native_events
+from dshd.platform.mounts import WATCHES_TREES, has_native_events
 from dshd.sessions.catalog import entry_in, subfolders
 
 RESCAN_S = 60.0
@@ -40,7 +40,7 @@ class Watcher:
         self._changed: set[Path] = set()
         self._wake = asyncio.Event()
         self._watched: Set[Path] = set()
-        self._pump: asyncio.Task[None] | None = None
+        self._pumps: list[asyncio.Task[None]] = []
         self._bare_profiles: list[str] = []
         features.sessions.when_used(lambda log: self._note_active(log.parent))
 
@@ -67,7 +67,7 @@ class Watcher:
                     async with asyncio.timeout(next_rescan - time.monotonic()):
                         await self._wake.wait()
         finally:
-            await self._stop_pump()
+            await self._stop_pumps()
 
     async def _work(self, rescan: bool) -> None:
         changed, self._changed = self._changed, set()
@@ -76,7 +76,7 @@ class Watcher:
         sessions = {folder for path in changed if (folder := self._session_folder(path)) and folder.is_dir()}
         self._active.update(dict.fromkeys(sessions))
         rescan = rescan or any(map(self._is_watched_folder, changed))
-        if rescan or not sessions <= self._watched or not self._file_folders() <= self._watched:
+        if rescan or not (WATCHES_TREES or sessions <= self._watched) or not self._file_folders() <= self._watched:
             await self._watch(await asyncio.to_thread(self._folders, list(self._active)))
 
         features = self._features
@@ -103,7 +103,8 @@ class Watcher:
 
     def _is_watched_folder(self, path: Path) -> bool:
         """One that was deleted and made again needs a new watch, and may have filled before it gets one."""
-        return path in self._watched or self._root in (path, path.parent)
+        has_own_watch = path in self._watched and not (WATCHES_TREES and self._root in path.parents)
+        return has_own_watch or self._root in (path, path.parent)
 
     def _session_folder(self, path: Path) -> Path | None:
         return next((folder for folder in (path, path.parent) if folder.parent.parent == self._root), None)
@@ -119,21 +120,24 @@ class Watcher:
         return set(filter(Path.is_dir, (*self._file_folders(), self._root, *map(Path, projects), *active)))
 
     async def _watch(self, folders: Set[Path]) -> None:
-        """The old watch runs on for a moment, as it may be holding changes that it has not reported yet."""
-        old, self._watched = self._pump, folders
-        self._pump = asyncio.create_task(self._pump_events(folders))
+        """The old watches run on for a moment, as they may be holding changes that they have not reported yet."""
+        in_tree = {folder for folder in folders if WATCHES_TREES and folder.is_relative_to(self._root)}
+        old, self._watched = self._pumps, folders
+        self._pumps = [asyncio.create_task(self._pump_events(folders - in_tree, recursive=False))]
+        if in_tree:
+            self._pumps.append(asyncio.create_task(self._pump_events({self._root}, recursive=True)))
         await asyncio.sleep(0)
-        if old:
-            asyncio.get_running_loop().call_later(OVERLAP_S, old.cancel)
+        for pump in old:
+            asyncio.get_running_loop().call_later(OVERLAP_S, pump.cancel)
         log.debug("watcher.watching", folders=len(folders))
 
-    async def _pump_events(self, folders: Set[Path]) -> None:
+    async def _pump_events(self, folders: Set[Path], *, recursive: bool) -> None:
         as_watched = _respelling(folders)
         try:
             async for changes in watchfiles.awatch(
                 *folders,
                 watch_filter=None,
-                recursive=False,
+                recursive=recursive,
                 step=STEP_MS,
                 debounce=STEP_MS,
                 rust_timeout=0,
@@ -148,10 +152,10 @@ class Watcher:
             self._changed.add(self._root)
             self._wake.set()
 
-    async def _stop_pump(self) -> None:
-        if self._pump:
-            self._pump.cancel()
-            await asyncio.gather(self._pump, return_exceptions=True)
+    async def _stop_pumps(self) -> None:
+        for pump in self._pumps:
+            pump.cancel()
+        await asyncio.gather(*self._pumps, return_exceptions=True)
 
 
 def _respelling(folders: Set[Path]) -> Callable[[Path], Path]:

@@ -2,8 +2,11 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
+# Windows watches a tree as cheaply as one folder, and a watch on a folder keeps others from moving what holds it.
+WATCHES_TREES = sys.platform == "win32"
 MOUNTS = Path("/proc/self/mounts")
 OCTAL = re.compile(r"\\([0-7]{3})")
 # Linux hears nothing of what another system writes there. WSL has Windows' drives as one of the first three.

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dshd.platform.files import read_regular, write_atomic
-from dshd.platform.windows import api, security
-from dshd.platform.windows.files import keep_private
+from dshd.platform.windows import api, files, security
 
 if TYPE_CHECKING:
     import asyncio
@@ -115,7 +114,7 @@ async def listening(path: Path, protocol: "Callable[[], asyncio.Protocol]") -> A
     with closing(await serve_privately(name, protocol)):
         # Node cannot ask whose a pipe is, so the shim goes by whether this process still lives.
         write_atomic(path, json.dumps({"version": 1, "pipe": name, "pid": os.getpid()}).encode() + b"\n")
-        keep_private(path)
+        files.keep_private(path)
         try:
             yield
         finally:

@@ -37,4 +37,4 @@ jobs:
           "$scripts/python" -m pip install --constraint requirements.lock --editable '.[test]' pipx uv
           "$scripts/python" -c 'import os, sys; print(os.path.dirname(sys.executable))' >>"$GITHUB_PATH"
       - name: Test
-        run: CI=false python -X utf8 -m pytest --numprocesses auto --dist worksteal --ignore tests/browser
+        run: CI=false python -m pytest --numprocesses auto --dist worksteal --ignore tests/browser

@@ -71,7 +71,7 @@ def test_rewriting_keeps_unknown_keys_and_saves_a_copy_of_comments(dshd, new_log
     assert "saved at" in dshd.run("drop", "abc", "--from", 3).stderr
     dshd.drop("abc", 2)
     entry = {"dropTurns": [[1, 3]], "dryRun": False, "note": "备注"}
-    assert json.loads(dshd.home.rules.read_text()) == {"version": 1, "owner": "http://x", "sessions": {"abc": entry}}
+    assert json.loads(dshd.home.rules.read_bytes()) == {"version": 1, "owner": "http://x", "sessions": {"abc": entry}}
     assert list(snapshot(dshd.home.backups).values()) == [text.encode()]
 
 

@@ -14,6 +14,7 @@ from dshd.sessions import tail
 from dshd.sessions.events import Usage
 from tests.support.logs import random_session
 from tests.support.product import wait_for
+from tests.support.system import WINDOWS, posix_only
 
 
 def count(dshd, table):
@@ -34,7 +35,7 @@ def test_it_is_filled_in_the_background_and_forgets_deleted_sessions(dshd, new_l
         os.utime(log.path, (1, 1))
     dshd.run("start")
     wait_for(lambda: indexed(dshd) == [4, 12, 12])
-    assert dshd.home.index.stat().st_mode & 0o077 == 0
+    assert WINDOWS or dshd.home.index.stat().st_mode & 0o077 == 0
     shutil.rmtree(logs[0].path.parent)
     dshd.run("restart")
     wait_for(lambda: indexed(dshd) == [3, 9, 9])
@@ -45,7 +46,9 @@ DAMAGE = {
     "emptied": lambda path: path.write_bytes(b""),
     "garbage": lambda path: path.write_bytes(b"not a database" * 999),
     "cut short": lambda path: os.truncate(path, 5000),
-    "another version": lambda path: sqlite3.connect(path).executescript("DROP TABLE turns; PRAGMA user_version = 9"),
+    "another version": lambda path: (
+        sqlite3.connect(path).executescript("DROP TABLE turns; PRAGMA user_version = 9").connection.close()
+    ),
     "a folder": lambda path: (path.unlink(), path.mkdir()),
 }
 
@@ -91,6 +94,7 @@ def test_what_is_indexed_is_not_read_again(new_log, service, monkeypatch):
 
 
 @pytest.mark.parametrize("with_daemon", [True, False])
+@posix_only
 def test_a_command_that_waits_for_it_shows_a_bar_on_a_terminal(dshd, new_log, with_daemon):
     log = new_log("long")
     header = log.path.read_bytes()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.logs import Log
 from tests.support.product import Dshd, wait_for
-from tests.support.system import freeze, posix_only
+from tests.support.system import WINDOWS, freeze, posix_only
 
 
 def test_start_status_restart_stop(dshd):
@@ -141,6 +141,8 @@ def test_the_rule_file_is_followed_through_renames_links_and_deletion(daemon, ne
         wait_for(lambda turn=turn: saved_turns(daemon, "s") == [turn])
     rules.unlink()
     wait_for(lambda: saved_turns(daemon, "s") == [])
+    if WINDOWS:  # A link takes privileges.
+        return
     save(elsewhere, 3)
     rules.symlink_to(elsewhere)
     wait_for(lambda: saved_turns(daemon, "s") == [3])
@@ -156,6 +158,7 @@ def test_a_broken_settings_file_is_noticed_unasked(daemon):
     assert (entry["file"], entry["line"]) == (str(daemon.home.settings), 2) and "logLevl" in entry["cause"]
 
 
+@posix_only
 def test_it_ends_when_its_own_folder_is_deleted(dshd):
     with dshd.spawn("serve") as process:
         wait_for(dshd.home.swept.exists)

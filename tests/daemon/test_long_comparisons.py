@@ -8,6 +8,7 @@ from dshd.base.errors import DshdError
 from dshd.compare import table
 from dshd.compare.operations import MAX_CHARS_IN_THREAD
 from tests.support.product import wait_for
+from tests.support.system import posix_only
 
 
 @pytest.fixture
@@ -38,12 +39,14 @@ def test_a_long_comparison_gives_the_same_rows(answers, daemon):
     assert daemon.json("compare", "s", "--diff-only", "--search", "here")["rows"] == expected
 
 
+@posix_only
 def test_a_worker_that_dies_is_reported(answers, service, replace_worker):
     replace_worker("kill -KILL $$")
     with pytest.raises(DshdError, match="ended with status -9"):
         service.call("compare", session="s")
 
 
+@posix_only
 def test_a_cancelled_comparison_leaves_no_worker(answers, service, replace_worker, tmp_path):
     pid_file = tmp_path / "pid"
     replace_worker(f'echo $$ > "{pid_file}.new"; mv "{pid_file}.new" "{pid_file}"; exec sleep 600')

@@ -68,7 +68,7 @@ def test_ab_takes_a_session_and_its_cases_are_the_same_in_every_run(dshd, new_lo
     dshd.run("ab", "tw", "--emit", tmp_path / "shown")
     assert [row["sessionId"] for row in read_lines(tmp_path / "shown")] == ["session-two"]
     assert "unknown session" in dshd.run("ab", "three", status=1).stderr
-    runs = [(dshd.json("ab", "--cases", "--emit", tmp_path / "shown"), (tmp_path / "shown").read_text()) for _ in "ab"]
+    runs = [(dshd.json("ab", "--cases", "--emit", tmp_path / "shown"), (tmp_path / "shown").read_bytes()) for _ in "ab"]
     assert runs[0] == runs[1]
 
 

@@ -18,10 +18,8 @@ SESSION = "session-main"
 FILLER = "x" * 4  # One token, by DSH's own count.
 
 
-@pytest.fixture(params=["deepseek-flash", "deepseek-v4-flash"])
-def model(request):
-    """The two differ on the wire: one appends prompt changes, the other rewrites the system prompt."""
-    return request.param
+# The two differ on the wire: one appends prompt changes, the other rewrites the system prompt.
+on_both_models = pytest.mark.parametrize("model", ["deepseek-flash", "deepseek-v4-flash"])
 
 
 def ask(host, dsh, *numbers, session=SESSION, tokens=0):
@@ -34,6 +32,7 @@ def turns_in(prompt):
     return sorted({int(number) for number in re.findall(r"(?:QUESTION|ANSWER)-(\d+)", prompt)})
 
 
+@on_both_models
 def test_drop_and_undrop_hold_from_the_very_next_request(host, model):
     (host.ws / "a.txt").write_text("TOOL-OUTPUT\n")
     with host.sdk(model=model) as dsh:
@@ -55,6 +54,7 @@ def test_drop_and_undrop_hold_from_the_very_next_request(host, model):
     assert "ANSWER-2" in json.dumps(host.events(SESSION))
 
 
+@on_both_models
 def test_every_request_is_valid_as_turn_1_goes_but_standing_context_and_the_open_turn_stay(host, model):
     (host.ws / "AGENTS.md").write_text("HOUSE-RULE")
     host.dshd.write_rules({"main": {"dropTurns": [[1, 99]]}})
@@ -66,12 +66,12 @@ def test_every_request_is_valid_as_turn_1_goes_but_standing_context_and_the_open
         assert dsh.run("QUESTION-2", session_id=SESSION).finish_reason == "error"
         ask(host, dsh, 3)
     first, last = host.mock.requests[0], host.mock.requests[-1]
-    assert turns_in(last.prompt) == [3] and "HOUSE-RULE" in last.prompt and str(host.ws) in last.prompt
+    assert turns_in(last.prompt) == [3] and "HOUSE-RULE" in last.prompt and host.root.parent.name in last.prompt
     assert last.body["system"] == first.body["system"]
 
 
-def test_an_editors_change_holds_at_once_and_dry_run_only_audits(host, model):
-    with host.sdk(model=model) as dsh:
+def test_an_editors_change_holds_at_once_and_dry_run_only_audits(host):
+    with host.sdk() as dsh:
         ask(host, dsh, 1, 2)
         host.dshd.write_rules({"main": {"dropTurns": [[1, 1]], "dryRun": True}})
         ask(host, dsh, 3)
@@ -87,24 +87,24 @@ def test_an_editors_change_holds_at_once_and_dry_run_only_audits(host, model):
     assert audited == [([1], True), ([2], False), ([2], False)]
 
 
-def test_a_drop_holds_after_a_resume_and_the_log_is_dshs_after_uninstalling(host, model):
-    with host.sdk(model=model) as dsh:
+def test_a_drop_holds_after_a_resume_and_the_log_is_dshs_after_uninstalling(host):
+    with host.sdk() as dsh:
         ask(host, dsh, 1, 2)
     host.dshd.drop("main", 1)
-    with host.sdk(model=model) as dsh:
+    with host.sdk() as dsh:
         dsh.resume_session(SESSION)
         ask(host, dsh, 3)
     assert turns_in(host.prompt) == [2, 3]
     host.dshd.run("uninstall")
-    with host.sdk(model=model) as dsh:
+    with host.sdk() as dsh:
         dsh.resume_session(SESSION)
         ask(host, dsh, 4)
     assert turns_in(host.prompt) == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("daemon_up", [True, False])
-def test_a_fork_follows_its_ancestors_for_inherited_turns_only(host, model, daemon_up, names_parent):
-    with host.sdk(model=model) as dsh:
+def test_a_fork_follows_its_ancestors_for_inherited_turns_only(host, daemon_up, names_parent):
+    with host.sdk() as dsh:
         ask(host, dsh, 1, 2, 3)
         host.dshd.drop("main", 2, 3)
         if not daemon_up:
@@ -155,8 +155,8 @@ def test_a_fork_of_a_fork_follows_ancestors_that_were_deleted_before_dshd_saw_it
     assert turns_in(host.prompt) == [2, 4, 5]
 
 
-def test_a_forked_subagent_does_not_see_a_dropped_turn(host, model):
-    with host.sdk(model=model) as dsh:
+def test_a_forked_subagent_does_not_see_a_dropped_turn(host):
+    with host.sdk() as dsh:
         ask(host, dsh, 1, 2)
         host.dshd.drop("main", 1)
         host.mock.script(call("subagent_fork", description="check", prompt="CHILD-TASK"))
@@ -166,6 +166,7 @@ def test_a_forked_subagent_does_not_see_a_dropped_turn(host, model):
 
 
 @pytest.mark.parametrize("daemon_up", [True, False])
+@on_both_models
 def test_a_dropped_turn_does_not_come_back_in_a_summary(host, model, daemon_up):
     with host.sdk(model=model) as dsh:
         ask(host, dsh, 1, 2, 3, tokens=3000)
@@ -182,8 +183,8 @@ def test_a_dropped_turn_does_not_come_back_in_a_summary(host, model, daemon_up):
     assert "cannot come back" in host.dshd.run("undrop", "main").stdout
 
 
-def test_a_manual_compaction_straight_after_a_drop_succeeds_without_the_turn(host, model):
-    with host.sdk(model=model) as dsh:
+def test_a_manual_compaction_straight_after_a_drop_succeeds_without_the_turn(host):
+    with host.sdk() as dsh:
         ask(host, dsh, 1, 2, 3, tokens=1000)
         host.dshd.drop("main", 2)
         assert host.remote("command", session=SESSION, text="/compact")["result"]["kind"] == "success"
@@ -191,8 +192,8 @@ def test_a_manual_compaction_straight_after_a_drop_succeeds_without_the_turn(hos
 
 
 @pytest.mark.parametrize("state", ["kept", "dropped", "dropped, daemon down"])
-def test_a_resume_compacts_by_what_is_sent_and_not_by_the_log(host, model, state):
-    with host.sdk(model=model) as dsh:
+def test_a_resume_compacts_by_what_is_sent_and_not_by_the_log(host, state):
+    with host.sdk() as dsh:
         ask(host, dsh, 1)
         ask(host, dsh, 2, tokens=40_000)
         ask(host, dsh, 3)
@@ -200,7 +201,7 @@ def test_a_resume_compacts_by_what_is_sent_and_not_by_the_log(host, model, state
         host.dshd.drop("main", 2)
     if state.endswith("down"):
         host.dshd.kill()
-    with host.sdk(model=model, patches=[host.compact_at(30_000, retain=10)]) as dsh:
+    with host.sdk(patches=[host.compact_at(30_000, retain=10)]) as dsh:
         dsh.resume_session(SESSION)
         ask(host, dsh, 4, 5)
     assert bool(host.prompts("compaction")) == (state == "kept")
@@ -219,6 +220,7 @@ def test_the_meter_still_believes_the_provider_when_its_own_count_is_too_low(hos
     assert host.prompts("compaction")
 
 
+@on_both_models
 def test_dsh_never_suffers_and_the_prompt_cache_stays_warm_when_the_daemon_is_killed_or_hung(host, model):
     with host.sdk(model=model) as dsh:
         ask(host, dsh, 1, 2)

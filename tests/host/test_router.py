@@ -14,6 +14,7 @@ from tests.support.mock_model import call
 from tests.support.needs import program
 from tests.support.outputs import around, lines
 from tests.support.product import read_lines, wait_for
+from tests.support.system import WINE
 
 FILE = numbered_file()
 A_LINE = "v_60 = compute_the_value(60"
@@ -99,6 +100,7 @@ def test_errors_pass_untouched_and_output_that_dsh_would_spill_is_credited_at_it
     assert 0 < host.dshd.json("stats")["net"] <= 12_500
 
 
+@pytest.mark.skipif(WINE, reason="needs DSH's sandbox")
 def test_a_programs_sub_calls_get_the_real_values(host):
     read_only = {"DSH_PERMISSION_MODE": "read-only"}  # The usual sandbox hides /tmp, where DSH itself may be installed.
     code = "await tools.read({file_path: 'a.py'}); return (await tools.read({file_path: 'a.py'})).lines.length"
@@ -193,6 +195,7 @@ def test_a_late_answer_is_neither_applied_nor_booked(host):
 
 
 def test_the_prompt_cache_stays_warm_over_fifty_steps_with_a_restart_and_an_outage(host):
+    program("bwrap")
     events = {12: "restart", 25: "stop", 35: "start"}
 
     def step(number):

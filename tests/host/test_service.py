@@ -2,14 +2,12 @@
 
 import json
 import os
-import sys
 from pathlib import Path
-
-import pytest
 
 from dshd.install import record
 from tests.support.mock_model import call
 from tests.support.product import wait_for
+from tests.support.system import linux_only, posix_only
 
 
 def test_doctor_is_content_after_real_use_and_shows_a_timeout(host):
@@ -30,7 +28,7 @@ def test_doctor_finds_a_dsh_that_was_started_before_setup(bare_host):
 
 
 def test_doctor_finds_a_running_dsh_with_an_older_shim(host):
-    package = host.dshd.home.shim / "package.json"
+    package = host.home / "profiles/sdk/node_modules/dshd-shim/package.json"
     package.write_text(json.dumps(json.loads(package.read_text()) | {"version": "0.0.1"}))
     with host.sdk() as dsh:
         dsh.run("One.", session_id="s")
@@ -46,7 +44,7 @@ def test_doctor_finds_the_token_meter_unavailable_and_drops_still_work(host):
     assert list(host.dshd.problems()) == ["token meter"] and "FIRST" not in host.prompt
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@linux_only
 def test_the_shim_starts_the_daemon_on_demand_until_it_is_stopped(host):
     dshd = host.dshd
     dshd.kill(for_good=False)
@@ -65,6 +63,7 @@ def test_the_shim_starts_the_daemon_on_demand_until_it_is_stopped(host):
     assert record.load(dshd.home).autostart
 
 
+@posix_only
 def test_a_daemon_that_cannot_start_is_not_tried_at_every_hook(host):
     host.dshd.kill(for_good=False)
     installation, tries = record.load(host.dshd.home), host.root / "tries"

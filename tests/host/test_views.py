@@ -21,7 +21,9 @@ def as_the_model_reads(prompt):
 @pytest.mark.parametrize("prose", [ENGLISH, CHINESE], ids=["English", "Chinese"])
 def test_the_preview_is_within_a_tenth_of_what_the_model_then_receives(host, prose, anchored):
     host.mock.count = as_the_model_reads if anchored else lambda _: 0
-    (host.ws / "a.txt").write_text(Path(json.decoder.__file__).read_text() if prose.isascii() else f"{prose}\n" * 60)
+    (host.ws / "a.txt").write_text(
+        Path(json.decoder.__file__).read_text() if prose.isascii() else f"{prose}\n" * 60, "utf-8"
+    )
     with host.sdk() as dsh:
         for number in range(1, 7):
             thinking = {"type": "thinking", "thinking": prose * 4}

@@ -86,8 +86,9 @@ def test_install_ps1_installs_upgrades_a_running_daemon_and_removes_all(installi
 
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize("tool", ["pipx", "uv"])
-def test_pipx_and_uv_install_and_upgrade_a_running_daemon(installing, tool):
-    dshd, tools, commands = installing, installing.home.root.with_name("tools"), installing.home.root.with_name("bin")
+def test_pipx_and_uv_install_and_upgrade_a_running_daemon(installing, tmp_path_factory, tool):
+    # pipx cannot install under a name that the code page lacks.
+    dshd, tools, commands = installing, tmp_path_factory.mktemp("t"), installing.home.root.with_name("bin")
     dshd.env |= {"PIPX_HOME": str(tools), "UV_TOOL_DIR": str(tools)}
     dshd.env |= {"PIPX_BIN_DIR": str(commands), "UV_TOOL_BIN_DIR": str(commands), "PIPX_DEFAULT_BACKEND": "pip"}
     install, again = {

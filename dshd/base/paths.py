@@ -10,6 +10,7 @@ class Home:
         self.sessions = root / "sessions"
         self.session_database = self.sessions / ".segments" / "sessions.sqlite"  # DSH's opt-in store.
         self.profiles = root / "profiles"
+        self.attachments = root / "attachments" / "v1"
         self.rules = root / "scalpel-drop.json"
         self.audit = root / "scalpel-audit.jsonl"
 
@@ -38,6 +39,8 @@ class Home:
         self.index = self.state / "index.sqlite"
         self.plans = self.state / "answers"  # Released shims look for them under this name.
         self.applied = self.state / "applied"
+        self.sweeps = self.state / "sweeps"
+        self.actions = self.state / "actions"
         self.journals_begun = self.state / "journals-begun"
         self.planned_rules = self.state / "answered-rules.json"
         self.receipts = self.state / "records"

@@ -11,6 +11,7 @@ import msgspec
 
 from dshd.base.matching import CallMatch
 from dshd.base.patterns import Pattern
+from dshd.base.text import token_amount
 from dshd.base.userfile import ContentError, line_of
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -73,6 +74,19 @@ class RouterSettings(MovedTable, frozen=True):
                 raise ValueError(f"in `roots`, {root!r} is not an absolute path")
 
 
+class SweepSettings(Table, frozen=True):
+    ceiling: str | int | None = None
+    keep_requests: Count = 30
+
+    def __post_init__(self) -> None:
+        if self.ceiling is not None and self.ceiling_tokens is None:
+            raise ValueError(f'in `ceiling`, {self.ceiling!r} is not a number of tokens; try "400K", or leave it out')
+
+    @property
+    def ceiling_tokens(self) -> int | None:
+        return None if self.ceiling is None else token_amount(str(self.ceiling))
+
+
 class InjectSettings(MovedTable, frozen=True):
     enabled: bool = True
     first_message: bool = True
@@ -107,6 +121,7 @@ class Settings(MovedTable, frozen=True):
     version: Literal[1] = 1
     daemon: DaemonSettings = DaemonSettings()
     router: RouterSettings = RouterSettings()
+    sweep: SweepSettings = SweepSettings()
     inject: InjectSettings = InjectSettings()
     ledger: LedgerSettings = LedgerSettings()
 

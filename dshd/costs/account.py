@@ -6,18 +6,21 @@ whenever that log is read.
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from msgspec import UNSET
+
 from dshd.base.clock import now_ms
 from dshd.base.codec import Json
-from dshd.base.ranges import Ranges
 from dshd.costs.tally import Marks
 from dshd.router.memory import ToolMemory
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import Billed
+from dshd.sessions.events import Usage
 from dshd.sessions.turns import Message, News, Reader, Result, Session
 
 VERSION = 1
@@ -34,13 +37,13 @@ class Item(NamedTuple):
 
 
 class Account(Reader):
-    def __init__(self, read_journal: Callable[[], list[AppliedPlan]], inherited: Ranges) -> None:
-        """`inherited` is what a fork's parent was last sent without: the fork carries on from there for nothing."""
+    def __init__(self, read_journal: Callable[[], list[AppliedPlan]], inherited: Rule) -> None:
+        """`inherited` is what a fork's parent was last sent under: the fork carries on from there for nothing."""
         self.net_by_turn: Counter[int] = Counter()
-        self.dropped = inherited
+        self.last_sent = inherited
         self.has_journal = False
         self._read_journal = read_journal
-        self._read_ms = self._plans_read = self._forgotten = self._replacements = 0
+        self._read_ms = self._plans_read = self._forgotten = self._compactions = 0
         self._plans: deque[AppliedPlan] = deque()
         self._plan = Plan()
         self._restored: dict[str, int] = {}  # The most that each result has had put back.
@@ -90,29 +93,34 @@ class Account(Reader):
         self._plans_read = len(journal)
 
     def _apply(self, session: Session, applied: AppliedPlan) -> None:
-        before, self.dropped = make_plan(session, Rule(drop=self.dropped)), Ranges.of(applied.drop_turns)
+        before, self.last_sent = make_plan(session, self.last_sent), applied.rule
         if session.header.is_fork and not self.has_journal:
             self._inherited_restored = {message.id: tokens for message, tokens in before.added_tokens.items()}
-        self._plan, model = make_plan(session, Rule(drop=self.dropped)), applied.model or session.model
-        if cold := sum(message.tokens for message in self._plan.cold_after(before, session)):
-            details = {"model": model, "dropTurns": self.dropped.to_json()}
+        self._plan, model = make_plan(session, self.last_sent), applied.model or session.model
+        if cold := sum(map(self._plan.size_of, self._plan.cold_after(before, session))):
+            details = {"model": model, "dropTurns": self.last_sent.drop.to_json()}
             self._items.append(Item(None, applied.time, "cold", cold, details))
         for message, tokens in self._plan.added_tokens.items():
             if (own := tokens - self._inherited_restored.get(message.id, 0)) > self._restored.get(message.id, 0):
                 self._restored[message.id] = own
                 self._items.append(Item(None, applied.time, "reread", own, {"model": model, "restored": message.id}))
+        if applied.summary_usage is not UNSET:
+            with suppress(ValueError, TypeError):
+                usage = Usage.parse(applied.summary_usage)
+                spent = {"model": model, "usage": usage.to_json()}
+                self._items.append(Item(None, applied.time, "summary", sum(usage) - usage.cache_read, spent))
         self.has_journal = True
         self._count_no_longer_saved()
 
     def _count_no_longer_saved(self) -> None:
-        """Text that was put back, and what was saved in turns that have since been dropped."""
-        dropped = sum(gain for message, gain in self._balances if self._plan.leaves_out(message))
+        """Text that was put back, and what was saved in results that are no longer sent."""
+        dropped = sum(gain for message, gain in self._balances if self._plan.takes(message))
         self._no_longer_saved = dropped + sum(self._plan.added_tokens.values())
 
     def _on_request(self, session: Session, billed: Billed) -> None:
-        if self._replacements != session.replacements:
+        if self._compactions != session.compactions:
             # DSH would have pruned or summarised the originals by now, so their savings are claimed no longer.
-            self._replacements = session.replacements
+            self._compactions = session.compactions
             self._balances = [(message, tokens) for message, tokens in self._balances if tokens < 0 and message.intact]
             self._balance = self._balance_sent = sum(tokens for _, tokens in self._balances)
             self._count_no_longer_saved()
@@ -157,6 +165,8 @@ def new_lines(session_id: str, items: list[Item], booked: Marks) -> Iterator[Jso
             fields["seq"], is_new = seq, seq > booked.seq or time_ms > booked.time_ms
         elif kind == "cold":
             is_new = time_ms > booked.cold_ms
+        elif kind == "summary":
+            is_new = time_ms > booked.summarized_ms
         else:
             fields["tokens"] -= restored.get(fields["restored"], 0)
             if is_new := fields["tokens"] > 0:

@@ -15,6 +15,7 @@ from dshd.costs.files import LedgerFile
 from dshd.costs.messages import Report, ShowStats
 from dshd.costs.stats import report
 from dshd.costs.tally import Amounts, Key, Tally
+from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
 from dshd.sessions.events import Header, bare_id
 from dshd.sessions.lineage import Ancestor
@@ -25,10 +26,10 @@ from dshd.store.lastgood import LastGood
 
 
 def open_account(plans: SavedPlans, header: Header, ancestors: Sequence[Ancestor]) -> Account:
-    inherited = Ranges()
+    inherited = Rule()
     for parent, shared_turns in ancestors:
         if earlier := [plan for plan in plans.applied(parent) if plan.time <= header.created_ms]:
-            inherited = Ranges.of(earlier[-1].drop_turns).up_to(shared_turns)
+            inherited = earlier[-1].rule.up_to(shared_turns)
             break
     return Account(lambda: plans.applied(header.id), inherited)
 
@@ -87,14 +88,14 @@ class Ledger:
         session_id, settings = named.id if named else request.session, self._settings.current().ledger
         return await self._worker.run(lambda: report(session_id, self._rows(session_id, unbooked), settings))
 
-    async def last_sent(self, session: Session) -> Ranges:
+    async def last_sent(self, session: Session) -> Rule:
         account = session.reader(Account)
         account.catch_up(session)
-        if account.has_journal or account.dropped:
-            return account.dropped
+        if account.has_journal or account.last_sent:
+            return account.last_sent
         # No daemon may have begun the journals yet.
         marks = await self._worker.run(lambda: self._requests.current().marks_of(session.id))
-        return Ranges.of(marks.dropped or ())
+        return Rule(drop=Ranges.of(marks.dropped or ()))
 
     async def last_summary_ms(self) -> int:
         marks = await self._worker.run(lambda: list(self._metrics.current().marks.values()))

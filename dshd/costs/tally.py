@@ -44,6 +44,7 @@ class Marks(msgspec.Struct, rename="camel"):
     restored: dict[str, int] = {}
     dropped: list[tuple[int, int]] | None = None
     cold_ms: int = 0
+    summarized_ms: int = 0  # When a model last wrote a summary.
     summary_ms: int = 0  # When a note last carried the ledger line.
 
 
@@ -81,6 +82,8 @@ class Tally:
             marks.restored[message_id] = marks.restored.get(message_id, 0) + int(line["tokens"])
         if line.get("hasSummary"):
             marks.summary_ms = time_ms
+        if line.get("kind") == "summary":
+            marks.summarized_ms = time_ms
         if line.get("kind") == "cold":
             marks.dropped = [(int(first), int(last)) for first, last in line["dropTurns"]]
             marks.cold_ms = time_ms
@@ -107,6 +110,9 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
     tokens = abs(int(line["tokens"]))
     if kind in SAVINGS:  # Text is a cache miss the first time it is sent. Later requests count it under `carried`.
         yield kind, Amounts(tokens=tokens, miss=tokens)
+    elif kind == "summary" and "usage" in line:
+        usage = Usage.parse(line["usage"])
+        yield kind, Amounts(1, tokens, -usage.cache_read, -usage.input - usage.cache_write, -usage.output)
     elif kind in COSTS:
         yield kind, Amounts(1, tokens, -int(line.get("contextTokens", 0)), -tokens, -int(line.get("outputTokens", 0)))
     elif kind == "cold":

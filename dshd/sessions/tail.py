@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
@@ -96,14 +96,23 @@ def open_log(path: Path) -> Iterator[LogFile]:
 
 
 def read_text(session: Session, message: Message) -> str:
-    """A session keeps no texts, so this reads the one frame that holds it."""
+    return text_of(read_contents(session, [message])[message])
+
+
+def read_contents(session: Session, messages: Collection[Message]) -> dict[Message, list[Json]]:
+    """A session keeps no texts, so this reads the frames that hold them. A pruned result is read as it first was."""
+    wanted, contents = {message.id: message for message in messages}, {}
     with open_log(session.cursor.path) as log, suppress(FrameError):
-        payload, _ = next(log.frames(message.frame), (b"", 0))
-        for line in filter(is_wanted, payload.split(b"\n")):
-            with suppress(*MALFORMED):
-                if str((record := message_of(parse_event(line)))["id"]) == message.id:
-                    return text_of((result_of(record) if message.part == "tool" else record)["content"])
-    raise UnreadableLogError(session.cursor.path, "the log changed while it was being read")
+        for frame in sorted({message.frame for message in messages}):
+            payload, _ = next(log.frames(frame), (b"", 0))
+            for line in filter(is_wanted, payload.split(b"\n")):
+                with suppress(*MALFORMED):
+                    if message := wanted.get(str((record := message_of(parse_event(line)))["id"])):
+                        contents[message] = (result_of(record) if message.part == "tool" else record)["content"]
+                        del wanted[message.id]
+    if wanted:
+        raise UnreadableLogError(session.cursor.path, "the log changed while it was being read")
+    return contents
 
 
 class Tail(Generic[F]):

@@ -16,6 +16,7 @@ from dshd.base.codec import Json
 from dshd.base.text import clip
 from dshd.base.tokens import estimate
 from dshd.sessions.billing import Billed, Billing
+from dshd.sessions.blocks import ATTACHMENT_TYPES, MIN_ARGUMENT_CHARS, Block, attachment, attachment_tokens
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import (
     Header,
@@ -42,6 +43,7 @@ TOOL_CALL_TOKENS = 20
 
 # Reported growth this far from the estimate had another cause, such as a rule change, and says nothing about sizes.
 PLAUSIBLE_RATIO = 1.5
+SAME_RATIO = 0.1  # But one that comes twice in a row is how this provider counts.
 
 # DSH does not send these again when they go missing. `plugin` is how formats before v4 label them.
 STANDING_KINDS = frozenset(
@@ -72,6 +74,9 @@ class Message:
     status: int | str = 0  # See `command_status`. To DSH, a command that exits with an error has not failed.
     changed: tuple[str, ...] = ()  # The files that a tool result's call wrote to.
     retried_in: tuple[int, ...] = ()  # Later turns that try this question again.
+    blocks: tuple[Block, ...] = ()
+    calls_tools: bool = False
+    is_partial: bool = False  # A view of only some lines of a file.
     pruned: bool = False
     compacted: bool = False
 
@@ -95,6 +100,7 @@ class Turn:
     messages: list[Message] = field(default_factory=list)  # Standing context belongs to no turn.
 
     retried: list[Message] = field(default_factory=list)  # For a retry: its question, which an earlier turn holds.
+    compacted_at: int = 0  # The `seq` of the last compaction that took any of it.
 
     @property
     def asked(self) -> list[Message]:
@@ -196,7 +202,8 @@ class Session:
         self.resumed = False
         self.last_seq = -1
         self.last_turn = Turn(0, ending="none")
-        self.replacements = 0  # Grows whenever compaction or pruning rewrites the surface.
+        self.replacements = 0  # Grows whenever DSH rewrites the surface.
+        self.compactions = 0  # The same, without DSH's rewrites of the system prompt.
         self.retries = 0
         self.schema_tokens = 0
         self.message_count = 0
@@ -208,6 +215,7 @@ class Session:
         self._schemas: object = None
         self._pruned: dict[int, int] = {}  # The `seq` of each pruning to that of the result.
         self._last_prompt_tokens: int | None = 0
+        self._last_ratio = 1.0
         self._unmeasured: list[Message] = []
 
     @property
@@ -262,6 +270,7 @@ class Session:
         standing = kind in STANDING_KINDS or event["type"] != "user/message" or event["surfaceOp"] != "append"
         tokens = _boilerplate_tokens(text) if standing else estimate(text)
         message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), tokens)
+        _attach(message, record["content"], "")
         turn = self.last_turn
         if kind == "retry":
             self._retry(turn)
@@ -288,29 +297,33 @@ class Session:
     def _assistant_message(self, event: Json, frame: int) -> News:
         record = message_of(event)
         text, reasoning, arguments, calls = "", "", "", []
-        for block in record["content"]:
+        for position, block in enumerate(record["content"]):
             if (kind := block["type"]) == "text":
                 text += block["text"]
             elif kind == "reasoning":
                 reasoning += block["text"]
             elif kind == "tool-call":
                 arguments += block["arguments"]
-                calls.append(block)
+                calls.append((position, block))
         written = text + arguments
         billed = self._bill(event, frame)
         self.last_turn.model = self.model
         if billed:
             self._anchor(billed.usage.prompt)
 
-        reasoning_tokens = estimate(reasoning)
-        tokens = estimate(written) + reasoning_tokens + TOOL_CALL_TOKENS * len(calls)
+        written_tokens, reasoning_tokens = estimate(written), estimate(reasoning)
+        tokens = written_tokens + reasoning_tokens + TOOL_CALL_TOKENS * len(calls)
         message = self._place(event, frame, "answer", "model", len(written) + len(reasoning), tokens)
         message.reasoning_share = reasoning_tokens / message.tokens
         if text and not text.isspace():
             self.last_turn.answer = message
-        for call in calls:
-            call_id = str(call["id"])
-            self.open_calls[call_id] = Call(call_id, str(call["name"]), _parse_arguments(call["arguments"]), message)
+        for position, block in calls:
+            call_id, raw = str(block["id"]), block["arguments"]
+            call = self.open_calls[call_id] = Call(call_id, str(block["name"]), _parse_arguments(raw), message)
+            message.calls_tools = True
+            if len(raw) >= MIN_ARGUMENT_CHARS:
+                share = written_tokens * len(raw) / len(written) / message.tokens
+                message.blocks += (Block(position, "arguments", call.tool, call.subject, len(raw), share, call_id),)
         return billed
 
     def _tool_result(self, event: Json, frame: int) -> News:
@@ -322,9 +335,11 @@ class Session:
         call = self.open_calls.pop(result["toolCallId"], None)
         message = self._place(event, frame, "tool", call.tool if call else "", len(text), estimate(text))
         message.failed = bool(result.get("isError"))
+        _attach(message, result["content"], message.kind)
         if call is None:
             return None
         message.subject, message.status, message.changed = call.subject, command_status(text), call.changed_paths
+        message.is_partial = call.tool == "read" and bool(call.arguments.get("offset") or "(Showing " in text[-200:])
         if call.tool == "pwsh":
             message.changed = files_written(str(call.arguments.get("command", "")), call.folder, text)
         if call.tool == "todo_write" and not message.failed:
@@ -336,6 +351,7 @@ class Session:
         message = self.surface[self._position(_replaced_range(event)[0])]
         message.chars, message.tokens, message.pruned = len(text), estimate(text) + MESSAGE_TOKENS, True
         self._pruned[self.last_seq] = message.seq
+        self.compactions += 1
         self._surface_rewritten()
 
     def _place(self, event: Json, frame: int, part: Part, kind: str, chars: int, tokens: int) -> Message:
@@ -352,6 +368,9 @@ class Session:
             first, last = map(self._position, _replaced_range(event))
             for hidden in self.surface[first : last + 1]:
                 hidden.compacted = True
+                if hidden.part != "standing" and hidden.turn in self.turns:
+                    self.turns[hidden.turn].compacted_at = self.last_seq
+            self.compactions += event["type"] == "user/message"
             self.surface[first : last + 1] = [message]
             self._surface_rewritten()
         self.message_count += 1
@@ -369,7 +388,8 @@ class Session:
             schemas = 0 if self._last_prompt_tokens else self.schema_tokens
             estimated = schemas + sum([message.tokens for message in self._unmeasured])
             ratio = (prompt_tokens - self._last_prompt_tokens) / max(1, estimated)
-            if 1 / PLAUSIBLE_RATIO <= ratio <= PLAUSIBLE_RATIO:
+            repeats, self._last_ratio = abs(ratio - self._last_ratio) < SAME_RATIO * ratio, ratio
+            if repeats or 1 / PLAUSIBLE_RATIO <= ratio <= PLAUSIBLE_RATIO:
                 self.schema_tokens += round(schemas * (ratio - 1))
                 for message in self._unmeasured:
                     message.tokens = round(message.tokens * ratio)
@@ -403,6 +423,12 @@ class Session:
         "tool/result": _tool_result,
         "compaction/summary": _bill,
     }
+
+
+def _attach(message: Message, content: list[Json], tool: str) -> None:
+    if found := [(at, block) for at, block in enumerate(content) if block["type"] in ATTACHMENT_TYPES]:
+        message.tokens += sum(attachment_tokens(block) for _, block in found)
+        message.blocks = tuple(attachment(at, block, tool, message.tokens) for at, block in found)
 
 
 def _replaced_range(event: Json) -> tuple[int, int]:

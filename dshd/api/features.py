@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from dshd.base.settings import Price, Settings, parse_settings
 from dshd.base.tasks import Background, OnFailure
 from dshd.continuity.operations import Continuity
 from dshd.costs.ledger import Ledger, open_account
-from dshd.costs.prices import price_on
+from dshd.costs.prices import price_at
 from dshd.index.operations import Index
 from dshd.router.fold.cache import ToolCache
 from dshd.router.graph.nodes import Graph, parse_graph
@@ -21,8 +21,12 @@ from dshd.router.memory import ToolMemory
 from dshd.router.operations import ToolHooks
 from dshd.router.orphans import collect_orphans
 from dshd.scalpel.planner import Planner
-from dshd.scalpel.rules import Rules, parse_rules
+from dshd.scalpel.previews import Previews
+from dshd.scalpel.rules import Rules
+from dshd.scalpel.ruletext import parse_rules
 from dshd.scalpel.saved import SavedPlans
+from dshd.scalpel.sweep.ceiling import Ceiling
+from dshd.scalpel.sweep.journal import SweepJournal, Swept
 from dshd.scalpel.views import Views
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.events import Header
@@ -40,6 +44,7 @@ class Reporter(NamedTuple):
 
     on_failure: OnFailure
     on_broken: OnBroken
+    on_sweep: Callable[[Swept], None] = lambda sweep: None
 
 
 class Features:
@@ -64,8 +69,9 @@ class Features:
         if daemon:
             self._recent.begin()
 
+        ceiling = Ceiling(SweepJournal(home), self.settings, daemon.on_sweep if daemon else lambda sweep: None)
         self.planner = planner = Planner(
-            home, sessions, self.rules, self.settings, self._plans, self._originals, self.on_failure
+            home, sessions, self.rules, self.settings, self._plans, self._originals, ceiling, self.on_failure
         )
         self.tools = ToolHooks(
             sessions,
@@ -78,7 +84,8 @@ class Features:
         self.ledger = Ledger(home, sessions, self._recent, self.settings, daemon.on_failure if daemon else None)
         if daemon:
             self.ledger.begin_journals(self._plans, home.journals_begun)
-        self.views = Views(sessions, planner, self.ledger.last_sent, self._price_today)
+        self.views = Views(sessions, planner, self.ledger.last_sent)
+        self.previews = Previews(sessions, planner, self.ledger.last_sent, self._price_now)
         self.continuity = Continuity(home, sessions, self.settings, planner, self.ledger)
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
@@ -86,15 +93,15 @@ class Features:
         memory = ToolMemory(header.cwd, self._originals.receipt, ToolCache(self._caches, in_use=in_use))
         return [memory, open_account(self._plans, header, ancestors)]
 
-    def _price_today(self, model: str) -> Price | None:
-        return price_on(datetime.now().astimezone().date(), model, self.settings.current().ledger)
+    def _price_now(self, model: str) -> Price | None:
+        return price_at(datetime.now().astimezone(), model, self.settings.current().ledger)
 
     async def follow(self, log: Path) -> bool:
         """Work ahead on a log that has grown. False if its lines could not be booked, and have to be tried again."""
         is_booked = True
         try:
             session = await self.sessions.at(log)
-            self.planner.keep_saved(session)
+            await self.planner.keep_saved(session)
             is_booked = await self.ledger.book(session)
             self.continuity.keep_current(session)
             if log in self.sessions.paths_in_use:

@@ -35,7 +35,7 @@ class Operations:
     def __init__(self, features: Features) -> None:
         self.features = features
         self._started_ms = now_ms()
-        planner, views = features.planner, features.views
+        planner, views, previews = features.planner, features.views, features.previews
         self._table: dict[type[Request[Any]], Callable[[Any], Awaitable[Any]]] = {
             ToolCall: features.tools.tool_call,
             ToolResult: features.tools.tool_result,
@@ -45,9 +45,12 @@ class Operations:
             scalpel.Sync: planner.sync,
             scalpel.ShowTurns: views.turns,
             scalpel.ShowRules: views.rules,
-            scalpel.PreviewDrop: views.preview_drop,
-            scalpel.PreviewBudget: views.preview_budget,
-            scalpel.PreviewUndrop: views.preview_undrop,
+            scalpel.PreviewDrop: previews.drop,
+            scalpel.PreviewBudget: previews.budget,
+            scalpel.PreviewUndrop: previews.undrop,
+            scalpel.PreviewSweep: previews.sweep,
+            scalpel.PreviewPin: previews.pin,
+            scalpel.ShowItems: views.items,
             ShowStats: features.ledger.stats,
             ShowShortened: partial(shortened.shortened, planner),
             ShowOriginal: partial(shortened.original, planner),

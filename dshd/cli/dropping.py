@@ -1,74 +1,85 @@
-"""`drop`, `undrop`, `rules`, `audit` and `sync`."""
-
-import json
-from collections.abc import Callable
+"""`drop`, `undrop`, `sweep`, `pin` and `unpin`: the commands that change a session's rule."""
 
 from msgspec import structs
 
-from dshd.base.codec import Json
 from dshd.base.errors import DshdError
-from dshd.base.ranges import Ranges
-from dshd.base.text import plural
+from dshd.base.ranges import Range, Ranges
+from dshd.base.text import money, plural
+from dshd.cli.rules import as_file, cuts_in_words
 from dshd.cli.run import Run, say, warn
 from dshd.scalpel import changes
+from dshd.scalpel.actions import Action
 from dshd.scalpel.messages import (
     Preview,
     PreviewBudget,
     PreviewDrop,
+    PreviewPin,
+    PreviewSweep,
     PreviewUndrop,
-    RuleEntry,
-    RuleList,
     ShowRules,
     Sync,
 )
 from dshd.scalpel.rulefile import edit_rule
-from dshd.scalpel.rules import MAX_TURN, Rule
+from dshd.scalpel.rules import Rule
 from dshd.sessions.events import bare_id
-from dshd.store import jsonl
 
 DEFAULT_KEEP = 2
+UNDO = "`dshd undrop SESSION --last` undoes it, until DSH next compacts this session: that makes the drop final."
 
 
-def _asked_range(run: Run) -> tuple[int, int] | None:
+def _asked_turns(run: Run) -> list[Range]:
     first, last = run.args.first, run.args.last
     if first is None and last is not None:
         raise DshdError("--to needs --from", fix=f"use --from 1 --to {last}", code="usage")
-    return None if first is None else (first, last or first)
+    return [*run.args.turns, *([] if first is None else [(first, last or first)])]
+
+
+def _refuse_both(**given: object) -> None:
+    named = ["TURNS" if name == "turns" else f"--{name.replace('_', '-')}" for name, value in given.items() if value]
+    if len(named) > 1:
+        raise DshdError(f"{named[0]} does not go with {named[1]}", fix="give one of them", code="usage")
 
 
 def _drop_request(run: Run) -> PreviewDrop | PreviewBudget:
-    args, asked = run.args, _asked_range(run)
-    if asked and (args.budget, args.keep) != (None, None):
-        raise DshdError("--from does not go with --budget or --keep", fix="give a range, or a budget", code="usage")
-    if asked:
-        return PreviewDrop(args.session, *asked, audit_only=args.audit_only)
+    args, turns = run.args, _asked_turns(run)
+    has_summary, for_budget = args.summary is not None, args.keep is not None or args.gentle
+    _refuse_both(**{"from" if args.first else "turns": turns}, item=args.item, budget=args.budget or for_budget)
+    _refuse_both(item=args.item, work=args.work, summary=has_summary, audit_only=args.audit_only, gentle=args.gentle)
+    _refuse_both(budget=args.budget, work=args.work, summary=has_summary)
+    if turns or args.item:
+        finer = {"items": args.item, "work": args.work, "summary": args.summary}
+        return PreviewDrop(args.session, turns=turns, audit_only=args.audit_only, **finer)
     if args.budget is None:
-        raise DshdError("say which turns to drop", fix="give --from N --to N, or --budget 200K --keep N", code="usage")
-    return PreviewBudget(args.session, args.budget, DEFAULT_KEEP if args.keep is None else args.keep, args.audit_only)
+        fix = "give turns as in 2-3,7, or --item ID, or --budget 200K --keep N"
+        raise DshdError("say which turns to drop", fix=fix, code="usage")
+    keep = DEFAULT_KEEP if args.keep is None else args.keep
+    return PreviewBudget(args.session, args.budget, keep, args.audit_only, args.gentle)
 
 
 def drop(run: Run) -> int:
-    request, audit_only = _drop_request(run), run.args.audit_only
-    asked = {name: value for name, value in request.to_json().items() if name in ("from", "to", "keep")}
-    result = run.ask(request)
-    if not (turns := Ranges.of(result.turns)):
-        if not run.emit_json(result, **asked, written=False):
-            _explain_budget(result, asked["keep"])
-        return 0 if result.fits or run.args.dry else 1
-    result, written = _write(run, result, lambda rule: changes.with_dropped(rule, turns, audit_only=audit_only))
+    request = _drop_request(run)
+    result, written = _write(run, run.ask(request), undoable=True)
+    ends = {"from": result.turns[0][0], "to": result.turns[-1][1]} if result.turns else {}
+    asked = {"keep": request.keep} if isinstance(request, PreviewBudget) else ends
+    status = int(result.fits is False and not run.args.dry)
     if run.emit_json(result, **asked, written=written):
-        return 0
-    verb = "Would drop" if run.args.dry else "Auditing what it would mean to drop" if audit_only else "Dropped"
-    _describe(run, result, f"{verb} {turns.as_turns()} of {result.session_id}.")
+        return status
+    if not Rule.of(result.about):
+        _explain_budget(result, asked["keep"])
+        return status
+    verb = "Would drop" if run.args.dry else "Auditing what it would mean to drop" if run.args.audit_only else "Dropped"
+    _describe(result, verb)
+    if isinstance(result.summary, str):
+        say(f"In their place:\n\n{result.summary}\n")
     if compacted := Ranges.of(result.compacted_turns):
         say(f"DSH has already compacted {compacted.as_turns()}; its summary is still sent.")
     if retried := Ranges.of(result.questions_kept):
         say(f"The question of {retried.as_turns()} is still sent, as a later turn retries it.")
     if unaudited := Ranges.of(result.no_longer_audited):
         say(f"This replaces the audit-only rule for {unaudited.as_turns()}, which is still sent.")
-    if not audit_only:
-        say("`dshd undrop` brings the turns back, until DSH next compacts this session: that makes the drop final.")
-    return 0
+    if not run.args.audit_only:
+        say("Nothing was written." if run.args.dry else UNDO if written else "That was so already.")
+    return status
 
 
 def _explain_budget(result: Preview, keep: int) -> None:
@@ -76,44 +87,90 @@ def _explain_budget(result: Preview, keep: int) -> None:
         say(f"It already fits: ~{result.tokens_before:,} tokens of {result.budget:,}. Nothing was dropped.")
         return
     say(f"The budget of {result.budget:,} tokens cannot be met, so nothing was dropped.")
-    staying = f"the last {plural(keep, 'turn')}, standing context and tool schemas"
+    pins = f", pinned {Ranges.of(result.pinned).as_turns()}" if result.pinned else ""
+    staying = f"the last {plural(keep, 'turn')}{pins}, standing context and tool schemas"
     say(f"What has to stay ({staying}) is ~{result.smallest_tokens:,} tokens. Lower --keep, or raise --budget.")
 
 
+def sweep(run: Run) -> int:
+    result, written = _write(run, run.ask(PreviewSweep(run.args.session, run.args.to)), undoable=True)
+    status = int(not (result.fits or result.about.swept_items or run.args.dry))
+    if run.emit_json(result, written=written):
+        return status
+    if result.about.swept_items:
+        _describe(result, "Would put away" if run.args.dry else "Put away")
+        if not result.fits:
+            say(f"That is still above {run.args.to:,}. To go further, drop turns or their work.")
+        say("Nothing was written." if run.args.dry else UNDO)
+    elif result.fits and run.args.to:
+        say(f"It already fits: ~{result.tokens_before:,} tokens of {run.args.to:,}. Nothing was put away.")
+    else:
+        freed = result.tokens_before - (result.smallest_tokens or 0)
+        say(f"A sweep could free only ~{freed:,} of ~{result.tokens_before:,} tokens, so none ran.")
+        say("Prompts, answers, pinned turns, the latest `keepRequests` steps and the files being worked on stay.")
+    return status
+
+
 def undrop(run: Run) -> None:
-    asked = _asked_range(run)
-    if bare_id(run.args.session) in run.local.features.rules.current() and not run.local.features.catalog.find(
-        run.args.session
-    ):
-        _undrop_without_log(run, changes.span(*asked or (1, MAX_TURN)))
+    args, turns, features = run.args, _asked_turns(run), run.local.features
+    _refuse_both(turns=turns, item=args.item, swept=args.swept, last=args.latest)
+    if bare_id(args.session) in features.rules.current() and not features.catalog.find(args.session):
+        _undrop_without_log(run, turns)
         return
-    result = run.ask(PreviewUndrop(run.args.session, *asked or ()))
-    turns, inherited = Ranges.of(result.turns), Ranges.of(result.inherited_turns)
-    result, written = _write(run, result, lambda rule: changes.with_restored(rule, turns, inherited))
-    if run.args.json and run.emit_json(result, written=written, **_as_file(run.ask(ShowRules()))):
+    request = PreviewUndrop(args.session, turns=turns, items=args.item, swept=args.swept, latest=args.latest)
+    result, written = _write(run, run.ask(request))
+    if args.json and run.emit_json(result, written=written, **as_file(run.ask(ShowRules()))):
         return
-    if not turns:
-        say(f"Nothing to restore: no rule drops {'those turns' if asked else 'a turn'} of {result.session_id}.")
+    if not Rule.of(result.about):
+        what = "those turns" if turns else "that item" if args.item else "anything by a sweep" * args.swept or "a turn"
+        say(f"Nothing to restore: no rule drops {what} of {result.session_id}.")
         return
-    verb = "Would restore" if run.args.dry else "Restored"
-    _describe(run, result, f"{verb} {turns.as_turns()} of {result.session_id}.")
+    _describe(result, "Would restore" if args.dry else "Restored")
+    if result.added.summaries:
+        say("The summary that it had replaced is sent again.")
     if compacted := Ranges.of(result.compacted_turns):
         say(f"DSH has compacted {compacted.as_turns()}, so that part cannot come back.")
 
 
-def _undrop_without_log(run: Run, turns: Ranges) -> None:
+def _undrop_without_log(run: Run, asked: list[Range]) -> None:
     """A rule can outlive its session."""
+    if run.args.item or run.args.swept or run.args.latest:
+        raise DshdError(f"{run.args.session} has no log", fix="name turns, or nothing to remove its whole rule")
+    turns = Ranges.of(pair for first, last in asked for pair in changes.span(first, last))
     if not run.args.dry:
-        edit_rule(run.home, run.args.session, lambda rule: changes.with_restored(rule, turns, Ranges()))
-    if not run.emit_json(_as_file(run.ask(ShowRules()))):
+        edit_rule(run.home, run.args.session, lambda rule: rule - (rule.within(turns) if turns else rule))
+    if not run.emit_json(as_file(run.ask(ShowRules()))):
         say(f"{'Would remove' if run.args.dry else 'Removed'} the rule for {run.args.session}, which has no log.")
 
 
-def _write(run: Run, preview: Preview, change: Callable[[Rule], Rule]) -> tuple[Preview, bool]:
-    """The change is made again under the lock, as another command may have written since the preview."""
-    if run.args.dry:
+def pin(run: Run) -> None:
+    if not run.args.turns:
+        raise DshdError("say which turns to pin", fix="give them as in 2-3,7", code="usage")
+    result = _set_pins(run, pinned=True)
+    if not run.args.json and (cut := Rule.of(result.about)):
+        say(f"A pin brings nothing back, and these are still out: {cuts_in_words(cut)}. `dshd undrop` restores them.")
+
+
+def unpin(run: Run) -> None:
+    result = _set_pins(run, pinned=False)
+    if not run.args.json and (inherited := Ranges.of(result.pinned) - Ranges.of(result.pin_turns)):
+        say(f"The pin on {inherited.as_turns()} is an ancestor's; take it off there.")
+
+
+def _set_pins(run: Run, *, pinned: bool) -> Preview:
+    result, written = _write(run, run.ask(PreviewPin(run.args.session, run.args.turns, pinned)))
+    if not run.emit_json(result, written=written):
+        turns = Ranges.of(result.pinned).as_turns() if result.pinned else "no turn"
+        say(f"Budgets and sweeps {'would ' * run.args.dry}spare {turns} of {result.session_id}.")
+    return result
+
+
+def _write(run: Run, preview: Preview, *, undoable: bool = False) -> tuple[Preview, bool]:
+    """The change is applied under the lock, as another command may have written since the preview."""
+    if run.args.dry or not (Rule.of(preview.about) or Rule.of(preview.added) or Rule.of(preview.removed)):
         return preview, False
-    edited = edit_rule(run.home, preview.session_id, change)
+    action = Action(Rule.of(preview.added), Rule.of(preview.removed))
+    edited = edit_rule(run.home, preview.session_id, action.applied_to, undoable=undoable)
     if edited.backup:
         warn(f"Comments do not survive a rewrite; the file as it was is saved at {edited.backup}")
     try:
@@ -123,66 +180,16 @@ def _write(run: Run, preview: Preview, change: Callable[[Rule], Rule]) -> tuple[
     return structs.replace(preview, **structs.asdict(edited.after.entry())), edited.after != edited.before
 
 
-def _describe(run: Run, result: Preview, headline: str) -> None:
-    say(headline)
-    rule = RuleEntry(drop_turns=result.drop_turns, dry_run=result.dry_run, keep_turns=result.keep_turns)
-    say(f"  Rule:    {json.dumps(rule.to_json())}{' (not written)' if run.args.dry else ''}")
+def _describe(result: Preview, verb: str) -> None:
+    say(f"{verb} {cuts_in_words(Rule.of(result.about))} of {result.session_id}.")
     say(f"  Context: ~{result.tokens_before:,} -> ~{result.tokens_after:,} tokens")
     cache = f"~{result.cold_tokens:,} tokens go cold once" if result.cold_tokens else "nothing goes cold"
+    if result.cold_cost:
+        cache += f" ({money(result.cold_cost, result.currency)})"
     if result.payback_requests:
         cache += f", earned back after about {plural(result.payback_requests, 'request')}"
     say(f"  Cache:   {cache}")
+    if result.tokens_after > result.tokens_before and not Rule.of(result.removed):
+        say("  This makes the context larger: a stub, a summary or text that is put back outweighs what goes.")
     if result.forks:
         say(f"  Forks that follow this rule: {', '.join(result.forks)}")
-
-
-def _as_file(listed: RuleList) -> Json:
-    """The file's shape, at the top and under `rules`, for scripts that read this as they would read the file."""
-    fields = listed.to_json()
-    return {**fields, "rules": {"version": listed.version, "sessions": fields["sessions"]}}
-
-
-def rules(run: Run) -> None:
-    result = run.ask(ShowRules())
-    if result.error:
-        warn(f"Warning: {result.error.message}")
-        warn("The last good rules hold until it is corrected.")
-    if run.emit_json(_as_file(result)):
-        return
-    for session_id, entry in result.sessions.items():
-        say(session_id + " (no such session; a rule needs the whole id)" * (session_id in result.unknown_sessions))
-        for source in (entry, *entry.inherited):
-            if turns := Ranges.of(source.drop_turns):
-                owner = f", inherited from {source.owner}" if source.owner else ""
-                say(f"  {'audits' if source.dry_run else 'drops'} {turns.as_turns()}{owner}")
-        if kept := Ranges.of(entry.keep_turns):
-            say(f"  keeps {kept.as_turns()}, whatever its ancestors drop")
-    if not result.sessions:
-        say("No rules are in force.")
-
-
-def audit(run: Run) -> None:
-    if run.args.follow:
-        for entry in jsonl.follow(run.home.audit, run.args.limit):
-            if not run.emit_json(entry):
-                say(_audit_line(entry), flush=True)
-        return
-    entries = jsonl.last(run.home.audit, run.args.limit)
-    if not run.emit_json({"entries": entries}) and run.args.limit:
-        say("\n".join(map(_audit_line, entries)) or "No request has been touched by a rule yet.")
-
-
-def _audit_line(entry: Json) -> str:
-    try:
-        turns = Ranges.of_numbers(entry["droppedTurns"]).as_turns()
-        request = "compaction" if entry.get("purpose") == "compaction" else f"turn {entry['turn']}"
-        verb = "would leave out" if entry["dryRun"] else "left out"
-        size = f"{plural(entry['droppedMessages'], 'message')}, {plural(entry['savedChars'], 'character')}"
-        return f"{entry['time']}  {entry['sessionId']}  {request}: {verb} {turns} ({size})"
-    except (KeyError, TypeError, ValueError):  # dsh-scalpel wrote to this file too.
-        return json.dumps(entry, ensure_ascii=False)
-
-
-def sync(run: Run) -> None:
-    if not run.emit_json(run.ask(Sync(run.args.session))):
-        say("Saved. The shim applies the current rules even while the daemon is away.")

@@ -5,7 +5,7 @@ import os
 import sys
 
 from dshd.base.errors import DshdError
-from dshd.cli.parser import build_parser
+from dshd.cli.parser import parse
 from dshd.cli.run import Run, warn
 from dshd.platform.terminal import is_closed_pipe, prepare_streams
 
@@ -14,7 +14,7 @@ INTERRUPTED = 130
 
 def main(argv: list[str] | None = None) -> int:
     prepare_streams()
-    args = build_parser().parse_args(argv)
+    args = parse(argv)
     # Each command imports only what it needs: start-up is most of the time that one takes.
     module, function = args.handler.split(":")
     run = Run(args)

@@ -4,6 +4,7 @@ import argparse
 import re
 
 from dshd import __version__
+from dshd.base.text import token_amount
 
 SESSION_HELP = "`latest`, an id with or without `session-`, or a unique prefix of one"
 PRESETS = ("off", "lossless", "balanced", "lean")
@@ -13,7 +14,7 @@ examples:
   dshd setup                           install the shim and start the daemon
   dshd turns latest                    see what fills the context
   dshd compare latest                  set two answers side by side
-  dshd drop latest --from 2 --to 3     stop sending turns 2 and 3
+  dshd drop latest 2-3                 stop sending turns 2 and 3
   dshd undrop latest                   send them again
   dshd stats                           see what was saved, and what it cost
 
@@ -33,10 +34,27 @@ def turn_number(text: str) -> int:
 
 
 def token_count(text: str) -> int:
-    found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?)([km]?)", re.sub(r"_|,(?=\d{3})", "", text.strip().lower()))
-    if not found or float(found[1]) == 0:
+    if (tokens := token_amount(text)) is None:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of tokens; try 200K, 1M or 150000")
-    return round(float(found[1]) * {"": 1, "k": 1000, "m": 1_000_000}[found[2]])
+    return tokens
+
+
+def turn_ranges(words: list[str]) -> list[tuple[int, int]]:
+    """`2-3,7`, with any spacing, and the dashes and commas that keyboards give."""
+    text = re.sub(r"\s*(?:[-–—－~～]|\.\.)\s*", "-", " ".join(words))
+    ranges = []
+    for part in filter(None, re.split(r"[\s,，、]+", text)):
+        if not (found := re.fullmatch(r"(\d+)(?:-(\d+))?", part)):
+            raise argparse.ArgumentTypeError(f"{part!r} names no turns; write them as in 3, 2-5 or 2-3,7")
+        first, last = turn_number(found[1]), turn_number(found[2] or found[1])
+        if first > last:
+            raise argparse.ArgumentTypeError(f"the range {part} is reversed; write {last}-{first}")
+        ranges.append((first, last))
+    return ranges
+
+
+def item_ids(text: str) -> list[str]:
+    return re.findall(r"[^\s,，]+", text.lower())
 
 
 def session_name(text: str) -> str:
@@ -97,6 +115,19 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def parse(argv: list[str] | None) -> argparse.Namespace:
+    """argparse gives TURNS nothing once a flag has come between it and SESSION, so they are taken from the rest."""
+    args, rest = (parser := build_parser()).parse_known_args(argv)
+    if unknown := [word for word in rest if "turns" not in args or (word[:1] == "-" and word != "-")]:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    try:
+        args.turns = turn_ranges([*getattr(args, "turns", ()), *rest])
+    except argparse.ArgumentTypeError as error:
+        parser.error(str(error))
+    args.item = [name for names in getattr(args, "item", ()) for name in names]
+    return args
+
+
 def _add_installing(commands: _Commands) -> None:
     summary = "install the shim into DSH, and the daemon as a login service"
     setup = commands.add("setup", "installing:setup", summary, "setup", "setup --profile web --no-service")
@@ -116,6 +147,9 @@ def _add_viewing(commands: _Commands) -> None:
     sessions = commands.add("sessions", "sessions:sessions", "list sessions, newest first", "sessions --limit 5")
     sessions.add_argument("--limit", type=count, metavar="N", help="how many (default: 20, or all with --json)")
     commands.add_for_session("turns", "turns:turns", "show what fills a session's context")
+    summary = "list the largest results, arguments and attachments"
+    items = commands.add_for_session("items", "items:items", summary, "items latest --limit 5")
+    items.add_argument("--limit", type=count, metavar="N", help="how many (default: 20, or all with --json)")
     examples = ("compare latest", "compare latest --a 2 --b 4 --diff-only", "compare latest --a 3 --b 7f3a:3")
     compare = commands.add_for_session(
         "compare", "comparing:compare", "set two or three answers side by side", *examples
@@ -129,29 +163,54 @@ def _add_viewing(commands: _Commands) -> None:
     handoff.add_argument("--next", action="store_true", help="give it to the workspace's next new session, once")
 
 
-def _add_range(parser: argparse.ArgumentParser) -> None:
+def _add_turns(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("turns", nargs="*", metavar="TURNS", help="such as 3, 2-5 or 2-3,7")
+    _add_dry(parser)
+
+
+def _add_dry(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry", action="store_true", help="show what it would do and cost, and write nothing")
+
+
+def _add_selection(parser: argparse.ArgumentParser) -> None:
+    _add_turns(parser)
     parser.add_argument("--from", dest="first", type=turn_number, metavar="N", help="the first turn")
     parser.add_argument("--to", dest="last", type=turn_number, metavar="N", help="the last turn (default: the first)")
-    parser.add_argument("--dry", action="store_true", help="print the rule and write nothing")
+    parser.add_argument(
+        "--item", nargs="+", action="extend", type=item_ids, default=[], metavar="ID", help="as `dshd items` lists them"
+    )
 
 
 def _add_dropping(commands: _Commands) -> None:
-    summary = "stop sending some turns to the model"
-    examples = ("drop latest --from 2 --to 3", "drop latest --budget 200K --keep 5 --dry")
-    drop = commands.add_for_session("drop", "dropping:drop", summary, *examples)
-    _add_range(drop)
+    summary = "stop sending turns, their work or single items to the model"
+    ways = ("2-3,7", "4 --work", "3-9 --summary 'Redis was too slow.'", "--item 1f0c9a2e", "--budget 200K --dry")
+    drop = commands.add_for_session("drop", "dropping:drop", summary, *(f"drop latest {rest}" for rest in ways))
+    _add_selection(drop)
+    drop.add_argument("--work", action="store_true", help="keep each prompt and final answer, and drop the steps")
+    drop.add_argument("--summary", nargs="?", const="", metavar="TEXT", help="send this instead (default: a digest)")
     drop.add_argument("--budget", type=token_count, metavar="TOKENS", help="drop the oldest turns until this fits")
     drop.add_argument("--keep", type=count, metavar="N", help="with --budget: recent turns that stay (default: 2)")
+    drop.add_argument("--gentle", action="store_true", help="with --budget: sweep and drop work before whole turns")
     drop.add_argument("--audit-only", action="store_true", help="write a rule that is audited but not applied")
-    summary = "send dropped turns again"
-    examples = ("undrop latest", "undrop latest --from 3 --to 3")
-    _add_range(commands.add_for_session("undrop", "dropping:undrop", summary, *examples))
-    commands.add("rules", "dropping:rules", "show the drop rules in force")
-    audit = commands.add("audit", "dropping:audit", "show the requests that a rule touched", "audit --follow")
+    examples = ("undrop latest", "undrop latest 3", "undrop latest --last")
+    undrop = commands.add_for_session("undrop", "dropping:undrop", "send again what was dropped", *examples)
+    _add_selection(undrop)
+    undrop.add_argument("--last", dest="latest", action="store_true", help="only the latest drop or sweep of yours")
+    undrop.add_argument("--swept", action="store_true", help="only what sweeps put away")
+    summary = "put old results and large arguments away, in one batch"
+    sweep = commands.add_for_session("sweep", "dropping:sweep", summary, "sweep latest --dry", "sweep latest --to 200K")
+    sweep.add_argument(
+        "--to", type=token_count, metavar="TOKENS", help="stop once this fits (default: all that may go)"
+    )
+    _add_dry(sweep)
+    _add_turns(commands.add_for_session("pin", "dropping:pin", "keep turns from budgets and sweeps", "pin latest 1,4"))
+    _add_turns(commands.add_for_session("unpin", "dropping:unpin", "take pins off; with no turns, all of them"))
+    commands.add("rules", "rules:rules", "show the drop rules in force")
+    audit = commands.add("audit", "rules:audit", "show the requests that a rule touched", "audit --follow")
     audit.add_argument("--limit", type=count, default=20, metavar="N", help="how many (default: 20)")
     audit.add_argument("--follow", "-f", action="store_true", help="keep printing; with --json, an object a line")
     commands.add_for_session(
-        "sync", "dropping:sync", "save a session's current drops for the shim, which runs this itself"
+        "sync", "rules:sync", "save a session's current drops for the shim, which runs this itself"
     )
 
 
@@ -172,6 +231,8 @@ def _add_routing(commands: _Commands) -> None:
     ab.add_argument("--cases", action="store_true", help="run ten built-in examples instead")
     ab.add_argument("--preset", choices=PRESETS, help="default: the one in config.toml")
     ab.add_argument("--emit", metavar="FILE", help="write each changed result there, as JSON lines")
+    ab.add_argument("--ceiling", type=token_count, metavar="TOKENS", help="sweep there (default: as in config.toml)")
+    ab.add_argument("--emit-sweeps", metavar="FILE", help="write each message that a sweep changes there, likewise")
 
     edg = _Commands(commands.add("edg", "", "work with the decision graph", "edg check", "edg example --install"))
     check = edg.add("check", "replaying:edg_check", "check a graph file and list its nodes", "edg check")

@@ -24,6 +24,7 @@ from dshd.costs.replay import Replayed, Totals, replay
 from dshd.platform.files import literal, write_atomic
 from dshd.router.graph.nodes import EXAMPLE, Graph, parse_graph
 from dshd.router.router import Router
+from dshd.scalpel.sweep.rehearsal import Sweeper
 from dshd.sessions.catalog import entry_in
 from dshd.sessions.tail import UnreadableLogError
 from dshd.store.lastgood import read_bytes
@@ -40,8 +41,13 @@ def ab(run: Run) -> None:
     if run.local.features.settings.error:  # Figures under other settings than the user means would only mislead.
         raise run.local.features.settings.error
     logs = [] if run.args.cases else _find_logs([_path_of(run, name) for name in run.args.paths] or [run.home.sessions])
-    with _emitter(run.args.emit) as emit:
-        asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit))
+    with _line_writer(run.args.emit) as write, _line_writer(run.args.emit_sweeps) as write_sweep:
+
+        def emit(result: Replayed) -> None:
+            if result.changed:
+                write({"sessionId": result.session_id, "callId": result.call_id, "text": result.text})
+
+        asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit, write_sweep))
 
 
 def _router(run: Run, graph: Graph) -> Router:
@@ -56,16 +62,9 @@ def _router(run: Run, graph: Graph) -> Router:
 
 
 @contextmanager
-def _emitter(path: str | None) -> Iterator[Emit]:
+def _line_writer(path: str | None) -> Iterator[Callable[[Json], object]]:
     with open(path or os.devnull, "wb") as file:
-        yield (
-            lambda result: (
-                result.changed
-                and file.write(
-                    codec.dumps({"sessionId": result.session_id, "callId": result.call_id, "text": result.text}) + b"\n"
-                )
-            )
-        )
+        yield lambda record: file.write(codec.dumps(record) + b"\n")
 
 
 def _path_of(run: Run, name: str) -> Path:
@@ -89,11 +88,14 @@ def _find_logs(paths: list[Path]) -> list[Path]:
     return list(dict.fromkeys(logs))
 
 
-async def _replay_logs(run: Run, logs: list[Path], emit: Emit) -> None:
+async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Callable[[Json], object]) -> None:
     totals, replayed, graph = Totals(), 0, run.local.features.graph.current()
+    settings = run.local.features.settings.current().sweep
+    ceiling = run.args.ceiling or settings.ceiling_tokens
     for log in track(logs, "Replaying", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()):
         try:
-            async for result in replay(log, _router(run, graph), totals):
+            sweeper = Sweeper(run.home, ceiling, settings.keep_requests, write_sweep) if ceiling else None
+            async for result in replay(log, _router(run, graph), totals, sweeper):
                 emit(result)
             replayed += 1
         except UnreadableLogError as error:
@@ -103,16 +105,21 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit) -> None:
     if run.local.features.graph.error:
         warn(f"Warning: {run.local.features.graph.error.message}")
     preset = _router(run, graph).settings.preset
-    if run.emit_json({"preset": preset, "sessions": replayed, **_figures(totals)}):
+    if run.emit_json({"preset": preset, "sessions": replayed, "ceiling": ceiling, **_figures(totals)}):
         return
     saved = totals.tokens_before - totals.tokens_after
     say(f"Replayed {plural(totals.calls, 'tool result')} from {plural(replayed, 'session')} with the {preset} preset.")
     say(f"~{totals.tokens_before:,} -> ~{totals.tokens_after:,} tokens: {_share(saved, totals.tokens_before)} saved.")
     say(f"  By stage: {_listed(totals.accounts.most_common())}")
     say(f"  By tool:  {_listed(totals.saved_by_tool.most_common(TOOLS_SHOWN))}")
-    say(f"  Put back after compaction, which the figure above leaves out: ~{totals.restored_tokens:,}")
+    say(f"  Put back where a pointer lost its target, which the figure above leaves out: ~{totals.restored_tokens:,}")
     if totals.already_shortened:
         say(f"  Already shortened by dshd, and not counted again: {totals.already_shortened:,}")
+    if ceiling:
+        fewer = _share(totals.unswept_tokens - totals.sent_tokens, totals.unswept_tokens)
+        swept = f"{plural(totals.sweeps, 'sweep')} put away {plural(totals.swept_items, 'item')}"
+        say(f"Under a ceiling of {ceiling:,}, {swept}, and requests sent another {fewer} fewer tokens.")
+        say("That buys room, not money: each sweep makes most of the context go cold once.")
     say("A replay cannot show how the model would have acted on the shorter results.")
 
 
@@ -124,6 +131,8 @@ def _figures(totals: Totals) -> Json:
         "tokensBefore": totals.tokens_before,
         "tokensAfter": totals.tokens_after,
         "restoredTokens": totals.restored_tokens,
+        "sweeps": totals.sweeps,
+        "sweptItems": totals.swept_items,
         "accounts": dict(totals.accounts),
         "savedByTool": dict(totals.saved_by_tool),
     }

@@ -11,7 +11,7 @@ ACCOUNTS = (
     ("edg", 1, "decision graph"),
     ("reread", -1, "asked again or put back, with the extra request"),
     ("inject", -1, "notes from earlier sessions"),
-    ("summary", -1, "dshd calls no model"),
+    ("summary", -1, "summaries that you had the model write"),
 )
 
 
@@ -62,7 +62,13 @@ def _accounts(result: Report) -> list[list[str]]:
             "router",
             f"money includes {signed(result.carried_tokens)} in later cache hits",
         ),
-        row("drops", drops["requests"], drops["tokens"], "drops", f"after ~{drops['coldTokens']:,} went cold"),
+        row(
+            "drops",
+            drops["requests"],
+            drops["tokens"],
+            "drops",
+            f"every kind of cut, after ~{drops['coldTokens']:,} went cold",
+        ),
         ["trim-skip", f"{skipped:,}", "", "", "too small to be worth it"],
     ]
 

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from dshd.base.text import plural
 from dshd.cli import render
 from dshd.cli.run import Run, say
 from dshd.scalpel.messages import ShowTurns, TurnRow
@@ -29,11 +30,13 @@ def turns(run: Run) -> None:
     say(f"The next request holds ~{result.sent_tokens:,} tokens.")
     split = f"tool schemas ~{fixed.tool_schemas:,}, instructions ~{fixed.instructions:,}{summaries}"
     say(f"Fixed overhead: ~{fixed.tokens:,} ({split}).")
+    for notice in result.notices:
+        say(notice)
     if largest := result.largest_results:
         say("\nLargest tool results:")
         render.print_table(
-            [render.figure("Turn"), render.figure("Tokens"), render.filler("Call")],
-            [[str(item.turn), f"~{item.tokens:,}", f"{item.tool} {item.subject}"] for item in largest],
+            [render.label("Item"), render.figure("Turn"), render.figure("Tokens"), render.filler("Call")],
+            [[item.id, str(item.turn), f"~{item.tokens:,}", f"{item.tool} {item.subject}"] for item in largest],
         )
 
 
@@ -43,7 +46,14 @@ def _row(row: TurnRow, tokens_per_cell: float) -> list[str | Text]:
     for name, (character, colour) in PARTS.items():
         total += row.parts[name]
         bar.append(character * (round(total / tokens_per_cell) - len(bar)), style or colour)
-    ending = "" if row.ending in ("completed", None) else f"({row.ending}) "
+    notes = [
+        "pinned" * row.pinned,
+        "work dropped" * (row.cut == "work"),
+        f"{plural(row.items_put_away, 'item')} put away" * bool(row.items_put_away),
+        "" if row.ending == "completed" else row.ending,
+    ]
+    ending = f"({', '.join(filter(None, notes))}) " if any(notes) else ""
+    state = "summarised" if (row.cut, row.state) == ("summary", "dropped") else row.state
     sizes = ["-", "-"] if row.state == "compacted" else [f"{row.chars:,}", f"~{row.tokens:,}"]
-    cells = [render.plain(text, style) for text in (str(row.turn), row.state, *sizes)]
+    cells = [render.plain(text, style) for text in (str(row.turn), state, *sizes)]
     return [*cells, bar, render.plain(ending + row.prompt, style)]

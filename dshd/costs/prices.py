@@ -37,6 +37,14 @@ def price_on(day: date, model: str, settings: LedgerSettings) -> Price | None:
     return max(in_effect, key=lambda price: price.since, default=None)
 
 
+def price_at(moment: datetime, model: str, settings: LedgerSettings) -> Price | None:
+    """With the off-peak share already taken."""
+    if (price := price_on(moment.date(), model, settings)) is None or is_peak(moment):
+        return price
+    hit, miss, output = (amount * price.off_peak for amount in (price.cache_hit, price.cache_miss, price.output))
+    return Price(model=model, cache_hit=hit, cache_miss=miss, output=output)
+
+
 def cost(price: Price, peak: bool, hit: int, miss: int, output: int) -> float:
     at_peak = (hit * price.cache_hit + miss * price.cache_miss + output * price.output) / 1e6
     return at_peak if peak else at_peak * price.off_peak

@@ -16,6 +16,7 @@ from dshd.router.pipeline import Arrival
 from dshd.router.router import Router
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
+from dshd.scalpel.sweep.rehearsal import Sweeper
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
 from dshd.sessions.lineage import Lineage
@@ -40,6 +41,10 @@ class Totals:
     tokens_before: int = 0
     tokens_after: int = 0
     restored_tokens: int = 0
+    sweeps: int = 0
+    swept_items: int = 0
+    sent_tokens: int = 0  # Summed over requests, and only under a ceiling.
+    unswept_tokens: int = 0  # The same, had nothing been swept.
     accounts: Counter[str] = field(default_factory=Counter)
     saved_by_tool: Counter[str] = field(default_factory=Counter)
 
@@ -59,13 +64,13 @@ class _Events:
         return events
 
 
-async def replay(path: Path, router: Router, totals: Totals) -> AsyncIterator[Replayed]:
+async def replay(path: Path, router: Router, totals: Totals, sweeper: Sweeper | None = None) -> AsyncIterator[Replayed]:
     """A fork's inherited results are replayed, as it can see them, but counted only for the session that made them."""
     inherited_seq = -1
     tail = Tail(path, _Events)
     if tail.fold.header.is_fork:
         inherited_seq = (await Tail(path, lambda header, _: Lineage(header)).catch_up()).inherited_seq
-    player = _Player(tail.fold.header, tail.cursor, router)
+    player = _Player(tail.fold.header, tail.cursor, router, sweeper)
     more = True
     while more:
         more = tail.step()
@@ -80,23 +85,25 @@ async def replay(path: Path, router: Router, totals: Totals) -> AsyncIterator[Re
 
 
 class _Player:
-    def __init__(self, header: Header, cursor: Cursor, router: Router) -> None:
-        self._router = router
+    def __init__(self, header: Header, cursor: Cursor, router: Router, sweeper: Sweeper | None) -> None:
+        self._router, self._sweeper = router, sweeper
         self._memory = ToolMemory(header.cwd, router.originals.receipt, ToolCache(WeakSet()))
         self._session = Session(header, cursor, readers=[self._memory])
-        self._plan = Plan()
+        self._plan, self._rule = Plan(), Rule()
         self._restored: dict[Message, int] = {}
         self._replacements = 0
 
     async def play(self, event: Json, totals: Totals) -> Replayed | None:
         replayed = None
-        if event["type"] == "assistant/message" and self._session.replacements != self._replacements:
-            self._count_restores(totals)
+        if event["type"] == "assistant/message":
+            self._before_request(int(event["seq"]), totals)
         if event["type"] == "tool/result" and event["surfaceOp"] == "append":
             result = result_of(message_of(event))
             if call := self._session.open_calls.get(result["toolCallId"]):
                 replayed = await self._route(call, result, totals)
         self._session.apply(event, 0)
+        if self._sweeper:
+            self._sweeper.note(event)
         return replayed
 
     async def _route(self, call: Call, result: Json, totals: Totals) -> Replayed:
@@ -112,6 +119,8 @@ class _Player:
             exit_code = status if isinstance(status, int) else None
             proposal = await self._router.route(Arrival(call, text, exit_code, header, self._memory, self._plan.hides))
         if proposal:
+            if self._sweeper and proposal.receipt.links:
+                self._sweeper.originals[proposal.receipt.original] = text
             text, saved = proposal.text, sum(proposal.receipt.saved.values())
             result["content"] = [{"type": "text", "text": text}]
             tokens -= saved
@@ -121,9 +130,23 @@ class _Player:
         totals.tokens_after += tokens
         return Replayed(header.id, call.id, call.tool, text, bool(proposal))
 
-    def _count_restores(self, totals: Totals) -> None:
-        self._replacements = self._session.replacements
-        self._plan = make_plan(self._session, Rule())
+    def _before_request(self, seq: int, totals: Totals) -> None:
+        session, sweeper = self._session, self._sweeper
+        if session.replacements != self._replacements:
+            self._replacements = session.replacements
+            self._plan_anew(seq, totals)
+        if sweeper:
+            if items := sweeper.due(session, self._rule, self._plan):
+                self._rule |= Rule(swept=items)
+                totals.sweeps, totals.swept_items = totals.sweeps + 1, totals.swept_items + len(items)
+                self._plan_anew(seq, totals)
+            totals.sent_tokens += self._plan.sent_tokens(session)
+            totals.unswept_tokens += Plan().sent_tokens(session)
+
+    def _plan_anew(self, seq: int, totals: Totals) -> None:
+        self._plan = make_plan(self._session, self._rule)
+        if self._sweeper:
+            self._sweeper.report(self._session, self._plan, seq)
         for message, tokens in self._plan.added_tokens.items():
             totals.restored_tokens += max(0, tokens - self._restored.get(message, 0))
         self._restored |= self._plan.added_tokens

@@ -32,7 +32,7 @@ def serve(home: Home) -> None:
             raise DshdError(message, fix="`dshd restart` replaces it")
         logs.configure(home.daemon_log)
         tune_interpreter()
-        asyncio.run(_run(Features(home, Reporter(logs.log_failure, logs.log_broken))))
+        asyncio.run(_run(Features(home, Reporter(logs.log_failure, logs.log_broken, logs.log_sweep))))
 
 
 def tune_interpreter() -> None:

@@ -12,6 +12,7 @@ import structlog
 
 from dshd.base.userfile import BrokenFileError
 from dshd.platform.files import open_private, unless_held_open
+from dshd.scalpel.sweep.journal import Swept
 
 MAX_BYTES = 2 << 20
 KEPT_FILES = 2
@@ -63,3 +64,8 @@ def log_failure(event: str, error: BaseException) -> None:
 
 def log_broken(error: BrokenFileError) -> None:
     log.error("file.broken", file=error.details.file, line=error.details.line, cause=error.details.cause)
+
+
+def log_sweep(sweep: Swept) -> None:
+    sizes = {"ceiling": sweep.ceiling, "before": sweep.tokens_before, "after": sweep.tokens_after}
+    log.info("sweep.ran" if sweep.items else "sweep.skipped", session=sweep.session_id, items=len(sweep.items), **sizes)

@@ -46,7 +46,7 @@ class Tour:
             self._log.turn(QUESTION, answer)
 
         self._command("3. The same question was asked twice.", "compare", "latest")
-        self._command("4. Turn 2 was a dead end.", "drop", "latest", "--from", "2", "--to", "2")
+        self._command("4. Turn 2 was a dead end.", "drop", "latest", "2")
         self._request()
         self._command("5. What fills the context now?", "turns", "latest")
         self._command("6. What did all that save, and what did it cost?", "stats", "--session", "latest")

@@ -23,6 +23,7 @@ FEATURES = {
     "drops": "drops are",
     "shortening": "shortening is",
     "notes": "notes are",
+    "mentions": "keeping dropped turns out of mentions is",
     "command": "/dshd is",
     "panel": "the panel is",
 }

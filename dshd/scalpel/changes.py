@@ -1,10 +1,13 @@
-"""Turn a user's request to drop or restore turns into a new rule, or into the reason why not. No I/O."""
+"""Turn what the user asks for into a session's new rule, or into the reason why not. No I/O."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dshd.base.errors import DshdError
-from dshd.base.ranges import Ranges
-from dshd.scalpel.rules import Rule
+from dshd.base.ranges import Range, Ranges
+from dshd.scalpel.items import Item, items_in
+from dshd.scalpel.plan import work_of
+from dshd.scalpel.rules import InForce, Rule, Summary
 from dshd.sessions.turns import Session
 
 
@@ -24,21 +27,50 @@ def compacted_among(session: Session, turns: Ranges) -> Ranges:
     return Ranges.of_numbers(number for number, turn in session.turns.items() if number in turns and turn.compacted)
 
 
-def check_droppable(session: Session, first: int, last: int) -> Ranges:
-    turns = span(first, last)
-    require_turn(session, first)
-    require_turn(session, last)
-    if last > session.last_closed_turn:
+def existing(session: Session, asked: Sequence[Range]) -> Ranges:
+    turns = Ranges()
+    for first, last in asked:
+        turns |= span(first, last)
+        require_turn(session, first)
+        require_turn(session, last)
+    return turns
+
+
+def droppable(session: Session, asked: Sequence[Range]) -> Ranges:
+    turns = existing(session, asked)
+    if not turns:
+        raise DshdError("say which turns to drop", fix="give them as in 2-3,7", code="usage")
+    if (last := turns.ranges[-1][1]) > session.last_closed_turn:
         message = f"turn {last} is still running, and only finished turns can be dropped"
-        raise DshdError(message, fix="wait for it to end, or resume the session if DSH crashed", code="running-turn")
+        fix = "wait for it to end, or put its large results away: see `dshd items`"
+        raise DshdError(message, fix=fix, code="running-turn")
     if compacted_among(session, turns) == turns:
         message = f"DSH has already compacted {turns.as_turns()} into a summary, so there is nothing left to drop"
         raise DshdError(message, fix="`dshd turns` shows which turns are still sent", code="compacted-turn")
     return turns
 
 
+def items_of(session: Session, turns: Ranges | None = None) -> dict[str, Item]:
+    messages = (m for turn in session.turns.values() if turns is None or turn.number in turns for m in turn.messages)
+    return {item.id: item for item in items_in(messages)}
+
+
+def named_items(session: Session, names: Sequence[str]) -> list[Item]:
+    known = items_of(session)
+    if unknown := [name for name in names if name not in known]:
+        raise DshdError(f"this session has no item {unknown[0]!r:.80}", fix="see `dshd items`", code="unknown-item")
+    return [known[name] for name in dict.fromkeys(names)]
+
+
+def is_running(session: Session, item: Item) -> bool:
+    """Whether its step is still waiting for a result."""
+    return any(item.message.seq >= call.asked_in.seq for call in session.open_calls.values())
+
+
 def with_dropped(rule: Rule, turns: Ranges, *, audit_only: bool) -> Rule:
     """An entry has one `dryRun` flag, so a real drop takes the place of its audit-only ranges."""
+    if not turns:
+        return rule
     if not audit_only:
         return replace(rule, drop=rule.drop | turns, audit=Ranges(), keep=rule.keep - turns)
     if rule.drop:
@@ -47,6 +79,39 @@ def with_dropped(rule: Rule, turns: Ranges, *, audit_only: bool) -> Rule:
     return replace(rule, audit=rule.audit | turns)
 
 
-def with_restored(rule: Rule, turns: Ranges, inherited: Ranges) -> Rule:
-    """A fork cannot change its ancestors' rules, so it opts out of them."""
-    return replace(rule, drop=rule.drop - turns, audit=rule.audit - turns, keep=rule.keep | (turns & inherited))
+def with_items(rule: Rule, session: Session, items: Sequence[Item]) -> Rule:
+    for item in items:
+        if item.message.compacted:
+            message = f"DSH has already compacted item {item.id}, so there is nothing left to drop"
+            raise DshdError(message, fix="`dshd items` shows what is still sent", code="compacted-turn")
+        if is_running(session, item):
+            message = f"item {item.id} is of a step that is still running"
+            raise DshdError(message, fix="wait for its tools to finish", code="running-turn")
+    return rule | Rule(items=frozenset(item.id for item in items))
+
+
+def with_work(rule: Rule, session: Session, turns: Ranges) -> Rule:
+    if not any(work_of(turn) for number, turn in session.turns.items() if number in turns):
+        message = f"no tool was called in {turns.as_turns()}, so there is no work to leave out"
+        raise DshdError(message, fix="without --work, the turns go whole", code="no-work")
+    return rule | Rule(work=turns)
+
+
+def with_summary(before: InForce, turns: Ranges, text: str) -> Rule:
+    """It takes the place of the summaries that it covers, which is how one is edited, and of a drop of those turns."""
+    if not text.strip():
+        raise DshdError("the summary is empty", fix="give its text, or none for a digest from the log", code="usage")
+    if sticking_out := [other.turns for other in before.rule.within(turns).summaries if other.turns - turns]:
+        message = f"there is a summary of {sticking_out[0].as_turns()}, and this covers only part of that"
+        raise DshdError(message, fix=f"cover all of it, or undo it first: `dshd undrop SESSION {sticking_out[0]}`")
+    covered = Rule(summaries=before.own.within(turns).summaries)
+    rule = (before.own - covered) | Rule(summaries=frozenset([Summary(turns, text.strip())]))
+    if turns - before.rule.drop:
+        return rule
+    return without(replace(before, own=rule), Rule(drop=turns))
+
+
+def without(before: InForce, unwanted: Rule) -> Rule:
+    """A session cannot change its ancestors' rules or the ceiling's sweeps, so it opts out of them."""
+    others = unwanted & before.not_own
+    return (before.own - unwanted) | Rule(keep=others.turns, keep_items=others.items | others.swept)

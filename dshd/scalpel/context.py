@@ -1,58 +1,96 @@
-"""What a session's next request holds, turn by turn. No I/O."""
+"""What a session's next request holds, turn by turn and item by item. No I/O."""
 
 import heapq
+from collections.abc import Iterator, Sequence
 
 from dshd.base.ranges import Ranges
 from dshd.base.text import clip
-from dshd.scalpel.messages import LargeResult, Overhead, RuleRow, TurnRow
+from dshd.scalpel.actions import Action
+from dshd.scalpel.changes import is_running, items_of
+from dshd.scalpel.items import Item
+from dshd.scalpel.messages import ItemRow, LargeResult, Overhead, RuleRow, State, TurnRow
 from dshd.scalpel.plan import Plan
-from dshd.scalpel.rules import InForce
+from dshd.scalpel.rules import InForce, Rule
 from dshd.sessions.turns import Session, Turn
 
 LARGEST_RESULTS = 5
 
 
-def turn_row(turn: Turn, dropped: Ranges, plan: Plan) -> TurnRow:
-    """A dropped turn shows what it would add. A compacted one adds nothing."""
-    live = [message for message in turn.messages if not message.compacted]
-    parts = dict.fromkeys(("prompt", "answer", "reasoning", "tool"), 0)
-    for message in live:
-        reasoning = round(message.tokens * message.reasoning_share)
-        parts["reasoning"] += reasoning
-        parts[message.part] += plan.tokens_of(message) - reasoning
-    is_dropped = turn.number in dropped
-    return TurnRow(
-        turn=turn.number,
-        state="running" if not turn.ending else "compacted" if turn.compacted else "dropped" if is_dropped else "sent",
-        ending=turn.ending,
-        prompt=turn.prompt,
-        has_answer=turn.has_answer,
-        chars=sum(message.chars for message in live),
-        tokens=sum(parts.values()),
-        parts=parts,
-        usage=turn.usage.to_json() if turn.usage else None,
-    )
+def turn_rows(turns: Sequence[Turn], rule: Rule, final: Ranges, plan: Plan) -> list[TurnRow]:
+    summarized, without_work = plan.turns("summary"), plan.turns("work")
+    rows = []
+    for turn in turns:
+        number = turn.number
+        state: State = "dropped" if number in rule.drop or number in summarized else "sent"
+        state = "running" if not turn.ending else "compacted" if turn.compacted or number in final else state
+        live = [message for message in turn.messages if state != "compacted" and not message.compacted]
+        parts = dict.fromkeys(("prompt", "answer", "reasoning", "tool"), 0)
+        for message in live:
+            tokens = message.tokens if state == "dropped" else plan.tokens_of(message)  # What it would add.
+            is_whole = state == "dropped" or message not in plan.left_out
+            reasoning = min(tokens, round(message.tokens * message.reasoning_share)) * is_whole
+            parts["reasoning"] += reasoning
+            parts[message.part] += tokens - reasoning
+        row = TurnRow(
+            turn=number,
+            state=state,
+            ending=turn.ending,
+            prompt=turn.prompt,
+            has_answer=turn.has_answer,
+            chars=sum(message.chars for message in live if state == "dropped" or not plan.takes(message)),
+            tokens=sum(parts.values()),
+            parts=parts,
+            usage=turn.usage.to_json() if turn.usage else None,
+            cut="summary" if number in summarized else "work" if number in without_work else None,
+            items_put_away=sum(len(plan.put_away.get(message, ())) for message in live),
+            pinned=number in rule.pins,
+        )
+        rows.append(row)
+    return rows
 
 
-def overhead(session: Session) -> Overhead:
-    """What every request holds, whatever is dropped."""
+def item_rows(session: Session, plan: Plan) -> list[ItemRow]:
+    """Largest first. As with a turn, one that is dropped shows what it would add."""
+    reasons = {entry.detail: entry.reason for entry in plan.entries if isinstance(entry.detail, Item)}
+    rows = []
+    for name, item in items_of(session).items():
+        message, cut = item.message, reasons.get(item) or plan.left_out.get(item.message)
+        state: State = "dropped" if cut else "running" if is_running(session, item) else "sent"
+        tokens = item.tokens + (0 if item.block else plan.added_tokens.get(message, 0))
+        state, tokens = ("compacted", 0) if message.compacted else (state, tokens)
+        rows.append(ItemRow(name, message.turn, item.kind, item.tool, item.label, tokens, state, cut))
+    return sorted(rows, key=lambda row: -row.tokens)
+
+
+def overhead(session: Session, plan: Plan) -> Overhead:
+    """What a request holds besides its turns."""
     standing = [message for message in session.surface if message.part == "standing"]
     summaries = sum(message.tokens for message in standing if message.kind == "compact-checkpoint")
     instructions = sum(message.tokens for message in standing) - summaries
+    summaries += sum(stand_in.tokens for stand_in in plan.stand_ins.values() if stand_in.summary)
     return Overhead(session.schema_tokens + instructions + summaries, session.schema_tokens, instructions, summaries)
 
 
 def largest_results(session: Session, plan: Plan) -> list[LargeResult]:
-    largest = heapq.nlargest(LARGEST_RESULTS, (m for m in plan.sent(session) if m.part == "tool"), key=plan.tokens_of)
-    return [LargeResult(m.turn, m.kind, clip(m.subject, 120), plan.tokens_of(m)) for m in largest]
+    results = (message for message in session.surface if message.part == "tool" and not plan.takes(message))
+    largest = heapq.nlargest(LARGEST_RESULTS, results, key=plan.tokens_of)
+    return [LargeResult(m.turn, m.kind, clip(m.subject, 120), plan.tokens_of(m), Item(m).id) for m in largest]
 
 
-def rule_rows(session: Session, rules: InForce, plan: Plan, last_sent: Ranges) -> list[RuleRow]:
+def rule_rows(session: Session, rules: InForce, done: Sequence[Action], plan: Plan, last_sent: Ranges) -> list[RuleRow]:
+    """The dropped turns, in ranges that no two actions share, so that each can be undone alone."""
     closed = session.last_closed_turn
-    waiting = Ranges.of_numbers({m.turn for m in session.surface if plan.leaves_out(m)}) - last_sent
+    waiting = Ranges.of_numbers({m.turn for m in session.surface if plan.left_out.get(m) == "dropped-turn"}) - last_sent
     return [
         RuleRow(first, last, owner, dry_run, not dry_run and first <= closed and not Ranges.span(first, last) & waiting)
         for owner, rule in ((None, rules.own), *rules.inherited)
         for dry_run, ranges in ((False, rule.drop), (True, rule.audit))
-        for first, last in ranges
+        for first, last in sorted(_by_action(ranges, () if owner else done))
     ]
+
+
+def _by_action(turns: Ranges, done: Sequence[Action]) -> Iterator[tuple[int, int]]:
+    for action in done:
+        yield from turns & action.added.drop
+        turns -= action.added.drop
+    yield from turns

@@ -5,10 +5,50 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from dshd.base.messages import AboutSession, Breakage, Count, Hook, Request, Shape
+from dshd.base.messages import AboutSession, Breakage, Count, Hook, Name, Request, Shape
 from dshd.base.ranges import Range
 
 Sizes = dict[str, tuple[int, int, int]]  # Message id to its turn, characters and tokens.
+State = Literal["sent", "dropped", "compacted", "running"]
+Turns = Annotated[list[tuple[Count, Count]], msgspec.Meta(max_length=1000)]
+Ids = Annotated[list[Name], msgspec.Meta(max_length=10_000)]
+
+
+class SummaryEntry(Shape):
+    turns: list[Range]
+    text: str
+
+
+class RuleEntry(Shape, omit_defaults=True, kw_only=True):
+    """As in the rule file, which has none of the last four."""
+
+    drop_turns: list[Range]
+    dry_run: bool
+    keep_turns: list[Range] = []
+    drop_work: list[Range] = []
+    summaries: list[SummaryEntry] = []
+    drop_items: list[str] = []
+    swept_items: list[str] = []
+    keep_items: list[str] = []
+    pin_turns: list[Range] = []
+    owner: str | None = None
+    inherited: "list[RuleEntry]" = []
+    swept_by_ceiling: list[str] = []
+    final_turns: list[Range] = []
+
+
+class Cut(Shape, omit_defaults=True):
+    """`summary` and `work` leave the message out, and put any `text` in its place as a message of its own.
+
+    `item` and `sweep` put `text` in place of one block, or of the message's text. The sizes are what that saves.
+    """
+
+    kind: str
+    turn: int
+    chars: int
+    tokens: int
+    text: str | None = None
+    block: int | None = None
 
 
 class SavedPlan(Shape):
@@ -25,12 +65,15 @@ class SavedPlan(Shape):
     dry_run: Sizes = {}
     restore: dict[str, str] = {}
     restore_for_compaction: dict[str, str] | UnsetType = UNSET
+    cuts: dict[str, list[Cut]] | UnsetType = UNSET  # Apart from `drop`, so that an older shim applies none of it.
+    cut_by: RuleEntry | UnsetType = UNSET  # For the shim to copy into the journal.
 
 
 class PlanReply(Shape):
     plan: SavedPlan | UnsetType = msgspec.field(name="answer", default_factory=SavedPlan)
     unchanged: bool | UnsetType = UNSET
     reusable_tools: list[str] = []
+    has_ceiling: bool = False
 
 
 class ModelRequest(Hook[PlanReply], tag="modelRequest"):
@@ -43,16 +86,6 @@ class Applied(Hook[Shape], tag="applied"):
 
 class Sync(AboutSession[Shape], tag="sync"):
     pass
-
-
-class RuleEntry(Shape, omit_defaults=True, kw_only=True):
-    """As in the rule file."""
-
-    drop_turns: list[Range]
-    dry_run: bool
-    keep_turns: list[Range] = []
-    owner: str | None = None
-    inherited: "list[RuleEntry]" = []
 
 
 class RuleList(Shape):
@@ -69,6 +102,10 @@ class ShowRules(Request[RuleList], tag="rules"):
 class Preview(RuleEntry, kw_only=True):
     session_id: str
     turns: list[Range]
+    about: RuleEntry  # What was named.
+    added: RuleEntry  # With `removed`, how the session's entry changes.
+    removed: RuleEntry
+    pinned: list[Range]
     warnings: list[str]
     no_longer_audited: list[Range]
     compacted_turns: list[Range]
@@ -78,33 +115,65 @@ class Preview(RuleEntry, kw_only=True):
     tokens_before: int
     tokens_after: int
     cold_tokens: int
+    cold_cost: float | None
+    currency: str
     payback_requests: int | None
-    fits: bool | UnsetType = UNSET  # These three are for a budget.
+    summary: str | UnsetType = UNSET
+    summary_request: str | UnsetType | None = UNSET  # What would ask the session's model for one.
+    fits: bool | UnsetType = UNSET  # These are for a budget or a sweep.
     budget: int | UnsetType = UNSET
     smallest_tokens: int | UnsetType | None = UNSET
 
 
 class PreviewDrop(AboutSession[Preview], tag="previewDrop"):
-    first: Count = msgspec.field(name="from")
-    last: Count = msgspec.field(name="to")
+    first: Count | None = msgspec.field(name="from", default=None)
+    last: Count | None = msgspec.field(name="to", default=None)
     also: Annotated[tuple[Count, ...], msgspec.Meta(max_length=10)] = ()
     audit_only: bool = False
+    turns: Turns = []
+    items: Ids = []
+    work: bool = False
+    summary: str | None = None  # Empty for a digest from the log.
+
+    @property
+    def ranges(self) -> list[Range]:
+        one = [] if self.first is None else [(self.first, self.first if self.last is None else self.last)]
+        return [*one, *((turn, turn) for turn in self.also), *self.turns]
 
 
 class PreviewBudget(AboutSession[Preview], tag="previewBudget"):
     budget: Count
     keep: Count
     audit_only: bool = False
+    gentle: bool = False
+
+
+class PreviewSweep(AboutSession[Preview], tag="previewSweep"):
+    to: Count | None = None
+
+
+class PreviewPin(AboutSession[Preview], tag="previewPin"):
+    turns: Turns = []
+    pinned: bool = True
 
 
 class PreviewUndrop(AboutSession[Preview], tag="previewUndrop"):
     first: Count | None = msgspec.field(name="from", default=None)
     last: Count | None = msgspec.field(name="to", default=None)
+    turns: Turns = []
+    items: Ids = []
+    swept: bool = False
+    latest: bool = msgspec.field(name="last", default=False)
+
+    @property
+    def ranges(self) -> list[Range]:
+        is_open = self.first is None and self.last is None
+        return [*([] if is_open else [(self.first or 1, 2**53 if self.last is None else self.last)]), *self.turns]
 
 
 class TurnRow(Shape):
     turn: int
-    state: Literal["sent", "dropped", "compacted", "running"]
+    state: State
     ending: str | None
     prompt: str
     has_answer: bool
@@ -112,6 +181,32 @@ class TurnRow(Shape):
     tokens: int
     parts: dict[str, int]
     usage: dict[str, int] | None
+    cut: Literal["summary", "work"] | None
+    items_put_away: int
+    pinned: bool
+
+
+class ItemRow(Shape):
+    id: str
+    turn: int
+    kind: Literal["result", "arguments", "attachment"]
+    tool: str
+    label: str
+    tokens: int
+    state: State
+    cut: str | None  # Why it is not sent.
+
+
+class ItemList(Shape):
+    session_id: str
+    warnings: list[str]
+    sent_tokens: int
+    total: int
+    items: list[ItemRow]
+
+
+class ShowItems(AboutSession[ItemList], tag="items"):
+    limit: Count | None = None
 
 
 class Overhead(Shape):
@@ -126,6 +221,7 @@ class LargeResult(Shape):
     tool: str
     subject: str
     tokens: int
+    id: str
 
 
 class RuleRow(Shape):
@@ -141,6 +237,7 @@ class Context(Shape):
     title: str | None
     problem: str | None
     warnings: list[str]
+    notices: list[str]
     sent_tokens: int
     overhead: Overhead
     turns: list[TurnRow]

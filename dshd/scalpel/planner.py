@@ -1,7 +1,9 @@
 """Each session's current plan: made when its inputs change, given to the shim, and saved for the daemon's absences."""
 
+import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from msgspec import UNSET
@@ -11,16 +13,21 @@ from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
+from dshd.base.ranges import Ranges
 from dshd.base.settings import Settings
 from dshd.base.tasks import OnFailure
 from dshd.platform.files import write_atomic
 from dshd.router.memory import ToolMemory
 from dshd.router.presets import settings_for
 from dshd.router.reuse import reusable_tools
-from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, Sizes, Sync
+from dshd.scalpel import outgoing
+from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, Sync
 from dshd.scalpel.plan import Plan, make_plan
+from dshd.scalpel.restore import Restore
 from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
+from dshd.scalpel.stubs import Shelf, details_of, text_for
+from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.sessions.catalog import STALE_LOGS, Entry
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.turns import Session
@@ -45,20 +52,27 @@ class Planner:
     settings: LastGood[Settings]
     saved: SavedPlans
     originals: Originals
+    ceiling: Ceiling
     on_failure: OnFailure
     _current: WeakKeyDictionary[Session, _Current] = field(default_factory=WeakKeyDictionary)
+    _shelves: WeakKeyDictionary[Session, Shelf] = field(default_factory=WeakKeyDictionary)
+    _final: WeakKeyDictionary[Session, tuple[int, Ranges]] = field(default_factory=WeakKeyDictionary)
 
     async def model_request(self, request: ModelRequest) -> PlanReply:
         session = await self.sessions.in_use(request.session_id)
-        plan = self.keep_saved(session)
-        tools = reusable_tools(settings_for(self.settings.current(), session.header))
-        return PlanReply(UNSET, True, tools) if plan.revision == request.revision else PlanReply(plan, UNSET, tools)
+        try:
+            self.ceiling.hold(session, (current := self._refreshed(session)).rule, current.plan)
+        except OSError as error:
+            self.on_failure("sweep.not_recorded", error)
+        plan = await self.keep_saved(session)
+        more = reusable_tools(settings_for(self.settings.current(), session.header)), self.ceiling.tokens is not None
+        return PlanReply(UNSET, True, *more) if plan.revision == request.revision else PlanReply(plan, UNSET, *more)
 
     async def applied(self, request: Applied) -> Shape:
         """For shims that do not write the journal themselves. The caller says only that it sent the current plan."""
         session = await self.sessions.in_use(request.session_id)
-        if self.keep_saved(session).revision == request.revision and self.saved.exists(session.id):
-            turns = self.plan_of(session).dropped_turns.to_json()
+        if (await self.keep_saved(session)).revision == request.revision and self.saved.exists(session.id):
+            turns = self.plan_of(session).turns("dropped-turn").to_json()
             if [plan.revision for plan in self.saved.applied(session.id)[-1:]] != [request.revision]:
                 self.saved.record(session.id, AppliedPlan(now_ms(), session.last_seq + 1, request.revision, turns))
         return Shape()
@@ -71,13 +85,17 @@ class Planner:
             await self._save_family(await self.sessions.catalog.resolve(request.session))
         except OSError as error:
             message = (
-                f"the plan was not saved, so it holds only while the daemon runs: {error.filename}: {error.strerror}"
+                f"the plan was not saved in full: {error.filename}: {error.strerror}. Until it is, it holds only while "
+                "the daemon runs, and what has no stored original is still sent"
             )
             raise DshdError(message, fix="check the permissions and free space, then run `dshd sync`") from error
         return Shape()
 
-    def rules_for(self, session: Session) -> InForce:
-        return in_force(self.rules.current(), session.id, session.ancestors)
+    def rules_for(self, session: Session, proposed: Rules | None = None) -> InForce:
+        if (known := self._final.get(session, (0, Ranges())))[0] != session.compactions:
+            known = self._final[session] = session.compactions, self.saved.final_turns(session)
+        rules = in_force(self.rules.current() if proposed is None else proposed, session.id, session.ancestors)
+        return replace(rules, by_ceiling=self.ceiling.swept(session), final=known[1])
 
     def plan_of(self, session: Session) -> Plan:
         return self._refreshed(session).plan
@@ -91,13 +109,13 @@ class Planner:
             *([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else []),
         ]
 
-    def keep_saved(self, session: Session, *, must_save: bool = False) -> SavedPlan:
+    async def keep_saved(self, session: Session, *, must_save: bool = False) -> SavedPlan:
         # One that was made before the log was damaged knows of turns that can no longer be read, and must not be lost.
         if session.cursor.blocked_as and (older := self.saved.load(session.id)).seq > session.last_seq:
             return older
-        current = self._refreshed(session)
+        current, shelf = await self._with_originals(session)
         is_new = current.for_shim is None
-        plan = current.for_shim = current.for_shim or self._for_shim(session, current)
+        plan = current.for_shim = current.for_shim or self._for_shim(session, current, shelf)
         # A fork with no file would fall back on its parent's, so it needs one even if it drops nothing.
         if (is_new or must_save) and (current.plan.entries or session.header.is_fork or self.saved.exists(session.id)):
             try:
@@ -106,11 +124,21 @@ class Planner:
                 if must_save:
                     raise
                 self.on_failure("plan.not_saved", error)
+        if must_save and shelf.failure:
+            raise shelf.failure
         return plan
+
+    async def _with_originals(self, session: Session) -> tuple[_Current, Shelf]:
+        """One try for each plan. If a later try stored more, a request would change with no rule having changed."""
+        shelf, tried = self._shelves.setdefault(session, Shelf(self.home, self.originals, self.on_failure)), None
+        while (current := self._refreshed(session)) is not tried and current.for_shim is None:
+            if lacking := shelf.lacks(details_of((tried := current).plan)):
+                await asyncio.to_thread(shelf.store, session, lacking)
+        return current, shelf
 
     async def save_changed(self) -> None:
         """Save the plans of the sessions whose rules changed since the last call, in this run or an earlier one."""
-        now = {key: codec.digest(str((rule.drop, rule.audit, rule.keep))) for key, rule in self.rules.current().items()}
+        now = {key: codec.digest(str(rule.entry())) for key, rule in self.rules.current().items()}
         try:
             before = codec.loads(self.home.planned_rules.read_bytes())["rules"]
         except (OSError, ValueError, KeyError, TypeError):
@@ -125,13 +153,13 @@ class Planner:
     async def _save_family(self, entry: Entry) -> None:
         for path in (entry.path, *(fork.path for fork in await self.sessions.families.forks(entry))):
             with suppress(DshdError):  # One unreadable fork must not hold up the others.
-                self.keep_saved(await self.sessions.at(path), must_save=True)
+                await self.keep_saved(await self.sessions.at(path), must_save=True)
 
     def _refreshed(self, session: Session) -> _Current:
         """Made again only when its inputs change, so that a query costs the same however long the session is."""
         rule, memory, closed = self.rules_for(session).rule, session.reader(ToolMemory), session.last_closed_turn
         history = (session.replacements, session.retries, session.lineage.signature)
-        inputs = (rule.drop.up_to(closed), rule.audit.up_to(closed), self.rules.generation, history)
+        inputs = (rule.up_to(closed), self.rules.generation, history)
         if (current := self._current.get(session)) and current.inputs == inputs:
             # A new result changes the plan only if it points at something that had gone by the time it was logged.
             links = (link for item in memory.shortened[current.short_forms :] for link in item.receipt.links)
@@ -141,33 +169,21 @@ class Planner:
         current = self._current[session] = _Current(inputs, rule, make_plan(session, rule), len(memory.shortened))
         return current
 
-    def _for_shim(self, session: Session, current: _Current) -> SavedPlan:
-        plan, restore = current.plan, self._replacements(current.plan)
-        for_compaction = self._replacements(make_plan(session, current.rule, for_compaction=True)) if restore else {}
-        tables = (_sizes(plan, "leave-out"), _sizes(plan, "audit"), restore)
-        return SavedPlan(
-            1,
-            session.id,
-            codec.digest(codec.dumps([tables, for_compaction]).decode()),
-            session.last_seq,
-            now_ms(),
-            session.lineage.signature,
-            list(dict(session.ancestors).items()),
-            *tables,
-            UNSET if for_compaction == restore else for_compaction,
-        )
+    def _for_shim(self, session: Session, current: _Current, shelf: Shelf) -> SavedPlan:
+        rule, plan = current.rule, current.plan
+        if unstored := set(shelf.lacks(details_of(plan))):
+            plan = make_plan(session, rule := outgoing.without_unstored(rule, plan, unstored))
+        restore = self._replacements(plan)
+        for_compaction = self._replacements(make_plan(session, rule, for_compaction=True)) if restore else {}
+        texts = partial(text_for, home=self.home)
+        return outgoing.for_shim(session, rule, plan, texts, (restore, for_compaction), now_ms())
 
     def _replacements(self, plan: Plan) -> dict[str, str]:
         texts = {}
-        for restore in filter(None, (entry.replacement for entry in plan.entries)):
+        for restore in (entry.detail for entry in plan.entries if isinstance(entry.detail, Restore)):
             receipt, original = self.originals.receipt(restore.of.key), self.originals.original(restore.of.receipt)
             if receipt and original is not None:
                 texts[restore.of.message.id] = restore.expand(receipt.short_form, original)
             else:
                 self.on_failure("restore.failed", OSError(0, "missing or altered", restore.of.receipt.original))
         return texts
-
-
-def _sizes(plan: Plan, action: str) -> Sizes:
-    messages = (entry.message for entry in plan.entries if entry.action == action)
-    return {message.id: (message.turn, message.chars, message.tokens) for message in messages}

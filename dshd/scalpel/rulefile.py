@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +13,13 @@ from dshd.base.paths import Home
 from dshd.base.userfile import has_comments, parse_bytes, parse_json
 from dshd.platform.files import rewrite, write_atomic
 from dshd.platform.locks import edit_lock
-from dshd.scalpel.rules import VERSION, Rule, Rules, rules_of
+from dshd.scalpel import actions
+from dshd.scalpel.rules import Rule, Rules
+from dshd.scalpel.ruletext import OWN_KEYS, VERSION, rules_of
 from dshd.sessions.events import bare_id
 from dshd.store.lastgood import read_bytes
 
-OWN_KEYS = ("dropTurns", "keepTurns", "dryRun")
+SPREAD_IDS = re.compile(r'(?<="[0-9a-f]{8}",)\n +(?="[0-9a-f]{8}",?\n)')
 SPREAD_RANGE = re.compile(r"\[\n\s+(\d+),\n\s+(\d+)\n\s+\]")
 
 
@@ -26,7 +29,7 @@ class Edited(NamedTuple):
     backup: Path | None
 
 
-def edit_rule(home: Home, session_id: str, change: Callable[[Rule], Rule]) -> Edited:
+def edit_rule(home: Home, session_id: str, change: Callable[[Rule], Rule], *, undoable: bool = False) -> Edited:
     """Raises, and writes nothing, if the file is broken."""
     with edit_lock(home.rules_lock):
         data = read_bytes(home.rules)
@@ -40,6 +43,9 @@ def edit_rule(home: Home, session_id: str, change: Callable[[Rule], Rule]) -> Ed
             backup = home.backups / f"{home.rules.stem}.{codec.digest(text)[:8]}.json"
             write_atomic(backup, data, durable=True)
         rewrite(home.rules, _render(with_rule(document, after)))
+        if undoable:
+            with suppress(OSError):  # The rule holds all the same, and `undrop` can name it.
+                actions.record(home, session_id, actions.Action.between(before, after))
         return Edited(before, after, backup)
 
 
@@ -54,7 +60,7 @@ def with_rule(document: Json, rule: Rule) -> Json:
     spellings = [key for key in sessions if bare_id(key) == bare_id(rule.key)]
     unknown = {name: value for key in spellings for name, value in sessions[key].items() if name not in OWN_KEYS}
     sessions[rule.key] = {**rule.entry().to_json(), **unknown}
-    worth_keeping = rule.drop or rule.audit or rule.keep or unknown
+    worth_keeping = rule or unknown
     for key in {*spellings, rule.key}:
         if key != rule.key or not worth_keeping:
             del sessions[key]
@@ -62,5 +68,5 @@ def with_rule(document: Json, rule: Rule) -> Json:
 
 
 def _render(document: Json) -> bytes:
-    text = SPREAD_RANGE.sub(r"[\1, \2]", json.dumps(document, indent=2, ensure_ascii=False))
+    text = SPREAD_RANGE.sub(r"[\1, \2]", SPREAD_IDS.sub(" ", json.dumps(document, indent=2, ensure_ascii=False)))
     return (text + "\n").encode(errors="backslashreplace")  # A lone surrogate goes back as its JSON escape.

@@ -1,41 +1,111 @@
-"""What scalpel-drop.json means, for a session and for its forks. No I/O."""
+"""What the user wants left out of a session, and how much of that holds for its forks. No I/O."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from operator import or_, sub
+from typing import Any, NamedTuple
 
 import msgspec
 
-from dshd.base.codec import Json
 from dshd.base.ranges import Ranges
-from dshd.base.userfile import ContentError, line_of, parse_json
-from dshd.scalpel.messages import RuleEntry
+from dshd.scalpel.messages import RuleEntry, SummaryEntry
 from dshd.sessions.events import bare_id
 from dshd.sessions.lineage import Ancestor
 
-VERSION = 1
 MAX_TURN = 2**53
-TurnNumber = Annotated[int, msgspec.Meta(ge=1, le=MAX_TURN)]
 
 
-class _Entry(msgspec.Struct, rename="camel"):
-    drop_turns: list[tuple[TurnNumber, TurnNumber]] = []
-    keep_turns: list[tuple[TurnNumber, TurnNumber]] = []
-    dry_run: bool = False
+class Summary(NamedTuple):
+    turns: Ranges
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """Each part is a set, so a change is a rule too: `|` adds it, and `-` takes it away."""
+
     key: str = ""  # The session's id as the file spells it.
     drop: Ranges = Ranges()
     audit: Ranges = Ranges()  # `dropTurns` under `dryRun`.
     keep: Ranges = Ranges()  # Inherited turns that this fork keeps, whatever its ancestors drop.
+    work: Ranges = Ranges()
+    pins: Ranges = Ranges()
+    summaries: frozenset[Summary] = frozenset()
+    items: frozenset[str] = frozenset()
+    swept: frozenset[str] = frozenset()
+    keep_items: frozenset[str] = frozenset()  # Whatever an ancestor or the ceiling puts away.
+
+    @classmethod
+    def of(cls, entry: RuleEntry, key: str = "") -> "Rule":
+        turns = Ranges.of(entry.drop_turns)
+        return cls(
+            key,
+            drop=Ranges() if entry.dry_run else turns,
+            audit=turns if entry.dry_run else Ranges(),
+            keep=Ranges.of(entry.keep_turns),
+            work=Ranges.of(entry.drop_work),
+            pins=Ranges.of(entry.pin_turns),
+            summaries=frozenset(Summary(Ranges.of(summary.turns), summary.text) for summary in entry.summaries),
+            items=frozenset(entry.drop_items),
+            swept=frozenset(entry.swept_items),
+            keep_items=frozenset(entry.keep_items),
+        )
 
     def entry(self, owner: str | None = None) -> RuleEntry:
-        turns, dry_run = self.drop or self.audit, bool(self.audit and not self.drop)
-        return RuleEntry(drop_turns=turns.to_json(), dry_run=dry_run, keep_turns=self.keep.to_json(), owner=owner)
+        return RuleEntry(
+            drop_turns=(self.drop or self.audit).to_json(),
+            dry_run=bool(self.audit and not self.drop),
+            keep_turns=self.keep.to_json(),
+            drop_work=self.work.to_json(),
+            summaries=[SummaryEntry(turns.to_json(), text) for turns, text in self.summaries_in_order],
+            drop_items=sorted(self.items),
+            swept_items=sorted(self.swept),
+            keep_items=sorted(self.keep_items),
+            pin_turns=self.pins.to_json(),
+            owner=owner,
+        )
+
+    def _combined(self, other: "Rule", how: Callable[[Any, Any], Any]) -> "Rule":
+        return Rule(self.key, *(how(getattr(self, name), getattr(other, name)) for name in PARTS))
+
+    def __or__(self, other: "Rule") -> "Rule":
+        return self._combined(other, or_) if other else self
+
+    def __sub__(self, other: "Rule") -> "Rule":
+        return self._combined(other, sub) if other else self
+
+    def __and__(self, other: "Rule") -> "Rule":
+        return self - (self - other)
+
+    def __bool__(self) -> bool:
+        return any(getattr(self, name) for name in PARTS)
+
+    @property
+    def summaries_in_order(self) -> list[Summary]:
+        return sorted(self.summaries, key=lambda summary: (summary.turns.ranges, summary.text))
+
+    @property
+    def summarized(self) -> Ranges:
+        return Ranges.of(pair for summary in self.summaries for pair in summary.turns)
+
+    @property
+    def turns(self) -> Ranges:
+        """All that it names, but for pins."""
+        return self.drop | self.audit | self.work | self.summarized
+
+    def within(self, turns: Ranges) -> "Rule":
+        """What it does to those turns, with every summary that covers one of them."""
+        touched = frozenset(summary for summary in self.summaries if summary.turns & turns)
+        return Rule(self.key, self.drop & turns, self.audit & turns, work=self.work & turns, summaries=touched)
+
+    def up_to(self, last: int) -> "Rule":
+        """A summary holds only whole. An item's id is its own in every session, so items need no bound."""
+        whole = frozenset(summary for summary in self.summaries if summary.turns.up_to(last) == summary.turns)
+        drop, audit, work, pins = (turns.up_to(last) for turns in (self.drop, self.audit, self.work, self.pins))
+        return replace(self, drop=drop, audit=audit, work=work, pins=pins, summaries=whole)
 
 
+PARTS = tuple(field.name for field in fields(Rule))[1:]
 Rules = Mapping[str, Rule]  # By id without its prefix.
 
 
@@ -46,83 +116,41 @@ class Inherited(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class InForce:
-    """One session's own rule, and what is left of each ancestor's."""
+    """One session's own rule, what is left of each ancestor's, and what no rule says."""
 
     own: Rule
     inherited: tuple[Inherited, ...]
+    kept_items: frozenset[str] = frozenset()  # By itself or an ancestor.
+    by_ceiling: frozenset[str] = frozenset()
+    final: Ranges = Ranges()  # Turns that were out when DSH compacted a part of them.
 
     @property
-    def inherited_ranges(self) -> Ranges:
-        return Ranges.of(pair for _, rule in self.inherited for pair in rule.drop | rule.audit)
+    def not_own(self) -> Rule:
+        """What it can only opt out of."""
+        rule = Rule(swept=self.by_ceiling - self.kept_items)
+        for _, inherited in self.inherited:
+            rule |= inherited
+        return rule
 
     @property
     def rule(self) -> Rule:
         """All of them as one."""
-        drop = Ranges.of([*self.own.drop, *(pair for _, rule in self.inherited for pair in rule.drop)])
-        return Rule(self.own.key, drop, (self.own.audit | self.inherited_ranges) - drop)
+        rule = self.own | self.not_own | Rule(drop=self.final - self.own.summarized - self.not_own.summarized)
+        return replace(rule, audit=rule.audit - rule.drop, keep_items=self.kept_items)
 
     def entry(self) -> RuleEntry:
         return msgspec.structs.replace(self.own.entry(), inherited=[rule.entry(id_) for id_, rule in self.inherited])
 
 
 def in_force(rules: Rules, session_id: str, ancestors: Sequence[Ancestor]) -> InForce:
-    """`ancestors` runs from the parent upward. A `keepTurns` shields its session and all forks below it."""
+    """`ancestors` runs from the parent upward. What a session keeps, all forks below it keep."""
     own = rules.get(bare_id(session_id), Rule())
-    kept, inherited = own.keep, []
+    kept, kept_items, summarized, inherited = own.keep, own.keep_items, own.summarized, []
     for owner, shared_turns in ancestors:
-        rule = rules.get(bare_id(owner), Rule())
-        drop, audit = (ranges.up_to(shared_turns) - kept for ranges in (rule.drop, rule.audit))
-        if drop or audit:
-            inherited.append(Inherited(owner, Rule(rule.key, drop, audit)))
-        kept |= rule.keep
-    return InForce(own, tuple(inherited))
-
-
-def parse_rules(text: str) -> Rules:
-    return rules_of(parse_json(text), text)
-
-
-def rules_of(document: Any, text: str) -> Rules:
-    """`text` is only for finding the line of a mistake."""
-    if not isinstance(document, dict) or not isinstance(document.get("sessions", {}), dict):
-        raise ContentError('expected an object like {"version": 1, "sessions": {"<id>": {"dropTurns": [[2, 3]]}}}', 1)
-    if document.get("version", VERSION) != VERSION:
-        raise ContentError(f"version is {document['version']!r}; this dshd reads {VERSION}", line_of(text, "version"))
-    _refuse_near_misses(document, ("sessions",), text)
-    for key, value in document.items():
-        if key == "dropTurns" or (key != "sessions" and isinstance(value, dict) and "dropTurns" in value):
-            raise ContentError('rules belong under "sessions", each under its session\'s id', line_of(text, key))
-    rules: dict[str, Rule] = {}
-    for key, record in document.get("sessions", {}).items():
-        rule = _rule_of(key, record, text)
-        if twin := rules.get(bare_id(key)):  # The same session, with and without its prefix.
-            rule = Rule(twin.key, twin.drop | rule.drop, twin.audit | rule.audit, twin.keep | rule.keep)
-        rules[bare_id(key)] = rule
-    return rules
-
-
-def _rule_of(key: str, record: Any, text: str) -> Rule:
-    try:
-        entry = msgspec.convert(record, _Entry)
-    except msgspec.ValidationError as error:
-        cause = f'session {key}: {error}; an entry looks like {{"dropTurns": [[2, 3], [5, 5]], "dryRun": false}}'
-        raise ContentError(cause, line_of(text, key)) from error
-    _refuse_near_misses(record, ("dropTurns", "keepTurns", "dryRun"), text)
-    if "dropTurns" not in record and (typo := next((name for name in record if "drop" in name.lower()), None)):
-        raise ContentError(f"{typo!r} should be spelt 'dropTurns'", line_of(text, typo))
-    for first, last in entry.drop_turns + entry.keep_turns:
-        if first > last:
-            cause = f"session {key}: the range [{first}, {last}] is reversed; write [{last}, {first}]"
-            raise ContentError(cause, line_of(text, key))
-    turns, keep = Ranges.of(entry.drop_turns), Ranges.of(entry.keep_turns)
-    return Rule(key, audit=turns, keep=keep) if entry.dry_run else Rule(key, drop=turns, keep=keep)
-
-
-def _refuse_near_misses(record: Json, names: tuple[str, ...], text: str) -> None:
-    """Unknown keys are kept, but `dry_run` taken for one would really drop turns."""
-    for key in record.keys() - names:
-        for name in names:
-            if key.replace("_", "").replace("-", "").strip().lower().removesuffix("s") == name.lower().removesuffix(
-                "s"
-            ):
-                raise ContentError(f"{key!r} should be spelt {name!r}", line_of(text, key))
+        whole = rules.get(bare_id(owner), Rule())
+        rule = replace(whole.up_to(shared_turns), keep=Ranges(), keep_items=frozenset())
+        overruled = Rule(summaries=rule.within(summarized).summaries, items=kept_items, swept=kept_items)
+        if rule := rule - rule.within(kept) - overruled:
+            inherited.append(Inherited(owner, rule))
+        kept, kept_items, summarized = kept | whole.keep, kept_items | whole.keep_items, summarized | rule.summarized
+    return InForce(own, tuple(inherited), kept_items)

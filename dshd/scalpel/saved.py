@@ -2,26 +2,29 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from dshd.base import codec
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
-from dshd.base.ranges import Range
+from dshd.base.ranges import Range, Ranges
 from dshd.platform.files import literal, write_atomic
-from dshd.scalpel.messages import SavedPlan
-from dshd.scalpel.rules import Rules
+from dshd.scalpel.messages import RuleEntry, SavedPlan
+from dshd.scalpel.rules import Rule, Rules
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.events import ID_PREFIX, bare_id, folder_name
 from dshd.sessions.lineage import Ancestor
+from dshd.sessions.turns import Session
 from dshd.store import jsonl
 from dshd.store.lastgood import LastGood
 
 
 class AppliedPlan(Shape):
-    """From the event `seq` on, requests went out without these turns. The shim writes the line before the first."""
+    """From the event `seq` on, requests went out under this. The shim writes the line before the first."""
 
     time: int
     seq: int
@@ -29,6 +32,12 @@ class AppliedPlan(Shape):
     drop_turns: list[Range]
     model: str = ""
     version: Literal[1] = 1
+    cut_by: RuleEntry | UnsetType = UNSET
+    summary_usage: dict[str, Any] | UnsetType = UNSET  # Of a request for a summary, which leaves no mark in the log.
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(drop=Ranges.of(self.drop_turns)) | (Rule() if self.cut_by is UNSET else Rule.of(self.cut_by))
 
 
 class SavedPlans:
@@ -36,14 +45,13 @@ class SavedPlans:
 
     def __init__(self, home: Home, rules: LastGood[Rules]) -> None:
         self._plans, self._applied, self._rules = literal(home.plans), literal(home.applied), rules
+        self._actions, self._sweeps = literal(home.actions), literal(home.sweeps)
 
     def exists(self, session_id: str) -> bool:
         return (self._plans / folder_name(session_id)).exists()
 
     def load(self, session_id: str) -> SavedPlan:
-        with suppress(OSError, ValueError):
-            return msgspec.convert(codec.loads((self._plans / folder_name(session_id)).read_bytes()), SavedPlan)
-        return SavedPlan()
+        return _read(self._plans / folder_name(session_id))
 
     def save(self, plan: SavedPlan) -> None:
         write_atomic(self._plans / folder_name(plan.session_id), plan.encoded())
@@ -55,6 +63,24 @@ class SavedPlans:
                 with suppress(ValueError):
                     journal.append(msgspec.convert(line, AppliedPlan))
         return journal
+
+    def final_turns(self, session: Session) -> Ranges:
+        """Those of which DSH compacted a part while they were out. What is left of them makes no sense alone."""
+        final = []
+        for turn in session.turns.values():
+            if turn.compacted_at and not turn.compacted:
+                is_own = turn.compacted_at > session.lineage.inherited_seq
+                owners = [session.id] * is_own + [owner for owner, _ in session.ancestors]
+                latest = min(turn.compacted_at, session.lineage.inherited_seq if session.ancestors else 0)
+                earlier = (
+                    plan.rule
+                    for owner in owners
+                    for plan in reversed(self.applied(owner))
+                    if plan.seq <= (turn.compacted_at if owner == session.id else latest)
+                )
+                rule = next(earlier, Rule())
+                final += [turn.number] * (turn.number in rule.drop | rule.summarized)
+        return Ranges.of_numbers(final)
 
     def record(self, session_id: str, plan: AppliedPlan) -> None:
         jsonl.append(self._applied / folder_name(session_id), [plan.to_json()])
@@ -69,7 +95,18 @@ class SavedPlans:
     def forget_orphans(self, catalog: Catalog, rules: Rules) -> None:
         """Those of a session with a rule stay: its signature is how a fork finds the rule."""
         with_rules = {folder_name(key) for key in rules}
-        for folder in (self._plans, self._applied):
+        for folder in (self._plans, self._applied, self._actions):
             for path in catalog.split_by_existence(folder)[1]:
                 if bare_id(path.name) not in with_rules:
                     path.unlink(missing_ok=True)
+        if orphans := catalog.split_by_existence(self._sweeps)[1]:  # A fork goes on under its ancestors' sweeps.
+            needed = {folder_name(id_) for plan in self._plans.glob("*") for id_, _ in _read(plan).ancestors}
+            for path in orphans:
+                if path.name not in needed:
+                    path.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> SavedPlan:
+    with suppress(OSError, ValueError):
+        return msgspec.convert(codec.loads(path.read_bytes()), SavedPlan)
+    return SavedPlan()

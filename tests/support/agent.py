@@ -21,6 +21,26 @@ def numbered_file(lines=120, tag="v"):
     return "".join(f"    {tag}_{n} = compute_the_value({n}, scale={n * 7 % 13})\n" for n in range(1, lines + 1))
 
 
+def as_sent(log, plan, compaction=False):
+    """The log's messages under a plan, by what docs/protocol.md says of one."""
+    restore = plan.get("restoreForCompaction", plan["restore"]) if compaction else plan["restore"]
+    sent = []
+    for message in map(message_of, log.surface):
+        cuts, content = plan.get("cuts", {}).get(message["id"], []), list(message["content"])
+        if message["id"] in plan["drop"] or (cuts and cuts[0]["kind"] in ("summary", "work")):
+            texts = [cut["text"] for cut in cuts if "text" in cut]
+            sent += [{"id": None, "role": "user", "content": [{"type": "text", "text": text}]} for text in texts]
+            continue
+        if message["id"] in restore:
+            content = [{"type": "text", "text": restore[message["id"]]}]
+        for cut in cuts:
+            block = content[at := cut.get("block", 0)]
+            is_call = block["type"] == "tool-call"
+            content[at] = block | {"arguments": cut["text"]} if is_call else {"type": "text", "text": cut["text"]}
+        sent.append(message | {"content": content})
+    return sent
+
+
 class InProcess:
     """The daemon's operations without the process."""
 
@@ -90,12 +110,9 @@ class Agent:
     def request(self, compaction=False):
         """The tool results in the next request, as the shim would send it."""
         plan = self.daemon.call("modelRequest", sessionId=self.log.id)["answer"]
-        restore = plan.get("restoreForCompaction", plan["restore"]) if compaction else plan["restore"]
         self.daemon.call("applied", sessionId=self.log.id, revision=plan["revision"])
-        sent = [message for message in map(message_of, self.log.surface) if message["id"] not in plan["drop"]]
-        return [
-            restore.get(message["id"], message["content"][0]["text"]) for message in sent if message["role"] == "tool"
-        ]
+        sent = as_sent(self.log, plan, compaction)
+        return [message["content"][0]["text"] for message in sent if message["role"] == "tool"]
 
     def stats(self):
         return self.daemon.call("stats", session=self.log.id)

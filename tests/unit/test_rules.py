@@ -5,7 +5,8 @@ import pytest
 
 from dshd.base.ranges import Ranges
 from dshd.base.userfile import BrokenFileError, parse_bytes
-from dshd.scalpel.rules import in_force, parse_rules
+from dshd.scalpel.rules import in_force
+from dshd.scalpel.ruletext import parse_rules
 from dshd.sessions.lineage import Ancestor
 
 CLEAN = '{\n "version": 1,\n "sessions": {\n  "session-a": {"dropTurns": [[2, 3]]}\n }\n}\n'

@@ -1,0 +1,75 @@
+"""A plan in the form that the shim applies. No I/O."""
+
+from collections.abc import Callable, Collection
+
+from msgspec import UNSET
+
+from dshd.base import codec
+from dshd.base.ranges import Ranges
+from dshd.scalpel.items import Item
+from dshd.scalpel.messages import Cut, SavedPlan, Sizes
+from dshd.scalpel.plan import Entry, Plan, StandIn
+from dshd.scalpel.rules import Rule
+from dshd.scalpel.stubs import Detail
+from dshd.sessions.turns import Session
+
+
+def without_unstored(rule: Rule, plan: Plan, unstored: Collection[Detail]) -> Rule:
+    """What has no original in place is sent as it is."""
+    items = frozenset(detail.id for detail in unstored if isinstance(detail, Item))
+    lost = (entry for entry in plan.entries if isinstance(entry.detail, StandIn) and entry.detail in unstored)
+    for message, _, reason, _ in lost:
+        touched = rule.within(Ranges.span(message.turn, message.turn))
+        rule -= Rule(work=touched.work) if reason == "work" else Rule(summaries=touched.summaries)
+    return rule - Rule(items=items, swept=items)
+
+
+def for_shim(
+    session: Session,
+    rule: Rule,
+    plan: Plan,
+    text_for: Callable[[Detail], str],
+    restore: tuple[dict[str, str], dict[str, str]],  # For an ordinary request, and for a compaction.
+    time_ms: int,
+) -> SavedPlan:
+    cuts: dict[str, list[Cut]] = {}
+    for entry in plan.entries:
+        if entry.reason in ("summary", "work", "item", "sweep"):
+            cuts.setdefault(entry.message.id, []).append(_cut(entry, text_for))
+    drop, audit = _sizes(plan, "leave-out"), _sizes(plan, "audit")
+    closed = rule.up_to(session.last_closed_turn)
+    finer = Rule(work=closed.work, summaries=closed.summaries, items=rule.items, swept=rule.swept)
+    tables = [(drop, audit, restore[0]), restore[1] if restore[0] else {}]
+    # Sizes are left out, as they are scaled when usage is reported.
+    texts = [(name, cut.kind, cut.block, cut.text) for name, row in cuts.items() for cut in row]
+    return SavedPlan(
+        session_id=session.id,
+        revision=codec.digest(codec.dumps(tables + [texts] * bool(texts)).decode()),
+        seq=session.last_seq,
+        time=time_ms,
+        signature=session.lineage.signature,
+        ancestors=list(dict(session.ancestors).items()),
+        drop=drop,
+        dry_run=audit,
+        restore=restore[0],
+        restore_for_compaction=UNSET if restore[1] == restore[0] else restore[1],
+        cuts=cuts or UNSET,
+        cut_by=finer.entry() if cuts else UNSET,
+    )
+
+
+def _sizes(plan: Plan, action: str) -> Sizes:
+    messages = (entry.message for entry in plan.entries if (entry.action, entry.reason) == (action, "dropped-turn"))
+    return {message.id: (message.turn, message.chars, message.tokens) for message in messages}
+
+
+def _cut(entry: Entry, text_for: Callable[[Detail], str]) -> Cut:
+    message, _, reason, detail = entry
+    if isinstance(detail, Item):
+        text, block = text_for(detail), detail.block
+        chars = max(0, (block or message).chars - len(text))
+        return Cut(reason, message.turn, chars, detail.saved_tokens, text, block.position if block else None)
+    if isinstance(detail, StandIn):
+        text = text_for(detail)
+        return Cut(reason, message.turn, message.chars - len(text), message.tokens - detail.tokens, text)
+    return Cut(reason, message.turn, message.chars, message.tokens)

@@ -1,0 +1,1 @@
+"""Put old results and arguments away, in rare, large batches."""

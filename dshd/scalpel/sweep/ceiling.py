@@ -1,0 +1,55 @@
+"""Sweep by itself when a session's context passes the user's ceiling."""
+
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
+from dshd.base.clock import now_ms
+from dshd.base.settings import Settings
+from dshd.scalpel.plan import Plan
+from dshd.scalpel.rules import Rule
+from dshd.scalpel.sweep.choice import under_ceiling
+from dshd.scalpel.sweep.journal import SweepJournal, Swept
+from dshd.sessions.turns import Session
+from dshd.store.lastgood import LastGood
+
+
+class Ceiling:
+    def __init__(self, journal: SweepJournal, settings: LastGood[Settings], tell: Callable[[Swept], None]) -> None:
+        self.journal, self._settings, self._tell = journal, settings, tell
+        # The latest line of each session's journal, and all that it has swept. The daemon is the only writer.
+        self._known: WeakKeyDictionary[Session, tuple[Swept | None, frozenset[str]]] = WeakKeyDictionary()
+
+    @property
+    def tokens(self) -> int | None:
+        return self._settings.current().sweep.ceiling_tokens
+
+    def swept(self, session: Session) -> frozenset[str]:
+        return self._read(session)[1]
+
+    def hold(self, session: Session, rule: Rule, plan: Plan) -> None:
+        """Before a request. Raises if the journal cannot be written, and then nothing is swept."""
+        if (ceiling := self.tokens) is None or (tokens := plan.sent_tokens(session)) <= ceiling:
+            return
+        last, swept = self._read(session)
+        sweep = under_ceiling(session, rule, ceiling, self._settings.current().sweep.keep_requests)
+        if sweep or not last or last.items or last.ceiling != ceiling:
+            items, after = (sorted(sweep.items), sweep.tokens_after) if sweep else ([], tokens)
+            line = Swept(session.id, now_ms(), session.last_turn.number, ceiling, tokens, after, items)
+            self.journal.record(line)
+            self._known[session] = line, swept.union(items)
+            self._tell(line)
+
+    def notices(self, session: Session) -> list[str]:
+        last = self._read(session)[0]
+        if last is None or last.items or last.ceiling != self.tokens:
+            return []
+        return [
+            f"In turn {last.turn} the context passed the ceiling of {last.ceiling:,} tokens, but a sweep could not "
+            "free much, so none ran. Drop turns or their work, or lower `keepRequests`."
+        ]
+
+    def _read(self, session: Session) -> tuple[Swept | None, frozenset[str]]:
+        if session not in self._known:
+            lines = self.journal.of(session)
+            self._known[session] = lines[-1] if lines else None, frozenset().union(*(line.items for line in lines))
+        return self._known[session]

@@ -1,0 +1,68 @@
+"""Which file each step looked at or changed, and so which old items are stale and which are still needed. No I/O."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from dshd.platform.spelling import identity
+from dshd.router.calls import SHELLS, VIEWERS, file_of, lines_asked, purpose_of
+from dshd.scalpel.items import Item
+from dshd.sessions.turns import WRITERS, Call, Message
+
+NAMED_FILE = re.compile(r"[\w@~./\\-]*\w\.[A-Za-z]\w{0,7}\b")
+
+
+class Use(NamedTuple):
+    files: frozenset[str]
+    is_whole: bool = False  # It shows all of one file.
+
+
+class Files:
+    def __init__(self, sent: Iterable[Message], is_hidden: Callable[[Message], bool], cwd: str | None) -> None:
+        self._cwd = cwd
+        self._steps: dict[Message, int] = {}
+        self._last_changed: dict[str, int] = {}
+        self._last_whole: dict[str, int] = {}
+        step = 0
+        for message in sent:
+            step = self._steps[message] = step + (message.part == "answer")
+            if message.part == "tool" and not message.failed:
+                self._last_changed |= dict.fromkeys(self._changed_by(message), step)
+                if (use := self._use_of(message)).is_whole and not is_hidden(message):
+                    self._last_whole |= dict.fromkeys(use.files, step)
+
+    def _changed_by(self, result: Message) -> Iterator[str]:
+        return (identity(self._cwd, path) for path in result.changed)
+
+    def _use_of(self, result: Message) -> Use:
+        return _use(result.kind, result.subject, result.is_partial, self._cwd)
+
+    def touched_by(self, results: Iterable[Message]) -> set[str]:
+        return {file for result in results for file in (*self._use_of(result).files, *self._changed_by(result))}
+
+    def behind(self, item: Item) -> frozenset[str]:
+        """The files whose text the item may hold."""
+        return _use(item.tool, item.subject, item.message.is_partial, self._cwd).files
+
+    def is_superseded(self, item: Item) -> bool:
+        """Whether a later step shows the whole of each of its files."""
+        step, files = self._steps[item.message], self.behind(item)
+        return bool(files) and all(self._last_whole.get(file, -1) > step for file in files)
+
+    def has_changed(self, item: Item) -> bool:
+        return any(self._last_changed.get(file, -1) > self._steps[item.message] for file in self.behind(item))
+
+
+@lru_cache(maxsize=8192)
+def _use(tool: str, subject: str, is_partial: bool, cwd: str | None) -> Use:
+    if tool in VIEWERS or tool in WRITERS:
+        paths = subject.split(", ") if tool == "apply_patch" else [subject]
+        return Use(frozenset(identity(cwd, path) for path in paths), tool in ("read", "write") and not is_partial)
+    if tool not in SHELLS:
+        return Use(frozenset())
+    call = Call("", tool, {"command": subject}, Message("", 0, 0, 0, 0, "answer", "", 0, 0))
+    if file := file_of(call, cwd):
+        return Use(frozenset([file]), lines_asked(call) is None)
+    named = NAMED_FILE.findall(subject) if purpose_of(call).kind in ("view", "search") else []
+    return Use(frozenset(identity(cwd, path) for path in named))

@@ -10,6 +10,8 @@ export function apply(ctx, { socket }) {
   const actions = {
     command: ({ session, text }) => ctx.commands.execute(ctx.agents.get(session), text, [], new AbortController().signal),
 
+    ring: ({ session }) => ctx.get('sessionProjections').snapshot(ctx.agents.get(session).session).values.contextPressure.projectedTokens,
+
     // Newer hosts retry a failed turn by opening one with an empty message.
     async retry({ session }) {
       const agent = ctx.agents.get(session)

@@ -1,47 +1,81 @@
 // `/dshd`: the CLI for the current session, inside DSH and without a model turn.
 import { runCli } from './cli.js'
+import { writeSummary } from './summarize.js'
 
 const TIMEOUT_MS = 60_000
 const USAGE = [
-  '/dshd turns                  what fills the context',
-  '/dshd drop 2-3               stop sending those turns; add --dry to preview',
-  '/dshd drop --budget 200K --keep 3',
-  '/dshd undrop [2-3]           send them again',
-  '/dshd preset [NAME] [--all]  off, lossless, balanced, lean or default; for this session, or for all',
-  '/dshd stats                  what was saved, and what it cost',
+  '/dshd turns                    what fills the context, by turn',
+  '/dshd items                    the largest results, arguments and attachments',
+  '/dshd drop 2-3,7               stop sending those turns; add --dry to preview any change',
+  '/dshd drop 2-3 --work          keep only their prompts and final answers',
+  '/dshd drop 2-3 --summary TEXT  send that instead; with no text, a digest',
+  '/dshd summarize 2-3            the same, written by the model',
+  '/dshd drop --item ID           put one item away',
+  '/dshd drop --budget 200K [--keep 3] [--gentle]',
+  '/dshd sweep [--to 200K]        put old results away',
+  '/dshd pin 2, /dshd unpin [2]   keep turns from budgets and sweeps',
+  '/dshd undrop [2-3 | --item ID | --swept | --last]',
+  '/dshd preset [NAME] [--all]    off, lossless, balanced, lean or default; for this session, or for all',
+  '/dshd stats                    what was saved, and what it cost',
 ].join('\n')
 // Only these reach the command line, so that nothing typed here can name another home or session.
-const FLAG = /^--(dry|audit-only|from|to|budget|keep)$/
-const AMOUNT = /^\d[\d.,_]*[km]?$/i
-const RANGE = /^(\d+)(?:-(\d+))?$/
+const COMMANDS = ['turns', 'items', 'drop', 'undrop', 'sweep', 'pin', 'unpin', 'summarize']
+const FLAG = /^--(dry|audit-only|from|to|budget|keep|gentle|work|item|swept|last|limit)$/
+const VALUE = /^(?:[\d,，、][\d.,_，、–—~-]*[km]?|(?:[0-9a-f]{8},?)+)$/i
+// All that follows is the text, but for a `--dry` at its end.
+const SUMMARY = /\s--summary(?:[\s=]+|$)(.*?)(\s*--dry)?\s*$/s
+const QUOTED = /^(?:"(.*)"|'(.*)'|“(.*)”)$/s
 
 /** The CLI's arguments for what the user typed, or undefined if that is not understood. */
 function argumentsFor(input, sessionId) {
-  const [name = 'turns', ...words] = input.replace(/\s*[-–]\s*(?=\d)/g, '-').split(/[\s=]+/).filter(Boolean)
+  const summary = SUMMARY.exec(input)
+  const typed = summary ? input.slice(0, summary.index) + (summary[2] ? ' --dry' : '') : input
+  const [name = 'turns', ...words] = typed.replace(/(?<=\d)\s*[-–]\s*(?=\d)/g, '-').split(/[\s=]+/).filter(Boolean)
   if (name === 'stats') return words.length ? undefined : [name, `--session=${sessionId}`]
   if (name === 'preset') {
     const named = words.filter((word) => word !== '--all')
     const scope = words.includes('--all') ? [] : [`--session=${sessionId}`]
     return named.length <= 1 && named.every((word) => /^[a-z]+$/.test(word)) ? [name, ...named, ...scope] : undefined
   }
-  const range = RANGE.exec(words[0])
-  if (range) words.splice(0, 1, '--from', range[1], '--to', range[2] ?? range[1])
-  const understood = words.every((word) => FLAG.test(word) || AMOUNT.test(word))
-  return ['turns', 'drop', 'undrop'].includes(name) && understood ? [name, ...words, '--', sessionId] : undefined
+  const command = name === 'summarise' ? 'summarize' : name
+  if (!COMMANDS.includes(command) || !words.every((word) => FLAG.test(word) || VALUE.test(word))) return undefined
+  const text = summary ? [`--summary=${summary[1].replace(QUOTED, '$1$2$3')}`] : []
+  const flagsAt = words.findIndex((word) => FLAG.test(word))
+  const [turns, flags] = flagsAt < 0 ? [words, []] : [words.slice(0, flagsAt), words.slice(flagsAt)]
+  return sessionId.startsWith('-') ? [command, ...flags, ...text, '--', sessionId, ...turns] : [command, sessionId, ...words, ...text]
 }
 
-export function registerCommand(ctx, link) {
+export function registerCommand(ctx, link, plans) {
+  const run = (args) => runCli(link.home, args, TIMEOUT_MS)
+
+  /** The command checks the turns before any money is spent, and says what to ask. */
+  async function summarize(session, args, signal) {
+    const checked = await run(['drop', '--summary=.', '--dry', '--json', ...args])
+    if (!checked.ok) return checked
+    if (args.includes('--dry')) {
+      const preview = await run(['drop', '--summary=', ...args])
+      return { ...preview, stdout: `${preview.stdout}That is with a digest from the log; no model was asked.` }
+    }
+    const { summaryRequest } = JSON.parse(checked.stdout)
+    if (!summaryRequest) return { ok: false, stdout: '', stderr: 'Those turns are dropped, so the model cannot read them.' }
+    const text = await writeSummary(ctx, plans, session, summaryRequest, signal)
+    const done = await run(['drop', `--summary=${text}`, ...args])
+    const edit = `To edit it: /dshd drop ${args.slice(args.indexOf(session.id) + 1).join(' ')} --summary NEW TEXT`
+    return done.ok ? { ...done, stdout: `${done.stdout}${edit}\n` } : { ...done, stdout: `The model wrote:\n${text}\n` }
+  }
+
   ctx.commands.register({
     name: 'dshd',
-    description: 'Show turns, drop or restore them, switch the preset, or show the ledger',
-    input: { hint: 'turns | drop 2-3 | undrop | preset | stats' },
-    async handler({ agent, rawInput }) {
+    description: 'See what fills the context, cut or restore it, switch the preset, or show the ledger',
+    input: { hint: 'turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | help' },
+    async handler({ agent, rawInput, signal }) {
       const args = argumentsFor(rawInput, agent.session.id)
       if (!args) return { kind: rawInput.trim() === 'help' ? 'success' : 'error', text: USAGE }
       try {
         await link.flush(agent.session)
-        const { ok, stdout, stderr } = await runCli(link.home, args, TIMEOUT_MS)
-        return { kind: ok ? 'success' : 'error', text: `${stdout}${stderr}`.trimEnd() }
+        const { ok, stdout, stderr } = await (args[0] === 'summarize' ? summarize(agent.session, args.slice(1), signal) : run(args))
+        const text = `${stdout}${stderr}`.replace(/`dshd (\w+) SESSION/g, '`/dshd $1').trimEnd()
+        return { kind: ok ? 'success' : 'error', text }
       } catch (error) {
         return { kind: 'error', text: `${error.message}. ${error.fix ?? ''}` }
       }

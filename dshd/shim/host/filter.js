@@ -2,45 +2,83 @@
 import { DaemonError } from './connection.js'
 
 const PRUNED = '\n\n[... tool result middle pruned ...]\n\n'
+const WHOLE_MESSAGE = ['summary', 'work']
+
+const textBlock = (text) => ({ type: 'text', text })
+const wholeCut = (plan, id) => plan.cuts.get(id)?.find((cut) => WHOLE_MESSAGE.includes(cut.kind))
+const leavesOut = (plan, id) => plan.drop.has(id) || wholeCut(plan, id) !== undefined
+
+export const changesNothing = (plan) => !plan.drop.size && !plan.cuts.size && !plan.restore.size
 
 /** Throws, rather than return a request that the model's API would refuse. */
 export function applyPlan(messages, plan, openTurnIds, isCompaction) {
-  const kept = messages.filter((message) => !plan.drop.has(message.id))
-  if (kept.length < messages.length) {
-    const needed = (message) => message.role === 'system' || openTurnIds.has(message.id)
-    const losesNeeded = messages.some((message) => needed(message) && plan.drop.has(message.id))
-    if (losesNeeded || !staysPaired(messages, plan.drop)) throw new DaemonError('invalid-answer')
+  if (changesNothing(plan)) return messages
+  const isGone = (message) => leavesOut(plan, message.id)
+  const losesNeeded = messages.some((message) =>
+    message.role === 'system' ? isGone(message) || plan.cuts.has(message.id) : openTurnIds.has(message.id) && isGone(message))
+  if (losesNeeded || !staysPaired(messages, isGone)) throw new DaemonError('invalid-answer')
+  return messages.map((message) => asSent(message, plan, isCompaction)).filter(Boolean)
+}
+
+/** The message itself, a changed copy, what stands in for it, or nothing. */
+export function asSent(message, plan, isCompaction = false) {
+  if (leavesOut(plan, message.id)) {
+    const text = wholeCut(plan, message.id)?.text
+    return text && Object.freeze({ id: `${message.id}/dshd`, role: 'user', content: [textBlock(text)], source: { kind: 'dshd' } })
   }
-  const texts = isCompaction ? plan.restoreForCompaction : plan.restore
-  return texts.size ? kept.map((message) => restored(message, texts.get(message.id))) : kept
+  const whole = restored(message, (isCompaction ? plan.restoreForCompaction : plan.restore).get(message.id))
+  return plan.cuts.has(message.id) ? withStubs(whole, plan.cuts.get(message.id)) : whole
 }
 
 /** The message with its folded text put back. A saved plan may be older than DSH's pruning, which is never undone. */
-export function restored(message, text) {
+function restored(message, text) {
   if (text === undefined || message.role !== 'tool' || message.content[0]?.text?.includes(PRUNED)) return message
-  return Object.freeze({ ...message, content: [{ type: 'text', text }] })
+  return Object.freeze({ ...message, content: [textBlock(text)] })
+}
+
+/** A call keeps its id, its name and its reasoning. */
+function withStubs(message, cuts) {
+  const stubs = new Map(cuts.map(({ block, text }) => [block, text]))
+  const losesText = stubs.has(undefined) && message.role !== 'assistant'
+  const content = message.content.flatMap((block, at) => {
+    if (block.type === 'text') return losesText ? [] : block
+    if (!stubs.has(at) || block.type === 'reasoning') return block
+    return block.type === 'tool-call' ? { ...block, arguments: stubs.get(at) } : textBlock(stubs.get(at))
+  })
+  return Object.freeze({ ...message, content: losesText ? [textBlock(stubs.get(undefined)), ...content] : content })
 }
 
 /** A call and its result go or stay together. */
-function staysPaired(messages, drop) {
-  const callDropped = new Map()
+function staysPaired(messages, isGone) {
+  const callIsGone = new Map()
   for (const message of messages) {
-    const dropped = drop.has(message.id)
-    if (message.role === 'tool' && (callDropped.get(message.toolCallId) ?? dropped) !== dropped) return false
+    const gone = isGone(message)
+    if (message.role === 'tool' && (callIsGone.get(message.toolCallId) ?? gone) !== gone) return false
     if (message.role !== 'assistant') continue
-    for (const block of message.content) if (block.type === 'tool-call') callDropped.set(block.id, dropped)
+    for (const block of message.content) if (block.type === 'tool-call') callIsGone.set(block.id, gone)
   }
   return true
 }
 
-/** What a table of the plan takes out of these messages, as the fields of an audit line. */
-export function tally(messages, table) {
-  const sizes = table.size ? messages.map((message) => table.get(message.id)).filter(Boolean) : []
-  const sum = (field) => sizes.reduce((total, size) => total + size[field], 0)
+/** What a table of the plan, and any cuts, take out of these messages, as the fields of an audit line. */
+export function tally(messages, table, cutsById = new Map()) {
+  const dropped = table.size ? messages.map((message) => table.get(message.id)).filter(Boolean) : []
+  const cuts = cutsById.size ? messages.flatMap((message) => cutsById.get(message.id) ?? []) : []
+  const sum = (field) => [...dropped, ...cuts].reduce((total, size) => total + size[field], 0)
+  const of = (kind) => cuts.filter((cut) => cut.kind === kind)
+  const turnsOf = (sizes) => [...new Set(sizes.map((size) => size.turn))]
   return {
-    droppedTurns: [...new Set(sizes.map((size) => size.turn))],
-    droppedMessages: sizes.length,
+    droppedTurns: turnsOf(dropped),
+    droppedMessages: dropped.length + of('summary').length + of('work').length,
     savedChars: sum('chars'),
     savedTokens: sum('tokens'),
+    ...(cuts.length && {
+      summarizedTurns: turnsOf(of('summary')),
+      workTurns: turnsOf(of('work')),
+      droppedItems: of('item').length,
+      sweptItems: of('sweep').length,
+    }),
   }
 }
+
+export const takesAnything = (tallied) => tallied.droppedMessages > 0 || 'sweptItems' in tallied

@@ -5,6 +5,7 @@ import { registerCommand } from './command.js'
 import { Features } from './features.js'
 import { defaultRoot, homeAt, readJson } from './home.js'
 import { Link } from './link.js'
+import { filterMentions } from './mentions.js'
 import { Meter } from './meter.js'
 import { injectNotes } from './notes.js'
 import { filterRequests } from './requests.js'
@@ -36,8 +37,10 @@ export function apply(ctx) {
   features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, plans, meter))
   features.add('shortening', ['sessions.flush'], (scope) => routeTools(scope, link, plans))
   features.add('notes', ['sessions.flush'], (scope) => injectNotes(scope, link))
-  features.add('meter', ['tokenMeter.measure'], (scope) => meter.install(scope, trace))
-  features.add('command', ['commands.register', 'sessions.flush'], (scope) => registerCommand(scope, link))
+  features.add('meter', ['tokenMeter.measure', 'tokenMeter.estimateMessage'], (scope) => meter.install(scope, trace))
+  features.add('command', ['commands.register', 'sessions.flush'], (scope) => registerCommand(scope, link, plans))
+  ctx.inject(['sessionReferenceResolver'], () =>
+    features.add('mentions', ['sessionQuery.readSurface', 'sessions.get', 'sessions.flush'], (scope) => filterMentions(scope, link, plans)))
   const addPanel = () =>
     features.add('panel', ['connection.fetch.register', 'sessions.get', 'sessions.flush'], (scope) => registerRoute(scope, link))
   if (PROFILES_WITH_A_PAGE.includes(profile.name)) addPanel()

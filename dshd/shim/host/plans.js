@@ -13,7 +13,7 @@ const ONE_SHOT_DEADLINE_MS = 3000
 
 const NONE = new Map()
 export const NO_PLAN = Object.freeze({
-  revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, restore: NONE, restoreForCompaction: NONE,
+  revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, cuts: NONE, restore: NONE, restoreForCompaction: NONE,
 })
 
 export class Plans {
@@ -22,6 +22,7 @@ export class Plans {
   #checked = new WeakMap()
   #justAsked = new WeakMap()
   #recorded = new WeakMap()
+  #hasCeiling = false
   reusableTools = new Set()
 
   constructor(link) {
@@ -40,7 +41,8 @@ export class Plans {
     const last = this.#justAsked.get(session)
     this.#justAsked.delete(session)
     const holds = last && performance.now() - last.at < FRESH_MS && !outdatedSince(session, last.seq)
-    return holds ? last.plan : this.#refresh(session)
+    const mayPassCeiling = this.#hasCeiling && session.snapshotEvents(last?.seq).some((event) => event.surfaceOp)
+    return holds && !mayPassCeiling ? last.plan : this.#refresh(session)
   }
 
   async #refresh(session, { midTurn = false } = {}) {
@@ -48,12 +50,13 @@ export class Plans {
     let plan
     try {
       const query = ['modelRequest', { sessionId: session.id, revision: known.revision }, DEADLINE_MS]
-      // The last step's results cannot change a plan unless a rule has changed too. So in the middle of a turn the
+      // The last step's results cannot change a plan without a ceiling or a new rule. So in the middle of a turn the
       // question goes out while they are still being flushed, and is repeated only if the plan is new.
-      const [early] = await Promise.all([midTurn && this.#link.call(...query), this.#link.flush(session)])
-      const reply = early?.unchanged ? early : await this.#link.call(...query)
+      const [early] = await Promise.all([midTurn && !this.#hasCeiling && this.#link.call(...query), this.#link.flush(session)])
+      const reply = early?.unchanged && !early.hasCeiling ? early : await this.#link.call(...query)
       plan = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
+      this.#hasCeiling = reply.hasCeiling === true
       this.#checked.set(session, { seq: session.seq, time: Date.now() })
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
@@ -64,22 +67,42 @@ export class Plans {
   }
 
   /** A plan leaves no mark in the log, so the ledger goes by this journal. Call it before the request goes out. */
-  recordApplied(session, { revision }, droppedTurns, model) {
-    const { home } = this.#link
+  recordApplied(session, { revision, cutBy }, droppedTurns, model) {
     const key = `${revision} ${droppedTurns}`
-    if (this.#recorded.get(session) === key) return
-    if (droppedTurns.length || fs.existsSync(home.plan(session.id))) {
-      const dropTurns = droppedTurns.map((turn) => [turn, turn])
-      appendLine(home.applied(session.id), { version: 1, time: Date.now(), seq: session.seq, revision: revision ?? '', dropTurns, model })
+    if (this.#recorded.get(session)?.key === key) return
+    const line = { revision: revision ?? '', dropTurns: droppedTurns.map((turn) => [turn, turn]), cutBy, model }
+    if (droppedTurns.length || cutBy || fs.existsSync(this.#link.home.plan(session.id))) this.#journal(session, line)
+    this.#recorded.set(session, { key, line })
+  }
+
+  /** Nor does a request for a summary. */
+  recordSummary(session, model, summaryUsage) {
+    this.#journal(session, { revision: '', dropTurns: [], ...this.#recorded.get(session)?.line, model, summaryUsage })
+  }
+
+  #journal(session, line) {
+    appendLine(this.#link.home.applied(session.id), { version: 1, time: Date.now(), seq: session.seq, ...line })
+  }
+
+  /** Of a session that need not be open, and that is making no request. Never rejects. */
+  async savedFor(sessionId) {
+    await this.#link.call('sync', { session: sessionId }, ONE_SHOT_DEADLINE_MS).catch(() => this.#oneShot(sessionId))
+    try {
+      return this.#saved(sessionId) ?? NO_PLAN
+    } catch {
+      return NO_PLAN
     }
-    this.#recorded.set(session, key)
+  }
+
+  #oneShot(sessionId) {
+    return runCli(this.#link.home, ['sync', '--no-daemon', '--', sessionId], ONE_SHOT_DEADLINE_MS).catch(() => {})
   }
 
   async #fallBack(session, known) {
     if (fs.existsSync(this.#link.home.sessionDatabase)) return NO_PLAN // As the daemon would say.
     let own = this.#saved(session.id)
     if (this.#needsOneShot(session, own)) {
-      await runCli(this.#link.home, ['sync', '--no-daemon', '--', session.id], ONE_SHOT_DEADLINE_MS).catch(() => {})
+      await this.#oneShot(session.id)
       own = this.#saved(session.id)
     }
     // Message ids survive forking, so the parent's plan fits the turns that a new fork inherited.
@@ -96,7 +119,7 @@ export class Plans {
     this.#checked.set(session, { seq: session.seq, time: Date.now() })
     if (!checked && !own && session.header.isSeeded) return true
     const edited = fs.statSync(this.#link.home.rules, { throwIfNoEntry: false })?.ctimeMs ?? 0
-    if (edited > Math.max(checked?.time ?? 0, own?.time ?? 0) && latestTurn(session).turn > 1) return true
+    if (edited > Math.max(checked?.time ?? 0, own?.time ?? 0) && (own || latestTurn(session).turn > 1)) return true
     return outdatedSince(session, checked?.seq ?? (own?.seq ?? -1) + 1)
   }
 
@@ -118,9 +141,18 @@ export class Plans {
 
 /** A plan that is older than a retry may leave out its question. Failing a new one, that whole turn is sent. */
 function withRetriedTurns(session, plan) {
-  const turns = plan.drop.size ? turnsRetriedSince(session, plan.seq + 1) : NONE
+  const turns = plan.drop.size || plan.cuts.size ? turnsRetriedSince(session, plan.seq + 1) : NONE
   if (!turns.size) return plan
-  return { ...plan, revision: null, drop: new Map([...plan.drop].filter(([, { turn }]) => !turns.has(turn))) }
+  const drop = new Map([...plan.drop].filter(([, { turn }]) => !turns.has(turn)))
+  const isSummarized = [...plan.cuts.values()].some(([cut]) => cut.kind === 'summary' && turns.has(cut.turn))
+  const cuts = isSummarized ? new Map([...plan.cuts].filter(([, [cut]]) => cut.kind !== 'summary')) : plan.cuts
+  return { ...plan, revision: null, drop, cuts, cutBy: isSummarized ? { ...plan.cutBy, summaries: [] } : plan.cutBy }
+}
+
+function checkedCut(cut) {
+  const mayLackText = cut.kind === 'summary' || cut.kind === 'work'
+  if (typeof cut.text !== 'string' && !(mayLackText && cut.text === undefined)) throw new DaemonError('garbled')
+  return cut
 }
 
 function parse(record) {
@@ -133,6 +165,8 @@ function parse(record) {
     time: record.time,
     drop: sizes(record.drop),
     dryRun: sizes(record.dryRun),
+    cuts: new Map(Object.entries(record.cuts ?? {}).map(([id, cuts]) => [id, cuts.map(checkedCut)])),
+    cutBy: record.cutBy,
     restore: texts(record.restore),
     restoreForCompaction: texts(record.restoreForCompaction ?? record.restore),
   }

@@ -1,6 +1,6 @@
-// The model-request hook: leave dropped turns out, put folded text back, and audit what was really left out.
+// The model-request hook: apply the session's plan, and audit what was really left out.
 import { latestTurn } from './events.js'
-import { applyPlan, tally } from './filter.js'
+import { applyPlan, takesAnything, tally } from './filter.js'
 import { appendLine } from './home.js'
 import { NO_PLAN } from './plans.js'
 
@@ -26,11 +26,12 @@ export function filterRequests(ctx, link, plans, meter) {
     const messages = attempt('modelRequest', () => applyPlan(request.messages, offered, openIds, isCompaction))
     const plan = messages ? offered : NO_PLAN
     // A full disk is no reason to send a dropped turn.
-    attempt('audit', () => audit(link.home, request, plan, turn))
-    if (!isCompaction) {
-      meter.sent(session, plan)
-      attempt('journal', () => plans.recordApplied(session, plan, tally(request.messages, plan.drop).droppedTurns, request.model))
-    }
+    const taken = tally(request.messages, plan.drop, plan.cuts)
+    attempt('audit', () => audit(link.home, request, taken, tally(request.messages, plan.dryRun), turn))
+    if (!request.purpose) meter.sent(session, plan)
+    // A compaction holds only the older messages, and the plan is the same for the rest.
+    const turns = isCompaction ? [...new Set([...plan.drop.values()].map((size) => size.turn))] : taken.droppedTurns
+    attempt('journal', () => plans.recordApplied(session, plan, turns, request.model))
     return messages ?? request.messages
   }
 
@@ -57,11 +58,9 @@ export function filterRequests(ctx, link, plans, meter) {
  * The shim writes the audit itself: only it knows what was applied, it goes on applying while the daemon is away,
  * and an operation for reporting would let the model's shell forge lines.
  */
-function audit(home, request, plan, turn) {
-  const real = tally(request.messages, plan.drop)
-  const dry = tally(request.messages, plan.dryRun)
-  if (!real.droppedMessages && !dry.droppedMessages) return
-  const dryRun = !real.droppedMessages
+function audit(home, request, real, dry, turn) {
+  const dryRun = !takesAnything(real)
+  if (dryRun && !dry.droppedMessages) return
   appendLine(home.audit, {
     version: 1,
     time: new Date().toISOString(),

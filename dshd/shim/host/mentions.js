@@ -1,0 +1,30 @@
+// An @ that names a session copies its prompts and answers. They are given as that session's own model gets them.
+// The host has no hook for this, so the read behind it is wrapped. Only mentions use that read.
+import { messageOf } from './events.js'
+import { asSent, changesNothing } from './filter.js'
+
+export function filterMentions(ctx, link, plans) {
+  const prototype = Object.getPrototypeOf(ctx.sessionQuery)
+  const { readSurface } = prototype
+  prototype.readSurface = async function (sessionId, ...rest) {
+    const surface = await readSurface.call(this, sessionId, ...rest)
+    try {
+      const live = ctx.sessions.get(sessionId)
+      if (live) await link.flush(live)
+      const plan = await plans.savedFor(sessionId)
+      return changesNothing(plan) ? surface : { ...surface, events: surface.events.flatMap((event) => asMentioned(event, plan)) }
+    } catch (error) {
+      link.trace.fault('mention', error)
+      return surface
+    }
+  }
+  ctx.effect(() => () => { prototype.readSurface = readSurface })
+}
+
+/** The host copies only what a user or the model said, so a stand-in has to pass for the user's. */
+function asMentioned(event, plan) {
+  const message = messageOf(event)
+  const sent = asSent(message, plan)
+  if (!sent) return []
+  return sent.id === message.id ? event : { ...event, type: 'user/message', data: { ...sent, source: { kind: 'user' } } }
+}

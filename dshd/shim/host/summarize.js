@@ -1,0 +1,42 @@
+// `/dshd summarize`: the one model call that dshd makes, through DSH's own connection and only when asked.
+import { DaemonError } from './connection.js'
+import { latestTurn } from './events.js'
+
+const MAX_TOKENS = 16_000 // With its reasoning.
+const MAX_CHARS = 12_000 // It goes on a command line.
+const FIX = 'Try again, or write one with `/dshd drop TURNS --summary TEXT`.'
+
+/**
+ * The request repeats the session's last one, so that it is read from the cache. It passes through the shim's own
+ * hook like any other, so it holds nothing that was dropped.
+ */
+export async function writeSummary(ctx, plans, session, instruction, signal) {
+  const { config, tools } = session.requestHeader() ?? {}
+  if (!config) throw new DaemonError('failed', 'This session has not used a model yet')
+  const { openIds } = latestTurn(session)
+  const history = session.deriveMessages().filter((message) => message.role === 'system' || !openIds.has(message.id))
+  const request = {
+    ...config,
+    messages: [...history, { role: 'user', content: [{ type: 'text', text: instruction }] }],
+    tools,
+    toolHistory: session.toolHistory(),
+    maxTokens: MAX_TOKENS,
+    sessionId: session.id,
+    purpose: 'summary',
+    signal,
+  }
+  let [text, usage, finish] = ['', undefined, undefined]
+  try {
+    for await (const chunk of ctx.get('llm').stream(request)) {
+      if (chunk.type === 'text-delta') text += chunk.text
+      if (chunk.type === 'usage') usage = chunk.usage
+      if (chunk.type === 'finish') finish = chunk.reason // A failure arrives here, and is not thrown.
+    }
+  } finally {
+    if (usage) plans.recordSummary(session, config.model, usage)
+  }
+  const cause = finish?.kind !== 'stop' ? finish?.failure?.message ?? finish?.kind ?? 'no reply'
+    : !text.trim() ? 'it was empty' : text.length > MAX_CHARS && 'it was too long'
+  if (cause) throw new DaemonError('failed', `The model wrote no summary (${cause}), so nothing has changed`, FIX)
+  return text.trim().replaceAll('\0', '')
+}

@@ -1,0 +1,158 @@
+"""Items, work, summaries and the ceiling under the real DSH, judged by what the mock model receives."""
+
+import base64
+import json
+from itertools import pairwise
+
+import pytest
+
+from tests.support.agent import numbered_file, original_of
+from tests.support.mock_model import call
+from tests.support.product import read_lines
+
+THINKING = {"type": "thinking", "thinking": "REASONING"}
+
+
+def work(host, dsh, *numbers, lines=100):
+    for n in numbers:
+        (host.ws / f"in{n}.py").write_text(numbered_file(lines, f"in{n}"))
+        write = call("write", file_path=f"out{n}.py", content=numbered_file(40, f"out{n}"))
+        host.mock.script([THINKING, call("read", file_path=f"in{n}.py")], [THINKING, write], f"ANSWER-{n}")
+        assert dsh.run(f"QUESTION-{n}", session_id="s").finish_reason == "completed"
+
+
+def typed(host, text, kind="success"):
+    result = host.remote("command", session="s", text=text)["result"]
+    assert result["kind"] == kind, result
+    return result["text"]
+
+
+def files_in(prompt):
+    return [f"{name}{n}" for n in range(1, 6) for name in ("in", "out") if f"{name}{n}_9 =" in prompt]
+
+
+def item(host, label):
+    return next(row["id"] for row in host.dshd.json("items", "s")["items"] if row["label"] == label)
+
+
+def test_every_cut_holds_through_an_outage_a_resume_and_a_fork_and_is_undone(host):
+    with host.sdk() as dsh:
+        work(host, dsh, 1, 2, 3, 4)
+        whole = host.prompt
+        name = item(host, "in1.py")
+        assert name in typed(host, "/dshd items")
+        typed(host, f"/dshd drop --item {name} {item(host, 'out4.py')}")
+        typed(host, "/dshd drop 2 --work")
+        assert "Nothing was written" in typed(host, "/dshd drop 3 --summary other --dry")
+        typed(host, '/dshd drop 3 --summary "It was a --dead end; $HOME."')
+        assert "turns 1, 4" in typed(host, "/dshd pin 1, 4")
+        dsh.run("Five.", session_id="s")
+    assert files_in(sent := host.prompt) == ["out1", "in4"] and sent.count("REASONING") == 4
+    assert all(part in sent for part in ("QUESTION-2", "changed out2.py", "ANSWER-2", "\\nIt was a --dead end; $HOME."))
+    assert "QUESTION-3" not in sent
+    assert "in1_9 =" in original_of(next(iter(host.mock.requests[-1].tool_results().values()))).read_text()
+
+    host.dshd.run("stop")
+    with host.sdk() as dsh:
+        dsh.resume_session("s").run("Six.")
+        assert host.prompt.startswith(sent)
+        host.remote("fork", session="s", afterTurn=5, child="fork")
+        dsh.resume_session("fork").run("Fork.")
+        assert host.prompt.startswith(sent)
+        host.dshd.run("start")
+        typed(host, "/dshd undrop --last")
+        dsh.run("Seven.", session_id="s")
+        assert files_in(host.prompt) == ["out1", "in3", "out3", "in4"]
+        typed(host, "/dshd undrop")
+        dsh.run("Eight.", session_id="s")
+    assert host.prompt.startswith(whole)
+    first = read_lines(host.dshd.home.audit)[0]
+    assert (first["workTurns"], first["summarizedTurns"], first["droppedItems"]) == ([2], [3], 2)
+    assert first["savedChars"] == pytest.approx(len(whole) - len(sent), rel=0.15)
+    assert "the work in turn 2, 2 items" in host.dshd.run("audit").stdout
+    drops = host.dshd.json("stats", "--session", "s")["drops"]
+    assert drops["requests"] == 3 and drops["tokens"] > 0 and drops["coldTokens"] > 0
+
+
+def test_one_turn_of_sixty_reads_stays_under_its_ceiling_and_dsh_does_not_compact(host):
+    host.dshd.configure("[sweep]\nceiling = '40K'\nkeepRequests = 5")
+    for n in range(60):
+        (host.ws / f"{n}.py").write_text(numbered_file(120, f"f{n}"))
+    host.mock.script(*([THINKING, call("read", file_path=f"{n}.py")] for n in range(60)), "done")
+    with host.sdk(patches=[host.compact_at(50_000)]) as dsh:
+        assert dsh.run("Read them all.", session_id="s").finish_reason == "completed"
+    prompts = host.prompts()
+    cold = sum(not later.startswith(earlier) for earlier, later in pairwise(prompts))
+    assert len(prompts) == 61 and max(map(host.mock.count, prompts)) <= 40_000 and 1 <= cold <= 5
+    assert not host.prompts("compaction") and all(f"f{n}_9 =" in prompts[-1] for n in range(55, 60))
+    assert len(host.dshd.logged("sweep.ran")) == cold and read_lines(host.dshd.home.audit)[-1]["sweptItems"] > 30
+
+
+def test_an_item_goes_in_the_middle_of_its_turn_and_stays_out_of_a_compaction(host):
+    def drop_and_go_on(_request):
+        host.dshd.run("drop", "s", "--item", item(host, "big.py"))
+        return call("glob", pattern="*")
+
+    (host.ws / "big.py").write_text(numbered_file(300, "in1"))
+    host.mock.script(call("read", file_path="big.py"), drop_and_go_on, "done")
+    with host.sdk() as dsh:
+        dsh.run("Look. " * 500, session_id="s")
+        typed(host, "/compact")
+    assert [files_in(request.prompt) for request in host.mock.requests] == [[], ["in1"], [], []]
+
+
+def test_the_sessions_own_model_summarizes_from_the_warm_cache_and_a_failure_changes_nothing(host):
+    with host.sdk() as dsh:
+        work(host, dsh, 1, 2, 3, 4)
+        host.dshd.drop("s", 1)
+        dsh.run("QUESTION-5", session_id="s")
+        before, rules, count = host.prompt, host.dshd.home.rules.read_bytes(), len(host.mock.requests)
+        assert "unknown turn 9" in typed(host, "/dshd summarize 2-9", "error")
+        assert "no model was asked" in typed(host, "/dshd summarize 2-3 --dry") and len(host.mock.requests) == count
+        host.mock.script(400)
+        assert "nothing has changed" in typed(host, "/dshd summarize 2-3", "error")
+        assert host.dshd.home.rules.read_bytes() == rules
+
+        host.mock.script([THINKING, "Both files were written."])
+        assert "Both files were written." in typed(host, "/dshd summarize 2-3")
+        asked = host.mock.requests[-1]
+        assert asked.prompt.startswith(before) and "QUESTION-4" in asked.body["messages"][-1]["content"][-1]["text"]
+        dsh.run("Go on.", session_id="s")
+    assert files_in(host.prompt) == ["in4", "out4"] and host.prompt.count("Both files were written.") == 1
+    for _ in range(2):
+        stats = host.dshd.json("stats")
+        assert stats["accounts"]["summary"] == asked.usage["input_tokens"] + asked.usage["output_tokens"]
+        assert stats["counts"]["summary"] == 1 and stats["money"]["summary"] < 0
+        host.dshd.run("restart")
+
+
+def test_a_turn_comes_back_whole_or_not_at_all_and_the_ring_is_right_after_a_compaction(host):
+    with host.sdk() as dsh:
+        work(host, dsh, 1)
+        work(host, dsh, 2, lines=900)
+        host.dshd.drop("s", 2)
+        dsh.run("QUESTION-3", session_id="s")
+        host.mock.script("ANSWER-4")
+        dsh.run("QUESTION-4", session_id="s")
+        host.dshd.drop("s", 4)
+        typed(host, "/compact")
+        ring = host.remote("ring", session="s")
+        assert "final, as DSH has compacted since: turns 2, 4" in host.dshd.run("rules").stdout
+        assert "cannot come back" in host.dshd.run("undrop", "s").stdout
+        dsh.run("Next.", session_id="s")
+    assert "ANSWER-4" not in host.prompt and ring == pytest.approx(host.mock.count(host.prompt), rel=0.2)
+
+
+@pytest.mark.parametrize("daemon_up", [True, False])
+def test_a_mention_gets_a_session_as_its_own_model_does(host, daemon_up):
+    resolver = host.patch({"insert": [{"id": "session-reference", "name": "@deepseek-ai/dsh-session-reference"}]})
+    with host.sdk() as dsh:
+        work(host, dsh, 1, 2, 3)
+    host.dshd.configure("[inject]\nenabled = false")
+    host.dshd.run("start" if daemon_up else "stop")
+    host.dshd.write_rules({"s": {"dropTurns": [[1, 1]], "summaries": [{"turns": [[2, 2]], "text": "IN-SHORT"}]}})
+    address = base64.urlsafe_b64encode(json.dumps("s").encode()).decode().rstrip("=")
+    with host.sdk(patches=[resolver]) as dsh:
+        dsh.run(f"See @[it](dsh-session:{address})", session_id="other")
+    assert "<referenced-sessions>" in host.prompt and "IN-SHORT" in host.prompt and "ANSWER-3" in host.prompt
+    assert not any(f"{word}-{n}" in host.prompt for word in ("QUESTION", "ANSWER") for n in (1, 2))

@@ -106,7 +106,8 @@ def sweep(run: Run) -> int:
         say(f"It already fits: ~{result.tokens_before:,} tokens of {run.args.to:,}. Nothing was put away.")
     else:
         freed = result.tokens_before - (result.smallest_tokens or 0)
-        say(f"A sweep could free only ~{freed:,} of ~{result.tokens_before:,} tokens, so none ran.")
+        amount = f"only ~{freed:,}" if freed else "none"
+        say(f"Nothing was put away: a sweep could free {amount} of ~{result.tokens_before:,} tokens.")
         say("Prompts, answers, pinned turns, the latest `keepRequests` steps and the files being worked on stay.")
     return status
 
@@ -181,7 +182,11 @@ def _write(run: Run, preview: Preview, *, undoable: bool = False) -> tuple[Previ
 
 
 def _describe(result: Preview, verb: str) -> None:
-    say(f"{verb} {cuts_in_words(Rule.of(result.about))} of {result.session_id}.")
+    what = cuts_in_words(Rule.of(result.about))
+    if isinstance(result.summary, str):
+        verb = verb.replace("Dropped", "Summarised").replace("drop", "summarise")
+        what = Ranges.of(result.turns).as_turns()
+    say(f"{verb} {what} of {result.session_id}.")
     say(f"  Context: ~{result.tokens_before:,} -> ~{result.tokens_after:,} tokens")
     cache = f"~{result.cold_tokens:,} tokens go cold once" if result.cold_tokens else "nothing goes cold"
     if result.cold_cost:

@@ -22,11 +22,15 @@ from dshd.compare.operations import compare
 from dshd.continuity.messages import ShowHandOver, StepStart
 from dshd.costs import shortened
 from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
+from dshd.explain.messages import Explain
+from dshd.explain.operations import explain
 from dshd.index.messages import ListSessions, ShowProgress
 from dshd.install import profiles
 from dshd.install.messages import ShowStatus, Status
 from dshd.router.messages import ShowPreset, ToolCall, ToolResult
 from dshd.scalpel import messages as scalpel
+from dshd.spending.messages import ShowCost
+from dshd.spending.operations import cost
 
 PROTOCOL = 1
 
@@ -52,6 +56,8 @@ class Operations:
             scalpel.PreviewPin: previews.pin,
             scalpel.ShowItems: views.items,
             ShowStats: features.ledger.stats,
+            ShowCost: partial(cost, features.index, features.catalog, features.settings),
+            Explain: partial(explain, planner),
             ShowShortened: partial(shortened.shortened, planner),
             ShowOriginal: partial(shortened.original, planner),
             StepStart: features.continuity.step_start,

@@ -1,6 +1,5 @@
-"""config.toml: its keys, their defaults and their limits."""
+"""config.toml: its keys, their defaults and their limits. What few files need is imported late, to start fast."""
 
-import difflib
 import os
 import re
 import tomllib
@@ -9,8 +8,6 @@ from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
-from dshd.base.matching import CallMatch
-from dshd.base.patterns import Pattern
 from dshd.base.text import token_amount
 from dshd.base.userfile import ContentError, line_of
 
@@ -50,7 +47,10 @@ class ReuseRule(Table, frozen=True):
     def __post_init__(self) -> None:
         if self.tool in NEVER_REUSED:
             raise ValueError(f"`{self.tool}` always runs, and cannot be reused")
-        CallMatch.parse(None, self.args)
+        if self.args:
+            from dshd.base.matching import CallMatch
+
+            CallMatch.parse(None, self.args)
 
 
 class RouterSettings(MovedTable, frozen=True):
@@ -65,6 +65,8 @@ class RouterSettings(MovedTable, frozen=True):
 
     def __post_init__(self) -> None:
         for source in self.exempt_commands:
+            from dshd.base.patterns import Pattern
+
             try:
                 Pattern.compile(source)
             except ContentError as error:
@@ -147,6 +149,8 @@ def parse_settings(text: str) -> Settings:
 
 
 def _advice(message: str, name: str) -> str:
+    import difflib
+
     if "unknown field" not in message:
         return f"; choose from {', '.join(get_args(CHOICES[name]))}" if name in CHOICES else ""
     tables = [table for table in msgspec.structs.fields(Settings) if table.name not in ("version", "inject_mode")]

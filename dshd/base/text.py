@@ -38,7 +38,10 @@ def signed(tokens: int) -> str:
     return f"~{tokens:+,}" if tokens else "0"
 
 
-def money(amount: float, currency: str, *, sign: bool = False) -> str:
-    digits = 2 if abs(amount) >= 1 else 4 if abs(amount) >= 0.0001 else 6
-    size = f"{'$' if currency == 'USD' else '¥'}{abs(amount):,.{digits}f}"
+def money_digits(amount: float) -> int:
+    return 2 if abs(amount) >= 0.1 else 4 if abs(amount) >= 0.0001 else 6
+
+
+def money(amount: float, currency: str, *, sign: bool = False, digits: int | None = None) -> str:
+    size = f"{'$' if currency == 'USD' else '¥'}{abs(amount):,.{digits or money_digits(amount)}f}"
     return "0" if not amount else f"~{'-' if amount < 0 else '+' if sign else ''}{size}"

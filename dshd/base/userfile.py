@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.messages import Breakage
 
@@ -75,9 +74,9 @@ def _parse_json5(text: str) -> Any:
         raise ContentError(str(error), getattr(error, "line", None)) from error
 
 
-def _unique_keys(pairs: list[tuple[str, Any]], text: str) -> Json:
+def _unique_keys(pairs: list[tuple[str, Any]], text: str) -> dict[str, Any]:
     """JSON readers keep the last of two equal keys, which would lose what the first one says."""
-    result: Json = {}
+    result: dict[str, Any] = {}
     for key, value in pairs:
         if key in result:
             raise ContentError(f"the key {key!r} appears twice in one object", line_of(text, key))

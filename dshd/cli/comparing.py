@@ -6,6 +6,7 @@ from rich.text import Text
 
 from dshd.base.text import plural, printable
 from dshd.cli import render
+from dshd.cli.figures import short_ids
 from dshd.cli.run import Run, say
 from dshd.compare.messages import Answer, AnswerRef, Compare, Row, Span
 from dshd.platform.terminal import shows_unicode
@@ -61,7 +62,7 @@ def _marks() -> tuple[str, str]:
 
 def _titles(answers: list[Answer]) -> list[str]:
     ids = [answer.session_id for answer in answers]
-    owners = [f" of {name}" for name in render.short_ids(ids)] if len(set(ids)) > 1 else [""] * len(ids)
+    owners = [f" of {name}" for name in short_ids(ids)] if len(set(ids)) > 1 else [""] * len(ids)
     return [printable(f"Turn {answer.turn}{owner}") for owner, answer in zip(owners, answers, strict=True)]
 
 

@@ -5,7 +5,7 @@ from msgspec import structs
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Range, Ranges
 from dshd.base.text import money, plural
-from dshd.cli.rules import as_file, cuts_in_words
+from dshd.cli.rules import as_file
 from dshd.cli.run import Run, say, warn
 from dshd.scalpel import changes
 from dshd.scalpel.actions import Action
@@ -21,6 +21,7 @@ from dshd.scalpel.messages import (
 )
 from dshd.scalpel.rulefile import edit_rule
 from dshd.scalpel.rules import Rule
+from dshd.scalpel.wording import cuts_in_words
 from dshd.sessions.events import bare_id
 
 DEFAULT_KEEP = 2

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from datetime import date, timedelta
 
 from dshd import __version__
 from dshd.base.text import token_amount
@@ -12,6 +13,8 @@ EXAMPLES = """\
 examples:
   dshd demo                            see it work, without DSH
   dshd setup                           install the shim and start the daemon
+  dshd cost --by project               see where the money went
+  dshd explain latest                  see why a session cost what it did
   dshd turns latest                    see what fills the context
   dshd compare latest                  set two answers side by side
   dshd drop latest 2-3                 stop sending turns 2 and 3
@@ -51,6 +54,15 @@ def turn_ranges(words: list[str]) -> list[tuple[int, int]]:
             raise argparse.ArgumentTypeError(f"the range {part} is reversed; write {last}-{first}")
         ranges.append((first, last))
     return ranges
+
+
+def day(text: str) -> date:
+    """`7d` is a week, today included."""
+    found = re.fullmatch(r"([1-9]\d{0,3})d", {"today": "1d", "yesterday": "2d"}.get(text, text))
+    try:
+        return date.today() - timedelta(int(found[1]) - 1) if found else date.fromisoformat(text)  # noqa: DTZ011
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a date; try 2026-12-01, today, yesterday or 7d") from None
 
 
 def item_ids(text: str) -> list[str]:
@@ -109,6 +121,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_common(parser, top=True)
     commands = _Commands(parser)
     _add_installing(commands)
+    _add_spending(commands)
     _add_viewing(commands)
     _add_dropping(commands)
     _add_routing(commands)
@@ -141,6 +154,22 @@ def _add_installing(commands: _Commands) -> None:
     commands.add("stop", "running:stop", "stop the daemon; saved drops still hold")
     commands.add("restart", "running:restart", "stop the daemon and start it again")
     commands.add("status", "running:status", "say whether the daemon runs, and name any broken file")
+
+
+def _add_spending(commands: _Commands) -> None:
+    examples = ("cost", "cost --by project --since 7d", "cost --by session --csv > cost.csv")
+    cost = commands.add("cost", "cost:cost", "show what all sessions cost", *examples)
+    cost.add_argument(
+        "--by", choices=("day", "week", "project", "session", "model"), default="day", help="default: day"
+    )
+    cost.add_argument("--since", type=day, metavar="DATE", help="such as 2026-12-01, today, yesterday or 7d")
+    cost.add_argument("--until", type=day, metavar="DATE", help="the last day to count")
+    cost.add_argument("--session", type=session_name, metavar="SESSION", help="only this one, with its subagents")
+    cost.add_argument("--limit", type=count, metavar="N", help="rows in the table (default: 30; 0 is all)")
+    cost.add_argument("--csv", action="store_true", help="print every row for a spreadsheet")
+    explain = commands.add_for_session("explain", "explain:explain", "show why a session cost what it did")
+    for parser in (cost, explain):
+        parser.add_argument("--short", action="store_true", help="a few lines, as inside DSH")
 
 
 def _add_viewing(commands: _Commands) -> None:
@@ -215,7 +244,7 @@ def _add_dropping(commands: _Commands) -> None:
 
 
 def _add_routing(commands: _Commands) -> None:
-    stats = commands.add("stats", "stats:stats", "show the ledger", "stats", "stats --session latest")
+    stats = commands.add("stats", "stats:stats", "show what dshd saved", "stats", "stats --session latest")
     stats.add_argument("--session", metavar="SESSION", help=SESSION_HELP)
     summary = "show or switch how far tool output is shortened"
     preset = commands.add(
@@ -223,19 +252,21 @@ def _add_routing(commands: _Commands) -> None:
     )
     preset.add_argument("name", nargs="?", choices=(*PRESETS, "default"), help="`default` removes a session's own")
     preset.add_argument("--session", type=session_name, metavar="SESSION", help=f"only this one: {SESSION_HELP}")
-    summary = "replay session logs and report what shortening would have saved"
+    summary = "replay session logs and report what each preset would have done to the bill"
     ab = commands.add("ab", "replaying:ab", summary, "ab", "ab --preset lean", "ab --cases")
     ab.add_argument(
         "paths", nargs="*", metavar="PATH|SESSION", help="logs, folders of them, or sessions (default: all)"
     )
     ab.add_argument("--cases", action="store_true", help="run ten built-in examples instead")
-    ab.add_argument("--preset", choices=PRESETS, help="default: the one in config.toml")
+    ab.add_argument(
+        "--preset", choices=PRESETS, help="only this one (default: all, beginning with the one in config.toml)"
+    )
     ab.add_argument("--emit", metavar="FILE", help="write each changed result there, as JSON lines")
     ab.add_argument("--ceiling", type=token_count, metavar="TOKENS", help="sweep there (default: as in config.toml)")
     ab.add_argument("--emit-sweeps", metavar="FILE", help="write each message that a sweep changes there, likewise")
 
     edg = _Commands(commands.add("edg", "", "work with the decision graph", "edg check", "edg example --install"))
-    check = edg.add("check", "replaying:edg_check", "check a graph file and list its nodes", "edg check")
+    check = edg.add("check", "graph:check", "check a graph file and list its nodes", "edg check")
     check.add_argument("file", nargs="?", metavar="FILE", help="default: memory-router/edg.json in the home")
-    example = edg.add("example", "replaying:edg_example", "print the example graph", "edg example --install")
+    example = edg.add("example", "graph:example", "print the example graph", "edg example --install")
     example.add_argument("--install", action="store_true", help="make it your graph, unless you have one")

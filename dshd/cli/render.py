@@ -1,9 +1,6 @@
 """Tables for a terminal or a pipe. What comes from a log is text here, never markup or a control sequence."""
 
-import os
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from itertools import pairwise
 
 from rich import box
 from rich.console import Console
@@ -11,12 +8,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from dshd.base.text import printable
-from dshd.cli.run import known_width
+from dshd.cli.run import PIPE_WIDTH, known_width
 from dshd.platform.terminal import shows_unicode
-from dshd.sessions.events import bare_id
 
-PIPE_WIDTH = 120
-SHORT_ID_CHARS = 8
 IN_ASCII = str.maketrans("─│┼╶╴╷╵…", "-|+--||~")  # What tables are drawn with, a cell for a cell.
 
 
@@ -49,6 +43,13 @@ def print_table(columns: Sequence[Column], rows: Sequence[Sequence[str | Text]])
     show(table)
 
 
+def print_lines(lines: Sequence[Text]) -> None:
+    table = Table.grid(Column(no_wrap=True, overflow="crop"))
+    for line in lines:
+        table.add_row(line)
+    show(table)
+
+
 def has_colour() -> bool:
     terminal = console()
     return terminal.color_system is not None and not terminal.no_color
@@ -61,18 +62,3 @@ def show(table: Table) -> None:
     text = captured.get() if shows_unicode() else captured.get().translate(IN_ASCII)
     for line in text.split("\n")[:-1]:
         print(line.rstrip(" "))
-
-
-def short_ids(ids: Sequence[str]) -> list[str]:
-    """Prefixes that are long enough to tell these sessions apart."""
-    bare = [bare_id(session_id) or session_id for session_id in ids]
-    ordered = sorted(set(bare))
-    needed = dict.fromkeys(ordered, SHORT_ID_CHARS)
-    for left, right in pairwise(ordered):
-        shared = len(os.path.commonprefix([left, right]))
-        needed[left], needed[right] = max(needed[left], shared + 1), max(needed[right], shared + 1)
-    return [name[: needed[name]] for name in bare]
-
-
-def local_time(time_ms: int) -> str:
-    return f"{datetime.fromtimestamp(time_ms / 1000, UTC).astimezone():%Y-%m-%d %H:%M}"

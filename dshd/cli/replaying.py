@@ -1,4 +1,4 @@
-"""`ab` and `edg`."""
+"""`ab`."""
 
 import asyncio
 import os
@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from rich.console import Console
@@ -15,23 +16,31 @@ from rich.progress import track
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
-from dshd.base.text import plural
+from dshd.base.settings import LedgerSettings
+from dshd.base.text import money, plural
 from dshd.base.tokens import estimate
-from dshd.base.userfile import parse_bytes, parse_json
 from dshd.cli import render
+from dshd.cli.figures import amounts, print_figures
+from dshd.cli.graph import checked
+from dshd.cli.parser import PRESETS
 from dshd.cli.run import Run, say, warn
+from dshd.cli.stats import WAYS
 from dshd.costs.replay import Replayed, Totals, replay
-from dshd.platform.files import literal, write_atomic
-from dshd.router.graph.nodes import EXAMPLE, Graph, parse_graph
+from dshd.platform.files import literal
+from dshd.router.graph.nodes import EXAMPLE, Graph
 from dshd.router.router import Router
 from dshd.scalpel.sweep.rehearsal import Sweeper
-from dshd.sessions.catalog import entry_in
+from dshd.sessions.entries import entry_in
 from dshd.sessions.tail import UnreadableLogError
-from dshd.store.lastgood import read_bytes
 from dshd.store.originals import ScratchOriginals
 
 TOOLS_SHOWN = 6
 Emit = Callable[[Replayed], object]
+
+
+class Policy(NamedTuple):
+    preset: str
+    ceiling: int | None = None
 
 
 def ab(run: Run) -> None:
@@ -50,9 +59,9 @@ def ab(run: Run) -> None:
         asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit, write_sweep))
 
 
-def _router(run: Run, graph: Graph) -> Router:
+def _router(run: Run, graph: Graph, preset: str | None) -> Router:
     settings = run.local.features.settings.current().router
-    settings = msgspec.structs.replace(settings, preset=run.args.preset or settings.preset)
+    settings = msgspec.structs.replace(settings, preset=preset or settings.preset)
 
     def on_failure(event: str, error: BaseException) -> None:
         if not event.startswith("graph."):  # The files that a graph node read may be long gone.
@@ -88,42 +97,75 @@ def _find_logs(paths: list[Path]) -> list[Path]:
     return list(dict.fromkeys(logs))
 
 
+def _policies(run: Run) -> list[Policy]:
+    """The one asked for comes first. What is emitted for a scorer is that one's, so then it is replayed alone."""
+    args, settings = run.args, run.local.features.settings.current()
+    asked = Policy(args.preset or settings.router.preset, args.ceiling or settings.sweep.ceiling_tokens)
+    others = [] if args.emit or args.emit_sweeps else [asked.preset] if args.preset else PRESETS[1:]
+    return list(dict.fromkeys([asked, *map(Policy, others)]))
+
+
 async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Callable[[Json], object]) -> None:
-    totals, replayed, graph = Totals(), 0, run.local.features.graph.current()
-    settings = run.local.features.settings.current().sweep
-    ceiling = run.args.ceiling or settings.ceiling_tokens
+    features, replayed = run.local.features, 0
+    graph, settings, results = (
+        features.graph.current(),
+        features.settings.current(),
+        {p: Totals() for p in _policies(run)},
+    )
     for log in track(logs, "Replaying", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()):
         try:
-            sweeper = Sweeper(run.home, ceiling, settings.keep_requests, write_sweep) if ceiling else None
-            async for result in replay(log, _router(run, graph), totals, sweeper):
-                emit(result)
+            for (preset, ceiling), totals in results.items():
+                sweeper = Sweeper(run.home, ceiling, settings.sweep.keep_requests, write_sweep) if ceiling else None
+                async for result in replay(log, _router(run, graph, preset), settings.ledger, totals, sweeper):
+                    emit(result)
             replayed += 1
         except UnreadableLogError as error:
             warn(f"Skipped {error.message}")
     if not replayed:
         raise DshdError("none of those logs can be read", fix="name a folder of DSH session logs")
-    if run.local.features.graph.error:
-        warn(f"Warning: {run.local.features.graph.error.message}")
-    preset = _router(run, graph).settings.preset
-    if run.emit_json({"preset": preset, "sessions": replayed, "ceiling": ceiling, **_figures(totals)}):
-        return
-    saved = totals.tokens_before - totals.tokens_after
-    say(f"Replayed {plural(totals.calls, 'tool result')} from {plural(replayed, 'session')} with the {preset} preset.")
-    say(f"~{totals.tokens_before:,} -> ~{totals.tokens_after:,} tokens: {_share(saved, totals.tokens_before)} saved.")
-    say(f"  By stage: {_listed(totals.accounts.most_common())}")
-    say(f"  By tool:  {_listed(totals.saved_by_tool.most_common(TOOLS_SHOWN))}")
-    say(f"  Put back where a pointer lost its target, which the figure above leaves out: ~{totals.restored_tokens:,}")
+    if features.graph.error:
+        warn(f"Warning: {features.graph.error.message}")
+    rows = [policy._asdict() | _figures(totals) for policy, totals in results.items()]
+    models = sorted(next(iter(results.values())).unpriced_models)
+    if not run.emit_json(
+        rows[0], sessions=replayed, currency=settings.ledger.currency, unpricedModels=models, policies=rows
+    ):
+        _report(results, replayed, settings.ledger.currency)
+
+
+def _report(results: dict[Policy, Totals], sessions: int, currency: str) -> None:
+    (preset, ceiling), totals = next(iter(results.items()))
+    bill = f", which cost {money(totals.cost_before, currency)}" if totals.cost_before else ""
+    say(f"Replayed {plural(totals.calls, 'tool result')} from {plural(sessions, 'session')}{bill}.\n")
+    order = sorted(results, key=lambda policy: (bool(policy.ceiling), PRESETS.index(policy.preset)))
+    bills = amounts([_figures(results[policy])["costAfter"] for policy in order], currency)
+    table = [["Preset", "Tool output saved", "Bill", "Bill saved"]]
+    for policy, amount in zip(order, bills, strict=True):
+        name, own = policy.preset + (f", ceiling {policy.ceiling:,}" if policy.ceiling else ""), results[policy]
+        of_bill = _share(own.cost_before - own.cost_after, own.cost_before) if own.cost_before else "-"
+        table.append([name, _share(own.tokens_before - own.tokens_after, own.tokens_before), amount, of_bill])
+    print_figures(table)
+    if models := ", ".join(sorted(totals.unpriced_models)):
+        say(f"There is no price for {models}, so the bill leaves that out.")
+    say(f"\nTool output with the {preset} preset: ~{totals.tokens_before:,} -> ~{totals.tokens_after:,} tokens.")
+    say(f"  How:     {_listed([(WAYS[name].lower(), tokens) for name, tokens in totals.accounts.most_common()])}")
+    say(f"  By tool: {_listed(totals.saved_by_tool.most_common(TOOLS_SHOWN))}")
+    if totals.restored_tokens:
+        say(f"  Put back where a pointer lost its target, which only the bill counts: ~{totals.restored_tokens:,}")
     if totals.already_shortened:
         say(f"  Already shortened by dshd, and not counted again: {totals.already_shortened:,}")
     if ceiling:
         fewer = _share(totals.unswept_tokens - totals.sent_tokens, totals.unswept_tokens)
         swept = f"{plural(totals.sweeps, 'sweep')} put away {plural(totals.swept_items, 'item')}"
-        say(f"Under a ceiling of {ceiling:,}, {swept}, and requests sent another {fewer} fewer tokens.")
+        say(f"Under the ceiling, {swept}, and requests sent another {fewer} fewer tokens.")
         say("That buys room, not money: each sweep makes most of the context go cold once.")
+    else:
+        say("`--ceiling 200K` tries a ceiling too.")
     say("A replay cannot show how the model would have acted on the shorter results.")
 
 
 def _figures(totals: Totals) -> Json:
+    is_priced = totals.cost_before or not totals.unpriced_models
     return {
         "calls": totals.calls,
         "changed": totals.changed,
@@ -133,12 +175,14 @@ def _figures(totals: Totals) -> Json:
         "restoredTokens": totals.restored_tokens,
         "sweeps": totals.sweeps,
         "sweptItems": totals.swept_items,
+        "costBefore": totals.cost_before if is_priced else None,
+        "costAfter": totals.cost_after if is_priced else None,
         "accounts": dict(totals.accounts),
         "savedByTool": dict(totals.saved_by_tool),
     }
 
 
-def _share(part: int, whole: int) -> str:
+def _share(part: float, whole: float) -> str:
     return f"{part / whole:.1%}" if whole else "0%"
 
 
@@ -149,10 +193,10 @@ def _listed(amounts: list[tuple[str, int]]) -> str:
 async def _replay_cases(run: Run, emit: Emit) -> None:
     from dshd.demo.samples import write_cases
 
-    router, rows = _router(run, _checked(EXAMPLE)), []
+    router, rows = _router(run, checked(EXAMPLE), run.args.preset), []
     with tempfile.TemporaryDirectory(prefix="dshd-cases-") as scratch:
         for case, log, original in write_cases(Path(scratch)):
-            last = [result async for result in replay(log, router, Totals())][-1]
+            last = [result async for result in replay(log, router, LedgerSettings(), Totals())][-1]
             emit(last)
             sizes = {"tokensBefore": estimate(original), "tokensAfter": estimate(last.text)}
             rows.append({"name": case.name, "expected": case.should_match, "hit": last.changed, **sizes})
@@ -181,29 +225,3 @@ def _report_cases(run: Run, rows: list[Json]) -> None:
     as_expected = sum(row["hit"] == row["expected"] for row in rows)
     say(f"Hit rate: {hits} of {len(rows)} were shortened; {as_expected} went as the default preset is meant to.")
     say(caveat)
-
-
-def _checked(path: Path) -> Graph:
-    data = read_bytes(path)
-    if data is None:
-        raise DshdError(f"there is no graph at {path}", fix="`dshd edg example --install` puts an example there")
-    return parse_bytes(path, data, parse_graph)
-
-
-def edg_check(run: Run) -> None:
-    path = Path(run.args.file) if run.args.file else run.home.graph
-    names = [node.id for node in _checked(path)]
-    if not run.emit_json({"ok": True, "file": str(path), "nodes": names}):
-        say(f"{path} is valid, with {plural(len(names), 'node')}: {', '.join(names)}")
-
-
-def edg_example(run: Run) -> None:
-    if not run.args.install:
-        if not run.emit_json(parse_json(text := EXAMPLE.read_text("utf-8"))):
-            print(text, end="")
-        return
-    if os.path.lexists(run.home.graph):
-        raise DshdError(f"{run.home.graph} exists already", fix="move it away, or copy nodes from `dshd edg example`")
-    write_atomic(run.home.graph, EXAMPLE.read_bytes())
-    if not run.emit_json({"file": str(run.home.graph)}):
-        say(f"Wrote {run.home.graph}. It applies from the next tool call.")

@@ -8,26 +8,10 @@ from dshd.base.text import clip, plural
 from dshd.cli.run import Run, say, warn
 from dshd.scalpel.messages import RuleEntry, RuleList, ShowRules, Sync
 from dshd.scalpel.rules import Rule
+from dshd.scalpel.wording import items_in_words
 from dshd.store import jsonl
 
-IDS_SHOWN = 6
 SUMMARY_CHARS = 400
-
-
-def cuts_in_words(rule: Rule) -> str:
-    parts = [
-        (rule.drop | rule.audit) and (rule.drop | rule.audit).as_turns(),
-        rule.summaries and f"summarised {rule.summarized.as_turns()}",
-        rule.work and f"the work in {rule.work.as_turns()}",
-        rule.items and _items(rule.items),
-        rule.swept and plural(len(rule.swept), "swept item"),
-    ]
-    *others, last = [part for part in parts if isinstance(part, str)]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def _items(ids: frozenset[str]) -> str:
-    return plural(len(ids), "item") if len(ids) > IDS_SHOWN else f"item{'s' * (len(ids) > 1)} {' '.join(sorted(ids))}"
 
 
 def as_file(listed: RuleList) -> Json:
@@ -62,12 +46,12 @@ def _lines(entry: RuleEntry) -> list[str]:
             for turns, text in rule.summaries_in_order
         ),
         rule.work and f"drops the work in {rule.work.as_turns()}",
-        rule.items and f"drops {_items(rule.items)}",
+        rule.items and f"drops {items_in_words(rule.items)}",
         rule.swept and f"has swept {plural(len(rule.swept), 'item')}",
         entry.swept_by_ceiling and f"the ceiling has swept {plural(len(entry.swept_by_ceiling), 'item')}",
         rule.pins and f"pins {rule.pins.as_turns()}",
         rule.keep and f"keeps {rule.keep.as_turns()}, whatever its ancestors drop",
-        rule.keep_items and f"keeps {_items(rule.keep_items)}, whatever its ancestors or the ceiling put away",
+        rule.keep_items and f"keeps {items_in_words(rule.keep_items)}, whatever its ancestors or the ceiling put away",
         final and f"final, as DSH has compacted since: {final.as_turns()}",
     ]
     return [line for line in lines if isinstance(line, str)]

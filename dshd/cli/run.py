@@ -18,6 +18,8 @@ from dshd.platform.terminal import shows_unicode
 if TYPE_CHECKING:
     from dshd.api.operations import Operations
 
+PIPE_WIDTH = 120
+
 
 class Run:
     def __init__(self, args: argparse.Namespace) -> None:

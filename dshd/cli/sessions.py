@@ -17,13 +17,13 @@ def sessions(run: Run) -> None:
     if not result.total:
         say(f"There are no sessions under {run.home.sessions} yet.")
         return
-    from dshd.cli import render
+    from dshd.cli import figures, render
 
     rows = []
-    for short_id, session in zip(render.short_ids([row.id for row in listed]), listed, strict=True):
+    for short_id, session in zip(figures.short_ids([row.id for row in listed]), listed, strict=True):
         mark = "(subagent) " if session.subagent else "(fork) " if session.fork else ""
         title = ("(damaged) " if session.problem else "") + mark + (session.title or "")
-        modified = render.local_time(session.modified_at)
+        modified = figures.local_time(session.modified_at)
         rows.append([short_id, modified, str(session.turns), title, " ".join((session.cwd or "").split())])
     columns = [render.label("Session"), render.label("Last written"), render.figure("Turns")]
     render.print_table([*columns, render.filler("Title", 3), render.filler("Workspace", 2)], rows)

@@ -1,76 +1,68 @@
 """`stats`."""
 
 from dshd.base.text import money, plural, signed
+from dshd.cli.figures import print_figures, short_ids
 from dshd.cli.run import Run, say
 from dshd.costs.messages import Group, Report, ShowStats
 
 GROUPS_SHOWN = 10
-ACCOUNTS = (
-    ("trim", 1, "cut by shape"),
-    ("dedupe", 1, "repeats folded"),
-    ("edg", 1, "decision graph"),
-    ("reread", -1, "asked again or put back, with the extra request"),
-    ("inject", -1, "notes from earlier sessions"),
-    ("summary", -1, "summaries that you had the model write"),
-)
+WAYS = {"dedupe": "Repeats folded", "trim": "Noise and long output cut", "edg": "Your decision graph"}
+PRICES = {"reread": "Read again or put back", "inject": "Notes from earlier sessions", "summary": "Summaries written"}
 
 
 def stats(run: Run) -> None:
     result = run.ask(ShowStats(run.args.session))
     if run.emit_json(result):
         return
-    from dshd.cli import render
-
-    say(f"Ledger for {result.session_id or 'all sessions'}, against what DSH alone would have sent.")
-    say("Plus is saved, minus is spent. Tokens and money are estimates.\n")
-    figures = [render.figure("Tokens"), render.figure("Money")]
-    render.print_table(
-        [render.label("Account"), render.figure("Count"), *figures, render.filler("")], _accounts(result)
-    )
-    if requests := result.spent["requests"]:
-        bill = money(result.money["spent"], result.currency)
-        say(f"\nFor scale: the {plural(requests, 'model request')} in these sessions cost {bill}.")
-    if unpriced := ", ".join(name or "(unnamed)" for name in result.unpriced_models):
-        say(f"The money leaves out {unpriced}: add [[ledger.prices]] to config.toml.")
-
+    say(_headline(result))
+    if unpriced := ", ".join(name or "(unknown)" for name in result.unpriced_models):
+        say(f"There is no price for {unpriced}, so the money leaves that out: add [[ledger.prices]] to config.toml.")
+    if not (rows := _accounts(result)):
+        return
+    say("\nAgainst what DSH alone would have sent. Plus is saved, minus is spent.")
+    print_figures([["What", "Times", "Tokens", "Money"], *rows])
     sections = [("Tool", "tool", result.by_tool[:GROUPS_SHOWN]), ("Day", "day", result.by_day[-GROUPS_SHOWN:])]
     if not result.session_id:
         sections.insert(0, ("Session", "session_id", result.by_session[:GROUPS_SHOWN]))
     for title, key, groups in sections:
         if groups:
-            say()
             names = [getattr(group, key) for group in groups]
-            names = render.short_ids(names) if key == "session_id" else names
-            columns = [render.label(title), *map(render.figure, ("Net tokens", "Dropped", "Money"))]
-            render.print_table(
-                columns, [[name, *_group(group, result.currency)] for name, group in zip(names, groups, strict=True)]
-            )
+            names = short_ids(names) if key == "session_id" else names
+            rows = [[name, *_group(group, result.currency)] for name, group in zip(names, groups, strict=True)]
+            say()
+            print_figures([[title, "Net tokens", "Dropped", "Money"], *rows])
+
+
+def _headline(result: Report) -> str:
+    spent, net, requests = result.money["spent"], result.money["net"], plural(result.spent["requests"], "request")
+    who = "This session" if result.session_id else "With dshd, your sessions"
+    if not result.spent["requests"]:
+        return "dshd has seen no model request yet; `dshd cost` covers the sessions from before it."
+    if not spent:
+        tokens = result.net + result.carried_tokens + result.drops["tokens"]
+        return f"{who} made {requests}, and dshd changed the tokens sent by {signed(-tokens)}."
+    start, amount = f"{who} spent {money(spent, result.currency)} on {requests}", money(abs(net), result.currency)
+    if not net:
+        return f"{start}, and dshd has saved nothing yet (0%)."
+    share = f"{abs(net) / max(spent + net, abs(net)):.1%} of what DSH alone would have cost"
+    return f"{start}, and dshd saved {amount}, {share}." if net > 0 else f"{start}, and dshd added {amount}, {share}."
 
 
 def _accounts(result: Report) -> list[list[str]]:
-    def row(name: str, count: int | None, tokens: int, amount: str, meaning: str) -> list[str]:
-        shown = "" if count is None else f"{count:,}"
-        return [name, shown, signed(tokens), money(result.money[amount], result.currency, sign=True), meaning]
-
-    drops, skipped = result.drops, result.counts["trim-skip"]
-    return [
-        *(row(name, result.counts[name], sign * result.accounts[name], name, text) for name, sign, text in ACCOUNTS),
-        row(
-            "net",
-            None,
-            result.net,
-            "router",
-            f"money includes {signed(result.carried_tokens)} in later cache hits",
-        ),
-        row(
-            "drops",
-            drops["requests"],
-            drops["tokens"],
-            "drops",
-            f"every kind of cut, after ~{drops['coldTokens']:,} went cold",
-        ),
-        ["trim-skip", f"{skipped:,}", "", "", "too small to be worth it"],
+    counts, tokens, drops = result.counts, result.accounts, result.drops
+    rows = [
+        *((text, counts[name], tokens[name], name) for name, text in WAYS.items()),
+        *((text, counts[name], -tokens[name], name) for name, text in PRICES.items()),
+        ("All that, in later requests", 0, result.carried_tokens, "carried"),
+        ("Drops and sweeps", drops["requests"], drops["tokens"], "drop"),
+        ("Cold caches after them", 0, -drops["coldTokens"], "cold"),
     ]
+    table = [
+        [text, f"{count:,}" if count else "", signed(amount), money(result.money[name], result.currency, sign=True)]
+        for text, count, amount, name in rows
+        if count or amount
+    ]
+    return table and [*table, ["In all", "", "", money(result.money["net"], result.currency, sign=True)]]
 
 
 def _group(group: Group, currency: str) -> list[str]:

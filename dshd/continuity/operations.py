@@ -22,7 +22,7 @@ from dshd.costs.ledger import Ledger
 from dshd.costs.messages import ShowStats
 from dshd.platform.spelling import workspace_identity
 from dshd.scalpel.planner import Planner
-from dshd.sessions.catalog import Entry
+from dshd.sessions.entries import Entry
 from dshd.sessions.events import Header
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.tail import UnreadableLogError, read_text

@@ -20,8 +20,8 @@ from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import Billed
-from dshd.sessions.events import Usage
 from dshd.sessions.turns import Message, News, Reader, Result, Session
+from dshd.sessions.usage import Usage
 
 VERSION = 1
 LEDGER_LABEL = "Ledger: "  # How a note's line on the ledger starts.
@@ -49,6 +49,7 @@ class Account(Reader):
         self._restored: dict[str, int] = {}  # The most that each result has had put back.
         self._inherited_restored: dict[str, int] = {}
         self._items: list[Item] = []
+        self._waiting: list[tuple[Item, Json]] = []
         self._balances: list[tuple[Message, int]] = []
         self._balance = self._balance_sent = self._no_longer_saved = 0
         self._uncharged_request: Billed | None = None
@@ -80,6 +81,7 @@ class Account(Reader):
         if session.header.is_fork and session.lineage.inherited_seq < 0:
             return [], 0
         # What a fork inherited is booked to its parent.
+        self._name_model(session)
         own = [item for item in self._items if item.seq is None or item.seq > session.lineage.inherited_seq]
         return own, self._forgotten + len(self._items)
 
@@ -117,7 +119,14 @@ class Account(Reader):
         dropped = sum(gain for message, gain in self._balances if self._plan.takes(message))
         self._no_longer_saved = dropped + sum(self._plan.added_tokens.values())
 
+    def _name_model(self, session: Session) -> None:
+        """A note is logged before the first request, which names the model. It costs nothing until then."""
+        if session.model:
+            self._items += [note._replace(details={**fields, "model": session.model}) for note, fields in self._waiting]
+            self._waiting.clear()
+
     def _on_request(self, session: Session, billed: Billed) -> None:
+        self._name_model(session)
         if self._compactions != session.compactions:
             # DSH would have pruned or summarised the originals by now, so their savings are claimed no longer.
             self._compactions = session.compactions
@@ -126,7 +135,7 @@ class Account(Reader):
             self._count_no_longer_saved()
         # The net saving that the request carried in its cached prefix.
         carried = min(self._balance_sent, max(0, self._balance_sent - self._no_longer_saved))
-        kind, tokens = ("compaction", 0) if billed.is_compaction else ("request", carried)
+        kind, tokens = ("compaction", 0) if billed.purpose == "compaction" else ("request", carried)
         self._items.append(Item(billed.seq, billed.time_ms, kind, tokens, billed))
         self._balance_sent, self._uncharged_request = self._balance, billed
 
@@ -146,7 +155,11 @@ class Account(Reader):
 
     def _add(self, session: Session, message: Message, kind: str, gain: int, **details: object) -> None:
         details = {"turn": message.turn, "model": session.model, **details}
-        self._items.append(Item(message.seq, message.time_ms, kind, abs(gain), details))
+        item = Item(message.seq, message.time_ms, kind, abs(gain), details)
+        if kind == "inject" and not session.model:
+            self._waiting.append((item, details))
+        else:
+            self._items.append(item)
         self._balances.append((message, gain))
         self._balance += gain
         self.net_by_turn[message.turn] += gain

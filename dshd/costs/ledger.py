@@ -26,12 +26,15 @@ from dshd.store.lastgood import LastGood
 
 
 def open_account(plans: SavedPlans, header: Header, ancestors: Sequence[Ancestor]) -> Account:
-    inherited = Rule()
+    return Account(lambda: plans.applied(header.id), last_sent_before(plans, header, ancestors))
+
+
+def last_sent_before(plans: SavedPlans, header: Header, ancestors: Sequence[Ancestor]) -> Rule:
+    """What the turns that a fork inherited last went out under."""
     for parent, shared_turns in ancestors:
         if earlier := [plan for plan in plans.applied(parent) if plan.time <= header.created_ms]:
-            inherited = earlier[-1].rule.up_to(shared_turns)
-            break
-    return Account(lambda: plans.applied(header.id), inherited)
+            return earlier[-1].rule.up_to(shared_turns)
+    return Rule()
 
 
 class Ledger:

@@ -1,9 +1,10 @@
 """What tokens cost, by model and by the time of the request."""
 
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 
 from dshd.base.settings import LedgerSettings, Price
+from dshd.sessions.usage import Usage
 
 # DeepSeek's list prices of December 2026 for a million tokens at peak hours: cache hit, cache miss, output.
 FLASH = {"USD": (0.006, 0.30, 1.20), "CNY": (0.04, 2.0, 8.0)}
@@ -14,8 +15,22 @@ LIST_PRICES = {
     "deepseek-v4-flash-vision-exp": FLASH,
     "deepseek-v4-pro": PRO,
 }
+MONEY_DIGITS = 8
 OFF_PEAK_SHARE = 0.5
 PEAK_HOURS_UTC = frozenset({1, 2, 3, 6, 7, 8, 9})
+TIMES_MS = 86_400_000, 32 * 10**12  # Windows has no local time for the first day of 1970, nor after the year 3000.
+
+
+def moment_of(time_ms: int) -> datetime:
+    """In the local time zone, whose days are those of reports and of a price's `since`."""
+    return datetime.fromtimestamp(min(max(time_ms, TIMES_MS[0]), TIMES_MS[1]) / 1000, UTC).astimezone()
+
+
+def peak_hours(today: date) -> str:
+    """In local time, as `09:00-12:00 and 14:00-18:00`."""
+    edges = sorted(PEAK_HOURS_UTC ^ {hour + 1 for hour in PEAK_HOURS_UTC})
+    local = [f"{datetime.combine(today, time(hour), UTC).astimezone():%H:%M}" for hour in edges]
+    return " and ".join(map("-".join, zip(local[::2], local[1::2], strict=True)))
 
 
 def is_peak(moment: datetime) -> bool:
@@ -43,6 +58,11 @@ def price_at(moment: datetime, model: str, settings: LedgerSettings) -> Price | 
         return price
     hit, miss, output = (amount * price.off_peak for amount in (price.cache_hit, price.cache_miss, price.output))
     return Price(model=model, cache_hit=hit, cache_miss=miss, output=output)
+
+
+def cost_of(usage: Usage, price: Price) -> float:
+    """At a price that `price_at` gave."""
+    return cost(price, True, usage.cache_read, usage.missed, usage.output)
 
 
 def cost(price: Price, peak: bool, hit: int, miss: int, output: int) -> float:

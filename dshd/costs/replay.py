@@ -7,7 +7,10 @@ from pathlib import Path
 from weakref import WeakSet
 
 from dshd.base.codec import Json
+from dshd.base.settings import LedgerSettings
 from dshd.base.tokens import estimate
+from dshd.costs.prices import cost_of, moment_of, price_at
+from dshd.costs.whatif import Saving, usage_with
 from dshd.router.calls import SHELLS
 from dshd.router.fold.cache import ToolCache
 from dshd.router.lines import is_short_form
@@ -17,11 +20,13 @@ from dshd.router.router import Router
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.rehearsal import Sweeper
+from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.tail import MALFORMED, Tail
 from dshd.sessions.turns import Call, Message, Session
+from dshd.sessions.usage import Usage
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +50,9 @@ class Totals:
     swept_items: int = 0
     sent_tokens: int = 0  # Summed over requests, and only under a ceiling.
     unswept_tokens: int = 0  # The same, had nothing been swept.
+    cost_before: float = 0.0
+    cost_after: float = 0.0
+    unpriced_models: set[str] = field(default_factory=set)
     accounts: Counter[str] = field(default_factory=Counter)
     saved_by_tool: Counter[str] = field(default_factory=Counter)
 
@@ -64,13 +72,15 @@ class _Events:
         return events
 
 
-async def replay(path: Path, router: Router, totals: Totals, sweeper: Sweeper | None = None) -> AsyncIterator[Replayed]:
+async def replay(
+    path: Path, router: Router, prices: LedgerSettings, totals: Totals, sweeper: Sweeper | None = None
+) -> AsyncIterator[Replayed]:
     """A fork's inherited results are replayed, as it can see them, but counted only for the session that made them."""
     inherited_seq = -1
     tail = Tail(path, _Events)
     if tail.fold.header.is_fork:
         inherited_seq = (await Tail(path, lambda header, _: Lineage(header)).catch_up()).inherited_seq
-    player = _Player(tail.fold.header, tail.cursor, router, sweeper)
+    player = _Player(tail.fold.header, tail.cursor, router, prices, sweeper)
     more = True
     while more:
         more = tail.step()
@@ -85,8 +95,13 @@ async def replay(path: Path, router: Router, totals: Totals, sweeper: Sweeper | 
 
 
 class _Player:
-    def __init__(self, header: Header, cursor: Cursor, router: Router, sweeper: Sweeper | None) -> None:
-        self._router, self._sweeper = router, sweeper
+    def __init__(
+        self, header: Header, cursor: Cursor, router: Router, prices: LedgerSettings, sweeper: Sweeper | None
+    ) -> None:
+        self._router, self._prices, self._sweeper = router, prices, sweeper
+        self._billing, self._sent_before = Billing(), 0
+        self._saved: dict[str, int] = {}  # By shortening, in each message.
+        self._shortened = self._cut = self._new = self._cold = 0  # The parts of the next request's saving.
         self._memory = ToolMemory(header.cwd, router.originals.receipt, ToolCache(WeakSet()))
         self._session = Session(header, cursor, readers=[self._memory])
         self._plan, self._rule = Plan(), Rule()
@@ -97,16 +112,18 @@ class _Player:
         replayed = None
         if event["type"] == "assistant/message":
             self._before_request(int(event["seq"]), totals)
+        if event["type"] in BILLING_EVENTS and (billed := self._billing.apply(event)):
+            self._price(billed, event["data"], totals)
         if event["type"] == "tool/result" and event["surfaceOp"] == "append":
             result = result_of(message_of(event))
             if call := self._session.open_calls.get(result["toolCallId"]):
-                replayed = await self._route(call, result, totals)
+                replayed = await self._route(call, message_of(event)["id"], result, totals)
         self._session.apply(event, 0)
         if self._sweeper:
             self._sweeper.note(event)
         return replayed
 
-    async def _route(self, call: Call, result: Json, totals: Totals) -> Replayed:
+    async def _route(self, call: Call, message_id: str, result: Json, totals: Totals) -> Replayed:
         header, text = self._session.header, text_of(result["content"])
         tokens = estimate(text)
         totals.calls += 1
@@ -124,27 +141,46 @@ class _Player:
             text, saved = proposal.text, sum(proposal.receipt.saved.values())
             result["content"] = [{"type": "text", "text": text}]
             tokens -= saved
+            self._saved[message_id], self._shortened, self._new = saved, self._shortened + saved, self._new + saved
             totals.changed += 1
             totals.accounts.update(proposal.receipt.saved)
             totals.saved_by_tool[call.tool] += saved
         totals.tokens_after += tokens
         return Replayed(header.id, call.id, call.tool, text, bool(proposal))
 
+    def _price(self, billed: Billed, data: Json, totals: Totals) -> None:
+        before = after = billed.usage
+        if billed.purpose == "main" and not billed.revises and before.prompt:
+            saving = Saving(self._shortened + self._cut - self._new, self._new, self._cold)
+            after, self._sent_before = usage_with(saving, before, self._sent_before), before.prompt
+            self._new = self._cold = 0
+            # The session measures its messages by how the prompt grew, and they are the shortened ones here.
+            data["usage"] = Usage(max(0, before.prompt - self._shortened)).to_json()
+        if price := price_at(moment_of(billed.time_ms), billed.model, self._prices):
+            totals.cost_before += cost_of(before, price)
+            totals.cost_after += cost_of(after, price)
+        else:
+            totals.unpriced_models.add(billed.model)
+
     def _before_request(self, seq: int, totals: Totals) -> None:
         session, sweeper = self._session, self._sweeper
         if session.replacements != self._replacements:
             self._replacements = session.replacements
+            self._shortened = sum(self._saved.get(message.id, 0) for message in session.surface if message.intact)
             self._plan_anew(seq, totals)
         if sweeper:
             if items := sweeper.due(session, self._rule, self._plan):
                 self._rule |= Rule(swept=items)
                 totals.sweeps, totals.swept_items = totals.sweeps + 1, totals.swept_items + len(items)
+                before = self._plan
                 self._plan_anew(seq, totals)
+                self._cold = sum(map(self._plan.tokens_of, self._plan.cold_after(before, session)))
             totals.sent_tokens += self._plan.sent_tokens(session)
             totals.unswept_tokens += Plan().sent_tokens(session)
 
     def _plan_anew(self, seq: int, totals: Totals) -> None:
         self._plan = make_plan(self._session, self._rule)
+        self._cut = Plan().sent_tokens(self._session) - self._plan.sent_tokens(self._session)
         if self._sweeper:
             self._sweeper.report(self._session, self._plan, seq)
         for message, tokens in self._plan.added_tokens.items():

@@ -1,23 +1,25 @@
 """The figures behind `dshd stats`. No I/O."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec.structs import asdict, replace
 
 from dshd.base.settings import LedgerSettings
 from dshd.costs.messages import Figures, Group, Report
-from dshd.costs.prices import cost, price_on
+from dshd.costs.prices import MONEY_DIGITS, cost, price_on
 from dshd.costs.tally import COSTS, SAVINGS, Amounts, Key
 
 Row = tuple[Key, Amounts, float | None]
-MONEY_DIGITS = 8
 
 
-def report(session_id: str | None, tallied: Iterable[tuple[Key, Amounts]], settings: LedgerSettings) -> Report:
+def report(session_id: str | None, tallied: Sequence[tuple[Key, Amounts]], settings: LedgerSettings) -> Report:
     rows: list[Row] = []
-    for key, amounts in tallied:
+    # Earlier releases booked a session's note before its model was known.
+    first_models = {key.session_id: key.model for key, _ in reversed(tallied) if key.model}
+    for booked, amounts in tallied:
+        key = booked if booked.model else booked._replace(model=first_models.get(booked.session_id, ""))
         price = price_on(date.fromisoformat(key.day), key.model, settings)
         rows.append((key, amounts, cost(price, key.peak, amounts.hit, amounts.miss, amounts.output) if price else None))
     return Report(
@@ -41,7 +43,7 @@ def _figures(rows: list[Row]) -> Figures:
         money[key.kind] += amount or 0.0
     accounts = (*SAVINGS, *COSTS)
     router, drops = sum(money[kind] for kind in (*accounts, "carried")), money["drop"] + money["cold"]
-    amounts_by_name = {kind: money[kind] for kind in (*accounts, "carried", "spent")}
+    amounts_by_name = {kind: money[kind] for kind in (*accounts, "carried", "drop", "cold", "spent")}
     amounts_by_name |= {"router": router, "drops": drops, "net": router + drops}
     return Figures(
         accounts={kind: tokens[kind] for kind in accounts},

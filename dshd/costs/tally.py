@@ -8,7 +8,7 @@ import msgspec
 
 from dshd.base.codec import Json
 from dshd.costs.prices import is_peak
-from dshd.sessions.events import Usage
+from dshd.sessions.usage import Usage
 
 SAVINGS = ("trim", "dedupe", "edg")
 COSTS = ("reread", "inject", "summary")
@@ -104,7 +104,7 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
         return
     if kind in ("request", "compaction"):
         usage = Usage.parse(line["usage"])
-        yield "spent", Amounts(1, sum(usage), usage.cache_read, usage.input + usage.cache_write, usage.output)
+        yield "spent", Amounts(1, sum(usage), usage.cache_read, usage.missed, usage.output)
         yield "carried", Amounts(tokens=int(line["carriedTokens"]), hit=int(line["carriedTokens"]))
         return
     tokens = abs(int(line["tokens"]))
@@ -112,7 +112,7 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
         yield kind, Amounts(tokens=tokens, miss=tokens)
     elif kind == "summary" and "usage" in line:
         usage = Usage.parse(line["usage"])
-        yield kind, Amounts(1, tokens, -usage.cache_read, -usage.input - usage.cache_write, -usage.output)
+        yield kind, Amounts(1, tokens, -usage.cache_read, -usage.missed, -usage.output)
     elif kind in COSTS:
         yield kind, Amounts(1, tokens, -int(line.get("contextTokens", 0)), -tokens, -int(line.get("outputTokens", 0)))
     elif kind == "cold":

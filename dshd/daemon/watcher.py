@@ -18,7 +18,7 @@ from dshd.api.features import Features
 from dshd.daemon.logs import log, log_failure, set_level
 from dshd.install import profiles
 from dshd.platform.mounts import WATCHES_TREES, has_native_events
-from dshd.sessions.catalog import entry_in, subfolders
+from dshd.sessions.entries import entry_in, subfolders
 
 RESCAN_S = 60.0
 RETRY_S = 1.0

@@ -15,7 +15,7 @@ from dshd.base.clock import now_ms
 from dshd.base.codec import Json
 from dshd.base.tokens import estimate
 from dshd.platform.files import literal
-from dshd.sessions.catalog import CURRENT_LOG_NAME
+from dshd.sessions.entries import CURRENT_LOG_NAME
 from dshd.sessions.events import NEWEST_VERSION, folder_name
 
 SYSTEM_PROMPT = "You are a coding agent."
@@ -97,6 +97,14 @@ class SyntheticLog:
         child.add("session/end-seed", {"inherited": True})
         child.flush()
         return child
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self._cached_tokens + self._new_tokens
+
+    def leave_out(self, tokens: int, warm_tokens: int) -> None:
+        """The next request is this much smaller, and only its start is still in the cache."""
+        self._cached_tokens, self._new_tokens = warm_tokens, self.prompt_tokens - tokens - warm_tokens
 
     def message(self, role: str, kind: str, text: str) -> Json:
         self._new_tokens += estimate(text) + 4

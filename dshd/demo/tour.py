@@ -30,6 +30,7 @@ class Tour:
     def __init__(self, home: Home, client: Client, say: Callable[[str], None], run: Callable[[list[str]], int]) -> None:
         self._home, self._client, self._say, self._run, self._workspace = home, client, say, run, home.root.parent
         self._log = SyntheticLog(home.sessions, "session-demo", str(self._workspace))
+        self._warm_tokens = 0
 
     def give(self) -> None:
         self._say("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed.")
@@ -41,6 +42,7 @@ class Tour:
         edited = read_step(self._workspace, "prices.py", source_file().replace("* 20 ", "* 21 "))
         self._use_tool("2. It reads a file again after a one-line change.", edited)
         self._log.end_turn("It rounded half down. That is fixed.")
+        self._warm_tokens = self._log.prompt_tokens
         self._log.turn("Try it with floats instead", "Floats drift by a cent on large orders. " * 150)
         for answer in ANSWERS:
             self._log.turn(QUESTION, answer)
@@ -49,7 +51,9 @@ class Tour:
         self._command("4. Turn 2 was a dead end.", "drop", "latest", "2")
         self._request()
         self._command("5. What fills the context now?", "turns", "latest")
-        self._command("6. What did all that save, and what did it cost?", "stats", "--session", "latest")
+        self._command("6. Where did the money go?", "cost", "--by", "session")
+        self._command("7. And why?", "explain", "latest")
+        self._command("8. What did dshd save?", "stats", "--session", "latest")
         self._say("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH.")
 
     def _use_tool(self, caption: str, step: Step) -> None:
@@ -70,6 +74,7 @@ class Tour:
         where = {"time": plan.time, "sessionId": self._log.id, "turn": self._log.turn_number, "model": MODEL}
         sizes = {"droppedMessages": len(turns), "savedChars": sum(chars), "savedTokens": sum(tokens)}
         jsonl.append(self._home.audit, [{**where, **sizes, "droppedTurns": sorted(set(turns)), "dryRun": False}])
+        self._log.leave_out(sum(tokens), self._warm_tokens)
         self._log.end_turn("Done.")
         self._say(f"\nAsked about the next request, the daemon leaves out {plural(len(turns), 'message')}.")
 

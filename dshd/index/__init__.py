@@ -1,1 +1,1 @@
-"""A SQLite cache of what the logs say about sessions, turns and requests. Deleting it loses nothing."""
+"""A SQLite cache of what each log says about its session and its spending. Deleting it loses nothing."""

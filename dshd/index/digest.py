@@ -1,49 +1,63 @@
-"""Fold a log into rows for the index. Its state is small enough to store, so it can go on later. No I/O."""
+"""Fold a log for the index. Its state is small enough to store, so it can go on later. No I/O."""
 
 import msgspec
 
 from dshd.base.codec import Json
 from dshd.base.text import clip
-from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
+from dshd.index.spending import SLOT_MS, Spending, Spent
+from dshd.sessions.billing import ASKED_EVENTS, BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import LARGEST, Header, position_of
+from dshd.sessions.events import Header, position_of
 from dshd.sessions.tail import lines_of
 from dshd.sessions.turns import PROMPT_CHARS
+from dshd.sessions.usage import Usage
 
-is_digested = lines_of((*BILLING_EVENTS, "turn/start", "turn/end", "session/title", "session/end-seed"))
+is_digested = lines_of((*BILLING_EVENTS, "turn/start", "session/end-seed"))
 
 
 class Digest(msgspec.Struct):
     header: Header
     cursor: Cursor
-    inherited_seq: int
     title: str = ""
-    turn: int = 0
-    started_ms: int = 0
+    turns: int = 0
     billing: Billing = msgspec.field(default_factory=Billing)
-    # Since the rows were last taken.
-    turns: dict[int, tuple[int, str | None]] = {}  # When each started, and how it ended.
-    requests: list[tuple[int, Billed]] = []  # Each with its turn.
-
-    @classmethod
-    def start(cls, header: Header, cursor: Cursor) -> "Digest":
-        return cls(header, cursor, header.seed_length - 1)
+    inherited: Usage | None = None  # Once a fork's log has shown where it begins.
+    spent: list[Spent] = []
+    without_usage: dict[str, int] = {}
 
     def apply(self, event: Json, _frame: int) -> None:
-        kind, data, (seq, time_ms) = event["type"], event["data"], position_of(event)
+        kind, data, (seq, _) = event["type"], event["data"], position_of(event)
         if kind == "turn/start":
-            if abs(turn := int(data["turn"])) >= LARGEST:
-                raise ValueError("the turn's number is out of range")
-            self.turn, self.started_ms = turn, time_ms
-            self.turns[self.turn] = (time_ms, None)
-        elif kind == "turn/end" and self.turn:
-            self.turns[self.turn] = (self.started_ms, str(data["reason"]["kind"]))
+            self.turns += 1
         elif kind == "session/title":
             self.title = clip(str(data["title"]), PROMPT_CHARS)
-        elif kind == "session/end-seed" and data.get("inherited"):
-            self.inherited_seq = seq
-        elif kind in BILLING_EVENTS and (billed := self.billing.apply(event)):
-            self.requests.append((self.turn, billed))
+        if purpose := ASKED_EVENTS.get(kind):
+            self.without_usage[purpose] = self.without_usage.get(purpose, 0) + 1
+        if kind in BILLING_EVENTS and (billed := self.billing.apply(event)):
+            self._add(billed)
+        if seq < self.header.seed_length or (kind == "session/end-seed" and data.get("inherited")):
+            self.inherited, self.spent, self.without_usage = self.usage, [], {}
 
-    def without_rows(self) -> "Digest":
-        return msgspec.structs.replace(self, turns={}, requests=[])
+    def _add(self, billed: Billed) -> None:
+        if self.without_usage.get(billed.purpose):
+            self.without_usage[billed.purpose] -= 1
+        key, requests, usage = (billed.time_ms // SLOT_MS, billed.model, billed.purpose), 0, billed.usage
+        if self.spent and self.spent[-1][:3] == key:
+            last = self.spent.pop()
+            requests, usage = last.requests, last.usage.plus(usage)
+        self.spent.append(Spent(*key, requests + (not billed.revises), usage))
+
+    @property
+    def own_usage(self) -> Usage:
+        """As DSH's own total, without side calls."""
+        return Usage.total(spent.usage for spent in self.spent if spent.purpose == "main")
+
+    @property
+    def usage(self) -> Usage:
+        return self.own_usage.plus(self.inherited or Usage())
+
+    @property
+    def spending(self) -> Spending:
+        header, is_all_inherited = self.header, self.header.is_fork and self.inherited is None
+        parent, spent = header.parent if header.is_subagent else None, [] if is_all_inherited else self.spent
+        return Spending(header.id, parent, header.cwd, self.title, self.cursor.problem, self.without_usage, spent)

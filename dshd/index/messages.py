@@ -2,6 +2,8 @@
 
 from dshd.base.messages import Count, Request, Shape
 
+TRIES = 3  # The index may be thrown away at any moment.
+
 
 class SessionRow(Shape):
     id: str

@@ -2,22 +2,25 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from dshd.base.tasks import Worker
-from dshd.index.messages import ListSessions, Progress, SessionList, SessionRow, ShowProgress
-from dshd.platform.spelling import plain
-from dshd.sessions.catalog import Catalog, Entry
+from dshd.index.messages import TRIES, ListSessions, Progress, SessionList, SessionRow, ShowProgress
+from dshd.sessions.catalog import Catalog
+from dshd.sessions.entries import Entry
 from dshd.sessions.family import Families
 
 if TYPE_CHECKING:
-    from dshd.index.database import Database, Summary
+    from dshd.index.database import Database
+    from dshd.index.digest import Digest
+    from dshd.index.spending import Spending
 
-TRIES = 3
 REST_RATIO = 2  # In the background it rests twice as long as it works.
+
+T = TypeVar("T")
 
 
 class Index:
@@ -48,46 +51,49 @@ class Index:
         limit, skipped = len(entries) if request.limit is None else request.limit, []
         rows: list[SessionRow] = []
         while batch := waiting[: limit - len(rows)]:
-            for _ in range(TRIES):  # The index may be thrown away at any moment.
-                await self._read(batch, is_awaited=True)
-                if None not in (summaries := await self._worker.run(partial(self._database.summaries, batch))):
-                    break
-            for entry, summary in zip(batch, summaries, strict=True):
-                if summary is None or isinstance(summary, str):
-                    skipped.append(summary or f"{plain(entry.location)}: could not be indexed")
+            for entry, digest in zip(batch, await self._ask(batch, self._database.digests), strict=True):
+                if isinstance(digest, str):
+                    skipped.append(digest)
                 else:
-                    rows.append(await self._row(entry, summary))
+                    rows.append(await self._row(entry, digest))
             waiting = waiting[len(batch) :]
         return SessionList(rows, skipped, len(entries) - len(skipped))
 
+    async def spendings(self) -> "list[Spending | str]":
+        return await self._ask(await self._catalog.newest_first(), self._database.spendings)
+
+    async def _ask(self, entries: Sequence[Entry], query: Callable[[Sequence[Entry]], list[T]]) -> list[T]:
+        for _ in range(TRIES):
+            await self._read(entries, is_awaited=True)
+            rows = await self._worker.run(partial(query, entries))
+            if not any(isinstance(row, str) for row in rows):
+                break
+        return rows
+
     async def _read(self, entries: Sequence[Entry], *, is_awaited: bool) -> None:
-        waiting = await self._worker.run(lambda: self._database.outdated(entries))
-        total = sum(entry.size for entry in waiting)
-        while waiting:
-            started = time.monotonic()
-            done, offset = await self._worker.run(partial(self._database.advance, waiting))
-            waiting = waiting[done:]
+        steps, started = self._database.catch_up(entries), time.monotonic()
+        while progress := await self._worker.run(lambda: next(steps, None)):
             if is_awaited:
-                left = sum(entry.size for entry in waiting) - offset
-                self._progress = Progress(total - left, total) if waiting else Progress()
+                self._progress = progress if progress.done < progress.total else Progress()
             else:
                 await asyncio.sleep(REST_RATIO * (time.monotonic() - started))
+                started = time.monotonic()
 
-    async def _row(self, entry: Entry, summary: "Summary") -> SessionRow:
-        header, parent = summary.digest.header, summary.digest.header.parent
+    async def _row(self, entry: Entry, digest: "Digest") -> SessionRow:
+        header, parent = digest.header, digest.header.parent
         if header.is_fork and not parent:
             parent = next(iter(dict(await self._families.ancestors(entry))), None)
         return SessionRow(
             id=header.id,
             cwd=header.cwd,
-            title=summary.digest.title or None,
-            turns=summary.turns,
-            usage=summary.usage.to_json(),
-            own_usage=summary.own_usage.to_json(),
+            title=digest.title or None,
+            turns=digest.turns,
+            usage=digest.usage.to_json(),
+            own_usage=digest.own_usage.to_json(),
             modified_at=entry.modified_ns // 1_000_000,
             format_version=header.version,
             parent=parent,
             fork=header.is_fork,
             subagent=header.is_subagent,
-            problem=summary.digest.cursor.problem,
+            problem=digest.cursor.problem,
         )

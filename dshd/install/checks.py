@@ -12,7 +12,7 @@ from dshd.base.text import plural
 from dshd.install import profiles, versions
 from dshd.install.facts import Facts
 from dshd.platform.client import BARRED
-from dshd.sessions.catalog import STALE_LOGS
+from dshd.sessions.entries import STALE_LOGS
 
 HEARTBEAT_SLACK_S = 3
 FAULT_WINDOW_S = 3600

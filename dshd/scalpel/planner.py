@@ -28,7 +28,7 @@ from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
 from dshd.scalpel.stubs import Shelf, details_of, text_for
 from dshd.scalpel.sweep.ceiling import Ceiling
-from dshd.sessions.catalog import STALE_LOGS, Entry
+from dshd.sessions.entries import STALE_LOGS, Entry
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.turns import Session
 from dshd.store.lastgood import LastGood

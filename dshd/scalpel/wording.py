@@ -13,9 +13,11 @@ from dshd.base.text import clip, plural
 from dshd.platform.spelling import from_workspace
 from dshd.router.lines import MARK
 from dshd.scalpel.items import Item
+from dshd.scalpel.rules import Rule
 from dshd.sessions.events import text_of
 from dshd.sessions.turns import Message, Session, Turn
 
+IDS_SHOWN = 6
 FILES_NAMED = 12
 DIGEST_CHARS = 6000  # For all the answers of a range.
 ANSWER_CHARS = (120, 600)
@@ -99,3 +101,19 @@ def transcript(messages: Iterable[tuple[Message, list[Json]]]) -> str:
         calls = (block for block in content if block["type"] == "tool-call")
         parts += [f"## Call of {call['name']}\n{arguments_text(call['arguments'])}" for call in calls]
     return "\n\n".join(parts) + "\n"
+
+
+def cuts_in_words(rule: Rule) -> str:
+    parts = [
+        (rule.drop | rule.audit) and (rule.drop | rule.audit).as_turns(),
+        rule.summaries and f"summarised {rule.summarized.as_turns()}",
+        rule.work and f"the work in {rule.work.as_turns()}",
+        rule.items and items_in_words(rule.items),
+        rule.swept and plural(len(rule.swept), "swept item"),
+    ]
+    *others, last = [part for part in parts if isinstance(part, str)]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def items_in_words(ids: frozenset[str]) -> str:
+    return plural(len(ids), "item") if len(ids) > IDS_SHOWN else f"item{'s' * (len(ids) > 1)} {' '.join(sorted(ids))}"

@@ -1,4 +1,4 @@
-"""Find the logs under `sessions/<project>/<id>/`, and the one that a user means."""
+"""The sessions of a home, and the one that a user means."""
 
 import asyncio
 import os
@@ -6,58 +6,20 @@ import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
-from dshd.platform.files import inode_of, literal
+from dshd.platform.files import literal
 from dshd.platform.spelling import plain
-from dshd.sessions.events import ID_PREFIX, Header, bare_id, folder_name
+from dshd.sessions.entries import Entry, entries_in, entry_in, subfolders
+from dshd.sessions.events import ID_PREFIX, SHORT_ID_CHARS, Header, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
 
-LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
-CURRENT_LOG_NAME = "session.v4.jsonl.zstd"
 MAX_HEADERS = 20_000
 CANDIDATES_NAMED = 5
 HEADERS_A_STEP = 16
-STALE_LOGS = "DSH keeps sessions in its SQLite store, so the logs are stale and dshd passes everything through"
-
-
-class Entry(NamedTuple):
-    """A log as it stands on disk. It compares equal for as long as the log is unchanged, and sorts by age."""
-
-    modified_ns: int
-    location: str  # A string, as making thousands of Paths would cost more than the scan.
-    inode: int
-    size: int
-
-    @property
-    def path(self) -> Path:
-        return Path(self.location)
-
-
-def subfolders(folder: str | Path) -> list[str]:
-    try:
-        with os.scandir(folder) as children:
-            return [child.path for child in children if child.is_dir()]
-    except OSError:
-        return []
-
-
-def entry_in(folder: str | Path) -> Entry | None:
-    """A migration leaves the old log beside the new one; the highest version is the session."""
-    try:
-        logs = [(int(found[1] or 0), name) for name in os.listdir(folder) if (found := LOG_NAME.fullmatch(name))]
-        return _entry_at(f"{folder}{os.sep}{max(logs)[1]}") if logs else None
-    except OSError:
-        return None
-
-
-def _entry_at(location: str) -> Entry:
-    facts = os.stat(location)
-    return Entry(facts.st_mtime_ns, location, inode_of(facts), facts.st_size)
 
 
 class Catalog:
@@ -73,13 +35,7 @@ class Catalog:
 
     def scan(self, project: Path | None = None) -> Iterator[Entry]:
         """Every log, or those of one project folder, in no order."""
-        for parent in [project] if project else subfolders(self.root):
-            for folder in subfolders(parent):
-                try:
-                    yield _entry_at(f"{folder}{os.sep}{CURRENT_LOG_NAME}")  # Nearly always right, and saves a listing.
-                except OSError:
-                    if entry := entry_in(folder):
-                        yield entry
+        return entries_in([project] if project else subfolders(self.root))
 
     async def newest_first(self, project: Path | None = None) -> list[Entry]:
         return await asyncio.to_thread(sorted, self.scan(project), reverse=True)
@@ -118,6 +74,18 @@ class Catalog:
             if found := [entry for project in projects if (entry := entry_in(f"{project}{os.sep}{name}"))]:
                 return max(found)
         return None
+
+    async def id_of(self, name: str) -> str:
+        return self.header(await self.resolve(name)).id
+
+    async def name_to_type(self, session_id: str) -> str:
+        """For a command that the user is to copy. An id that a shell would read as more than text is left to them."""
+        if not re.fullmatch(r"\w[\w.-]*", name := bare_id(session_id)):
+            return "SESSION"
+        with suppress(DshdError):
+            if await self.id_of(name[:SHORT_ID_CHARS]) == session_id:
+                return name[:SHORT_ID_CHARS]
+        return session_id
 
     async def resolve(self, name: str) -> Entry:
         """`latest`, an id, or a prefix that only one id has."""

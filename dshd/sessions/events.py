@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from dshd.base import codec
 from dshd.base.codec import Json
+from dshd.sessions.usage import LARGEST, Usage
 
 NEWEST_VERSION = 4
-LARGEST = 10**14  # Of a time or a count. A larger one is damage.
 ID_PREFIX = "session-"
+SHORT_ID_CHARS = 8
 # How DSH says that a command did not simply succeed.
 COMMAND_STATUS = re.compile(
     r"^\[(?:exit code: (?P<code>-?\d{1,10})|(?:shell )?(?P<words>killed by signal|timed out|stopped|still running"
@@ -50,45 +51,6 @@ class Header:
             is_subagent=record.get("origin") == "subagent",
             seed_length=seed_length,
         )
-
-
-class Usage(NamedTuple):
-    """Tokens as the provider reported them. `input` is the uncached part of the prompt."""
-
-    input: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    output: int = 0
-
-    @classmethod
-    def parse(cls, record: Json) -> Self:
-        usage = cls(
-            int(record.get("inputTokens") or 0),
-            int(record.get("cacheReadTokens") or 0),
-            int(record.get("cacheWriteTokens") or 0),
-            int(record.get("outputTokens") or 0),
-        )
-        if max(usage) >= LARGEST or min(usage) < 0:
-            raise ValueError("a count of tokens is out of range")
-        return usage
-
-    @property
-    def prompt(self) -> int:
-        return self.input + self.cache_read + self.cache_write
-
-    def plus(self, other: "Usage") -> "Usage":
-        return Usage(self[0] + other[0], self[1] + other[1], self[2] + other[2], self[3] + other[3])
-
-    def minus(self, other: "Usage") -> "Usage":
-        return Usage(self[0] - other[0], self[1] - other[1], self[2] - other[2], self[3] - other[3])
-
-    def to_json(self) -> Json:
-        return {
-            "inputTokens": self.input,
-            "cacheReadTokens": self.cache_read,
-            "cacheWriteTokens": self.cache_write,
-            "outputTokens": self.output,
-        }
 
 
 def _integer(value: object) -> int:
@@ -159,6 +121,12 @@ def usage_of(data: Json) -> Usage | None:
 
 def bare_id(session_id: str) -> str:
     return session_id.removeprefix(ID_PREFIX)
+
+
+def replaced_range(event: Json) -> tuple[int, int]:
+    operation = event["surfaceOp"]
+    names = ("startSeq", "endSeq") if "startSeq" in operation else ("start", "end")  # Renamed in v3.
+    return operation[names[0]], operation[names[1]]
 
 
 def folder_name(session_id: str) -> str:

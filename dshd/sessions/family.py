@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 
 from cachetools import LRUCache
 
-from dshd.sessions.catalog import MAX_HEADERS, Catalog, Entry
+from dshd.sessions.catalog import MAX_HEADERS, Catalog
+from dshd.sessions.entries import Entry
 from dshd.sessions.lineage import Ancestor, Lineage
 from dshd.sessions.tail import Tail, UnreadableLogError
 

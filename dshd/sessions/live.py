@@ -9,7 +9,8 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
-from dshd.sessions.catalog import MAX_HEADERS, Catalog, entry_in
+from dshd.sessions.catalog import MAX_HEADERS, Catalog
+from dshd.sessions.entries import entry_in
 from dshd.sessions.events import NEWEST_VERSION, Header
 from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dshd.platform.files import make_private_dir
-from dshd.sessions.catalog import Entry
+from dshd.sessions.entries import Entry
 
 CLOCK_SLACK_NS = 2_000_000_000
 

@@ -20,15 +20,16 @@ from dshd.sessions.blocks import ATTACHMENT_TYPES, MIN_ARGUMENT_CHARS, Block, at
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import (
     Header,
-    Usage,
     command_status,
     message_of,
     open_todos,
     position_of,
+    replaced_range,
     result_of,
     text_of,
 )
 from dshd.sessions.lineage import Ancestor, Lineage
+from dshd.sessions.usage import Usage
 from dshd.shell.writes import files_written
 
 PROMPT_CHARS = 200
@@ -348,7 +349,7 @@ class Session:
 
     def _prune(self, event: Json, text: str) -> None:
         """The pruner rewrites a result in place: it keeps its id, its turn and its position."""
-        message = self.surface[self._position(_replaced_range(event)[0])]
+        message = self.surface[self._position(replaced_range(event)[0])]
         message.chars, message.tokens, message.pruned = len(text), estimate(text) + MESSAGE_TOKENS, True
         self._pruned[self.last_seq] = message.seq
         self.compactions += 1
@@ -365,7 +366,7 @@ class Session:
             self._unmeasured.append(message)
         else:
             # The range runs by position in the list, so its numbers need not ascend.
-            first, last = map(self._position, _replaced_range(event))
+            first, last = map(self._position, replaced_range(event))
             for hidden in self.surface[first : last + 1]:
                 hidden.compacted = True
                 if hidden.part != "standing" and hidden.turn in self.turns:
@@ -398,7 +399,7 @@ class Session:
 
     def _bill(self, event: Json, _frame: int) -> Billed | None:
         billed = self._billing.apply(event)
-        if billed and not billed.is_compaction:
+        if billed and billed.purpose == "main":
             turn = self.last_turn
             turn.usage = turn.usage.plus(billed.usage) if turn.usage else billed.usage
             turn.reported = _with_fields(turn.reported, tuple(event["data"].get("usage") or ()))
@@ -429,12 +430,6 @@ def _attach(message: Message, content: list[Json], tool: str) -> None:
     if found := [(at, block) for at, block in enumerate(content) if block["type"] in ATTACHMENT_TYPES]:
         message.tokens += sum(attachment_tokens(block) for _, block in found)
         message.blocks = tuple(attachment(at, block, tool, message.tokens) for at, block in found)
-
-
-def _replaced_range(event: Json) -> tuple[int, int]:
-    operation = event["surfaceOp"]
-    names = ("startSeq", "endSeq") if "startSeq" in operation else ("start", "end")  # Renamed in v3.
-    return operation[names[0]], operation[names[1]]
 
 
 def _parse_arguments(raw: str) -> Json:

@@ -11,20 +11,16 @@ import pytest
 
 from dshd.index import database
 from dshd.sessions import tail
-from dshd.sessions.events import Usage
+from dshd.sessions.usage import Usage
 from tests.support.logs import random_session
 from tests.support.product import wait_for
 from tests.support.system import WINDOWS, posix_only
 
 
-def count(dshd, table):
-    with closing(sqlite3.connect(f"{dshd.home.index.as_uri()}?mode=ro", uri=True)) as db:
-        return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
-
-
 def indexed(dshd):
     try:
-        return [count(dshd, table) for table in ("sessions", "turns", "requests")]
+        with closing(sqlite3.connect(f"{dshd.home.index.as_uri()}?mode=ro", uri=True)) as db:
+            return db.execute("SELECT count(spending) FROM sessions").fetchone()[0]
     except sqlite3.Error:
         return None
 
@@ -34,11 +30,11 @@ def test_it_is_filled_in_the_background_and_forgets_deleted_sessions(dshd, new_l
     for log in logs:
         os.utime(log.path, (1, 1))
     dshd.run("start")
-    wait_for(lambda: indexed(dshd) == [4, 12, 12])
+    wait_for(lambda: indexed(dshd) == 4)
     assert WINDOWS or dshd.home.index.stat().st_mode & 0o077 == 0
     shutil.rmtree(logs[0].path.parent)
     dshd.run("restart")
-    wait_for(lambda: indexed(dshd) == [3, 9, 9])
+    wait_for(lambda: indexed(dshd) == 3)
 
 
 DAMAGE = {
@@ -47,7 +43,7 @@ DAMAGE = {
     "garbage": lambda path: path.write_bytes(b"not a database" * 999),
     "cut short": lambda path: os.truncate(path, 5000),
     "another version": lambda path: (
-        sqlite3.connect(path).executescript("DROP TABLE turns; PRAGMA user_version = 9").connection.close()
+        sqlite3.connect(path).executescript("DROP TABLE sessions; PRAGMA user_version = 9").connection.close()
     ),
     "a folder": lambda path: (path.unlink(), path.mkdir()),
 }
@@ -57,10 +53,10 @@ DAMAGE = {
 def test_a_damaged_index_is_rebuilt_with_nothing_lost(daemon, new_log, damage):
     new_log("s").turn("半 \ud83d", "a")
     new_log("t").chat(2).fork("fork", 1).chat(1)
-    before = daemon.json("sessions"), daemon.json("stats")
+    before = [daemon.json(command) for command in ("cost", "sessions", "stats")]
     for flags in ([], ["--no-daemon"]):
         DAMAGE[damage](daemon.home.index) if daemon.home.index.is_file() else None
-        assert (daemon.json("sessions", *flags), daemon.json("stats", *flags)) == before
+        assert [daemon.json(command, *flags) for command in ("cost", "sessions", "stats")] == before
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -79,7 +75,7 @@ def test_reading_on_after_restarts_and_rewrites_gives_what_one_pass_gives(new_lo
         service.restart()
         [row] = service.call("sessions")["sessions"]
         turns = log.fold().turns.values()
-        usage = Usage(*map(sum, zip(Usage(), *(turn.usage for turn in turns if turn.usage), strict=True)))
+        usage = Usage.total(turn.usage for turn in turns if turn.usage)
         assert (row["turns"], row["usage"]) == (len(turns), usage.to_json())
 
 
@@ -90,7 +86,7 @@ def test_what_is_indexed_is_not_read_again(new_log, service, monkeypatch):
     parsed, parse = [], tail.parse_event
     monkeypatch.setattr(tail, "parse_event", lambda line: parsed.append(line) or parse(line))
     log.chat(1)
-    assert service.call("sessions")["sessions"][0]["turns"] == 51 and len(parsed) == 3
+    assert service.call("sessions")["sessions"][0]["turns"] == 51 and len(parsed) == 2
 
 
 @pytest.mark.parametrize("with_daemon", [True, False])

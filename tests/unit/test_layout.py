@@ -15,6 +15,8 @@ LAYERS = [
     "install",
     "continuity",
     "compare",
+    "explain",
+    "spending",
     "costs",
     "scalpel",
     "router",

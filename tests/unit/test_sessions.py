@@ -11,7 +11,7 @@ from dshd.scalpel.context import turn_rows
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.sessions import live
-from dshd.sessions.events import Usage
+from dshd.sessions.usage import Usage
 from tests.support.logs import caught_up, follow, message_of, random_session
 
 

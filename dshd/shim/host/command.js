@@ -4,6 +4,8 @@ import { writeSummary } from './summarize.js'
 
 const TIMEOUT_MS = 60_000
 const USAGE = [
+  '/dshd cost [--by project] [--since 7d]',
+  '/dshd explain                  why this session cost what it did',
   '/dshd turns                    what fills the context, by turn',
   '/dshd items                    the largest results, arguments and attachments',
   '/dshd drop 2-3,7               stop sending those turns; add --dry to preview any change',
@@ -22,6 +24,7 @@ const USAGE = [
 const COMMANDS = ['turns', 'items', 'drop', 'undrop', 'sweep', 'pin', 'unpin', 'summarize']
 const FLAG = /^--(dry|audit-only|from|to|budget|keep|gentle|work|item|swept|last|limit)$/
 const VALUE = /^(?:[\d,，、][\d.,_，、–—~-]*[km]?|(?:[0-9a-f]{8},?)+)$/i
+const COST_WORD = /^(?:--(?:by|since|until|limit)|[a-z\d][a-z\d-]*)$/
 // All that follows is the text, but for a `--dry` at its end.
 const SUMMARY = /\s--summary(?:[\s=]+|$)(.*?)(\s*--dry)?\s*$/s
 const QUOTED = /^(?:"(.*)"|'(.*)'|“(.*)”)$/s
@@ -32,6 +35,11 @@ function argumentsFor(input, sessionId) {
   const typed = summary ? input.slice(0, summary.index) + (summary[2] ? ' --dry' : '') : input
   const [name = 'turns', ...words] = typed.replace(/(?<=\d)\s*[-–]\s*(?=\d)/g, '-').split(/[\s=]+/).filter(Boolean)
   if (name === 'stats') return words.length ? undefined : [name, `--session=${sessionId}`]
+  if (name === 'explain') return words.length ? undefined : [name, '--short', '--', sessionId]
+  if (name === 'cost') {
+    if (!words.length) return [name, '--short', `--session=${sessionId}`]
+    return words.every((word) => COST_WORD.test(word)) ? [name, ...words] : undefined
+  }
   if (name === 'preset') {
     const named = words.filter((word) => word !== '--all')
     const scope = words.includes('--all') ? [] : [`--session=${sessionId}`]
@@ -43,6 +51,13 @@ function argumentsFor(input, sessionId) {
   const flagsAt = words.findIndex((word) => FLAG.test(word))
   const [turns, flags] = flagsAt < 0 ? [words, []] : [words.slice(0, flagsAt), words.slice(flagsAt)]
   return sessionId.startsWith('-') ? [command, ...flags, ...text, '--', sessionId, ...turns] : [command, sessionId, ...words, ...text]
+}
+
+/** Commands that the output suggests, in their `/dshd` form where they have one. */
+function asTypedHere(text, sessionId) {
+  const offered = (whole, name, session) =>
+    [...COMMANDS, 'explain'].includes(name) && (session === 'SESSION' || sessionId.includes(session)) ? `\`/dshd ${name}` : whole
+  return text.replace(/`dshd (\w+) ([^\s`]+)/g, offered).replaceAll('`dshd cost', '`/dshd cost')
 }
 
 export function registerCommand(ctx, link, plans) {
@@ -66,16 +81,16 @@ export function registerCommand(ctx, link, plans) {
 
   ctx.commands.register({
     name: 'dshd',
-    description: 'See what fills the context, cut or restore it, switch the preset, or show the ledger',
-    input: { hint: 'turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | help' },
+    description: 'See what this session costs and what fills its context, cut or restore it, or switch the preset',
+    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | help' },
     async handler({ agent, rawInput, signal }) {
       const args = argumentsFor(rawInput, agent.session.id)
       if (!args) return { kind: rawInput.trim() === 'help' ? 'success' : 'error', text: USAGE }
       try {
         await link.flush(agent.session)
         const { ok, stdout, stderr } = await (args[0] === 'summarize' ? summarize(agent.session, args.slice(1), signal) : run(args))
-        const text = `${stdout}${stderr}`.replace(/`dshd (\w+) SESSION/g, '`/dshd $1').trimEnd()
-        return { kind: ok ? 'success' : 'error', text }
+        const text = `${stdout}${stderr}`.trimEnd()
+        return { kind: ok ? 'success' : 'error', text: asTypedHere(text, agent.session.id) }
       } catch (error) {
         return { kind: 'error', text: `${error.message}. ${error.fix ?? ''}` }
       }

@@ -1,0 +1,155 @@
+"""`explain`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate, pairwise
+
+from rich.table import Column
+from rich.text import Text
+
+from dshd.base.text import money, plural
+from dshd.cli import render
+from dshd.cli.figures import NO_PRICE, amounts, compact
+from dshd.cli.run import Run, say
+from dshd.explain.messages import PARTS, Explain, Explanation, RequestRow
+from dshd.sessions.usage import Usage
+
+# Each part has a character of its own, so that the chart reads without colour.
+LOOKS = {
+    "system": ("s", "cyan", "system prompt"),
+    "tools": ("t", "bright_cyan", "tool schemas"),
+    "prompts": (">", "blue", "prompts"),
+    "answers": ("=", "green", "answers"),
+    "reasoning": ("~", "magenta", "reasoning"),
+    "arguments": ("+", "red", "arguments"),
+    "results": ("#", "yellow", "results"),
+}
+HEIGHT = 12
+WIDEST_CHART = 90
+WIDEST_BAR = 4
+AXIS = 8
+TOP = 5
+
+
+def explain(run: Run) -> None:
+    result = run.ask(Explain(run.args.session))
+    if run.emit_json(result):
+        return
+    if not run.args.short:
+        say(f"{result.session_id}  {result.title or ''}".rstrip())
+    if not result.requests:
+        say("This session has had no answer of its own yet.")
+        return
+    _say_total(result)
+    if run.args.short:
+        _say_short(result)
+    else:
+        _draw(result.requests)
+        _print_costliest(result)
+        _print_colds(result)
+    if result.advice:
+        say()
+    for advice in result.advice:
+        say(f"* {advice.text}: `{advice.command}`")
+
+
+def _say_total(result: Explanation) -> None:
+    usage, others = Usage.parse(result.usage), Counter(call.purpose for call in result.other_calls)
+    calls = [plural(len(result.requests), "request"), *(plural(n, f"{purpose} call") for purpose, n in others.items())]
+    amount = "" if result.cost is None else f" cost {money(result.cost, result.currency)}"
+    hits = f"{usage.cache_read / max(1, usage.prompt):.1%} of them from cache"
+    say(f"{', '.join(calls)}{amount}: {compact(usage.prompt)} tokens read, {hits}, {compact(usage.output)} written.")
+    if result.unpriced_models:
+        say(f"There is {NO_PRICE} for {', '.join(result.unpriced_models)}, so the money leaves that out.")
+
+
+def _size(request: RequestRow) -> int:
+    return sum(request.parts.values())
+
+
+def _say_short(result: Explanation) -> None:
+    last = result.requests[-1]
+    shares = sorted(last.parts.items(), key=lambda part: -part[1])
+    listed = ", ".join(f"{LOOKS[name][2]} {n / _size(last):.0%}" for name, n in shares if n * 200 > _size(last))
+    say(f"The latest held {compact(_size(last))} tokens: {listed}.")
+    colds = [request.cold for request in result.requests if request.cold]
+    for cause, count in Counter(cold.cause for cold in colds).most_common():
+        own = [cold for cold in colds if cold.cause == cause]
+        cost = sum(cold.cost or 0 for cold in own)
+        price = money(cost, result.currency) if cost else f"{compact(sum(cold.tokens for cold in own))} tokens"
+        say(f"{plural(count, 'cold request')} ({cause}), {price}: {'the latest as ' * (count > 1)}{own[-1].detail}.")
+    if not colds:
+        say("No request went cold.")
+
+
+def _draw(requests: Sequence[RequestRow]) -> None:
+    """Where a column stands for several requests, it shows their largest, and is marked if any was cold."""
+    room = max(10, min(WIDEST_CHART, render.console().width - AXIS - 1))
+    count = min(room, len(requests))
+    spans = [requests[a:b] for a, b in pairwise(len(requests) * at // count for at in range(count + 1))]
+    tallest, bar = max(1, *map(_size, requests)), min(WIDEST_BAR, room // count)
+    stacks = [_stack(max(span, key=_size), tallest) for span in spans]
+    lines = []
+    for level in reversed(range(HEIGHT)):
+        scale = compact(tallest * (level + 1) // HEIGHT) if (level + 1) % (HEIGHT // 2) == 0 else ""
+        cells = [LOOKS[stack[level]][:2] if level < len(stack) else (" ", "") for stack in stacks]
+        lines.append(Text.assemble(f"{scale:>{AXIS - 2}} |", *((mark * bar, colour) for mark, colour in cells)))
+    marks = "".join(("^" if any(request.cold for request in span) else "-").ljust(bar, "-") for span in spans)
+    first, last = f"turn {requests[0].turn}", f"turn {requests[-1].turn}"
+    ends = first if first == last else f"{first}  {last.rjust(len(marks) - len(first) - 2)}"
+    say(f"\nThe context, request by request{'; ^ marks a cold one' * ('^' in marks)}:")
+    render.print_lines([*lines, Text(f"{'+':>{AXIS}}{marks}"), Text(" " * AXIS + ends)])
+    say("The latest request:")
+    latest, size = requests[-1].parts, max(1, _size(requests[-1]))
+    render.print_lines(
+        [
+            Text.assemble("  ", LOOKS[name][:2], f" {LOOKS[name][2]:<14}{f'~{tokens:,}':>9}{tokens / size:>5.0%}")
+            for name in reversed(PARTS)
+            if (tokens := latest[name])
+        ]
+    )
+
+
+def _stack(request: RequestRow, tallest: int) -> list[str]:
+    """The part in each cell, from the bottom up."""
+    edges = [0, *(round(total * HEIGHT / tallest) for total in accumulate(request.parts[name] for name in PARTS))]
+    cells = [name for name, (start, end) in zip(PARTS, pairwise(edges), strict=True) for _ in range(end - start)]
+    return cells or [max(PARTS, key=request.parts.__getitem__)]
+
+
+def _print_costliest(result: Explanation) -> None:
+    turns, tools, column = result.turns[:TOP], result.tools[:TOP], partial(amounts, currency=result.currency)
+    say("\nThe costliest turns:")
+    render.print_table(
+        [*map(render.figure, ("Turn", "Requests", "Tokens", "Cost")), render.filler("Prompt")],
+        [
+            [str(row.turn), f"{row.requests:,}", compact(row.tokens), cost, row.prompt]
+            for row, cost in zip(turns, column([row.cost for row in turns]), strict=True)
+        ],
+    )
+    if tools:
+        say("\nThe costliest tools, by their results in every request that held them:")
+        render.print_table(
+            [render.label("Tool"), *map(render.figure, ("Calls", "Tokens", "Cost"))],
+            [
+                [row.tool, f"{row.calls:,}", f"~{compact(row.tokens)}", cost]
+                for row, cost in zip(tools, column([row.cost for row in tools]), strict=True)
+            ],
+        )
+
+
+def _print_colds(result: Explanation) -> None:
+    colds = [(number, row.turn, row.cold) for number, row in enumerate(result.requests, 1) if row.cold]
+    if not colds:
+        say("\nNo request went cold.")
+        return
+    say("\nCold requests, which paid again for text that the one before had sent:")
+    costs = amounts([cold.cost for _, _, cold in colds], result.currency)
+    render.print_table(
+        [*map(render.figure, ("Request", "Turn", "Tokens", "Price")), Column("Cause", ratio=1, overflow="fold")],
+        [
+            [f"{number:,}", str(turn), f"~{cold.tokens:,}", cost, f"{cold.cause}: {cold.detail}"]
+            for (number, turn, cold), cost in zip(colds, costs, strict=True)
+        ],
+    )

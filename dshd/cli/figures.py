@@ -1,0 +1,71 @@
+"""Ids, times and tables of figures, without rich: importing that takes half as long as all of `cost`."""
+
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from dshd.base.text import money, money_digits, printable
+from dshd.cli.run import PIPE_WIDTH, known_width
+from dshd.platform.terminal import shows_unicode
+from dshd.sessions.events import SHORT_ID_CHARS, bare_id
+
+NARROWEST_NAME = 12
+GAP = "  "
+NO_PRICE = "no price"
+
+
+def short_ids(ids: Sequence[str]) -> list[str]:
+    """Prefixes that are long enough to tell these sessions apart."""
+    bare = [bare_id(session_id) or session_id for session_id in ids]
+    ordered = sorted(set(bare))
+    needed = dict.fromkeys(ordered, SHORT_ID_CHARS)
+    for left, right in pairwise(ordered):
+        shared = len(os.path.commonprefix([left, right]))
+        needed[left], needed[right] = max(needed[left], shared + 1), max(needed[right], shared + 1)
+    return [name[: needed[name]] for name in bare]
+
+
+def local_time(time_ms: int) -> str:
+    return f"{datetime.fromtimestamp(time_ms / 1000, UTC).astimezone():%Y-%m-%d %H:%M}"
+
+
+def compact(tokens: int) -> str:
+    for unit, size in (("B", 10**9), ("M", 10**6), ("K", 10**3)):
+        if tokens >= 0.99995 * size:
+            return f"{tokens / size:.1f}{unit}"
+    return str(tokens)
+
+
+def amounts(costs: Sequence[float | None], currency: str) -> list[str]:
+    """A column, with as many digits as its smallest needs."""
+    digits = max((money_digits(cost) for cost in costs if cost), default=2)
+    return [NO_PRICE if cost is None else money(cost, currency, digits=digits) for cost in costs]
+
+
+def print_figures(rows: Sequence[Sequence[str]], *, keeps_end: bool = False) -> None:
+    """The first row has the headings. The first column has names, and is cut to fit; the others are ASCII but for ¥."""
+    widths = [max(map(len, column)) for column in list(zip(*rows, strict=True))[1:]]
+    figures = ["".join(GAP + cell.rjust(width) for cell, width in zip(row[1:], widths, strict=True)) for row in rows]
+    room = max(NARROWEST_NAME, (known_width() or PIPE_WIDTH) - len(figures[0]))
+    names = [_fitted(" ".join(printable(row[0]).split()), room, keeps_end) for row in rows]
+    width = max(map(_cells, names))
+    lines = [(name + " " * (width - _cells(name)) + rest).rstrip() for name, rest in zip(names, figures, strict=True)]
+    print(lines[0], ("─" if shows_unicode() else "-") * (width + len(figures[0])), *lines[1:], sep="\n")
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _fitted(name: str, room: int, keeps_end: bool) -> str:
+    if _cells(name) <= room:
+        return name
+    kept, mark = (name[::-1] if keeps_end else name)[: room - 1], "…" if shows_unicode() else "~"
+    while _cells(kept) >= room:
+        kept = kept[:-1]
+    return mark + kept[::-1] if keeps_end else kept + mark

@@ -1,0 +1,75 @@
+"""The `explain` operation: what it takes and gives."""
+
+from typing import Literal
+
+from dshd.base.messages import AboutSession, Shape
+
+# Where several changes come before one cold request, the first of these is its cause.
+Cause = Literal["model", "compaction", "tools", "system-prompt", "pruner", "rule", "sweep", "idle", "unknown"]
+PARTS = ("system", "tools", "prompts", "answers", "reasoning", "arguments", "results")
+
+
+class Cold(Shape):
+    tokens: int
+    cause: Cause
+    detail: str
+    cost: float | None = None  # Above what hits would have cost.
+
+
+class Call(Shape):
+    seq: int
+    turn: int
+    time: int
+    purpose: str
+    model: str
+    usage: dict[str, int] | None
+    cost: float | None
+
+
+class RequestRow(Call):
+    parts: dict[str, int]
+    cold: Cold | None
+
+
+class TurnCost(Shape):
+    turn: int
+    prompt: str
+    requests: int
+    tokens: int
+    cost: float | None
+
+
+class ToolCost(Shape):
+    """Of a tool's results, over all the requests that held them."""
+
+    tool: str
+    calls: int = 0
+    tokens: int = 0
+    cost: float | None = None
+
+
+class Advice(Shape):
+    kind: str
+    share: float  # Of the context, or of the cost.
+    text: str
+    command: str
+
+
+class Explanation(Shape):
+    session_id: str
+    title: str | None
+    warnings: list[str]
+    currency: str
+    usage: dict[str, int]
+    cost: float | None
+    peak_added: float
+    unpriced_models: list[str]
+    requests: list[RequestRow]
+    other_calls: list[Call]
+    turns: list[TurnCost]  # Costliest first, as are the tools.
+    tools: list[ToolCost]
+    advice: list[Advice]
+
+
+class Explain(AboutSession[Explanation], tag="explain"):
+    pass

@@ -1,0 +1,51 @@
+"""What a request's context is made of, counted on from the request before. No I/O."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from dshd.base.codec import Json
+from dshd.explain.messages import PARTS
+from dshd.scalpel.plan import Plan
+from dshd.sessions.turns import Message
+
+
+class Contents:
+    def __init__(self) -> None:
+        self.parts: Counter[str] = Counter()
+        self.by_tool: Counter[str] = Counter()  # The results.
+        self._counted = 0
+        self._argument_shares: dict[Message, float] = {}  # Of what is not reasoning.
+
+    def note_answer(self, message: Message, content: list[Json]) -> None:
+        text = sum(len(block["text"]) for block in content if block["type"] == "text")
+        arguments = sum(len(block["arguments"]) for block in content if block["type"] == "tool-call")
+        self._argument_shares[message] = arguments / max(1, text + arguments)
+
+    def start_over(self) -> None:
+        self.parts, self.by_tool, self._counted = Counter(), Counter(), 0
+
+    def count(self, surface: Sequence[Message], end: int, plan: Plan) -> list[Message]:
+        """Gives the messages that it had not counted yet."""
+        added, self._counted = list(surface[self._counted : end]), end
+        for message in added:
+            tokens = plan.tokens_of(message)
+            if message in plan.left_out or message.part == "prompt" or message.kind == "compact-checkpoint":
+                self.parts["prompts"] += tokens  # What stands in for messages is sent as the user's.
+            elif message.part == "tool":
+                self.parts["results"] += tokens
+                self.by_tool[message.kind] += tokens
+            elif message.part == "answer":
+                reasoning = round(message.tokens * message.reasoning_share)
+                answer = round((message.tokens - reasoning) * (1 - self._argument_shares.get(message, 0)))
+                self.parts.update(reasoning=reasoning, answers=answer, arguments=max(0, tokens - reasoning - answer))
+            else:
+                self.parts["system"] += tokens
+        return added
+
+
+def scaled(parts: Counter[str], total: int) -> dict[str, int]:
+    """So that the estimates add up to what the provider reported."""
+    sums = [0, *accumulate(parts[name] for name in PARTS)]
+    edges = [round(part * total / max(1, sums[-1])) for part in sums]
+    return {name: end - start for name, (start, end) in zip(PARTS, pairwise(edges), strict=True)}

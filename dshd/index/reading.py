@@ -1,0 +1,34 @@
+"""Read a log on from its stored digest."""
+
+import time
+from typing import NamedTuple
+
+import msgspec
+
+from dshd.base import codec
+from dshd.index.digest import Digest, is_digested
+from dshd.sessions.entries import Entry
+from dshd.sessions.tail import Tail, UnreadableLogError
+
+
+class Read(NamedTuple):
+    offset: int | None  # None at the log's end.
+    digest: bytes | None = None
+    spending: bytes | None = None
+    error: bytes | None = None
+
+
+def digest_of(stored: bytes) -> Digest:
+    return msgspec.convert(codec.loads(stored), Digest)
+
+
+def read_on(entry: Entry, stored: bytes | None, deadline: float) -> Read:
+    known = digest_of(stored) if stored else None
+    try:
+        tail = Tail(entry.path, Digest, (known.cursor, known) if known else None, is_digested)
+        while (more := tail.step()) and time.monotonic() < deadline:
+            pass
+    except UnreadableLogError as error:
+        return Read(None, error=codec.dumps(error.message))
+    digest, spending = (codec.dumps(msgspec.to_builtins(part)) for part in (tail.fold, tail.fold.spending))
+    return Read(tail.cursor.offset if more else None, digest, spending)

@@ -1,0 +1,1 @@
+"""`dshd cost`: what every session spent, from the index."""

@@ -1,0 +1,61 @@
+"""`dshd cost`, beside agentsview, which reads the same logs."""
+
+import json
+import shutil
+import subprocess
+import sys
+from functools import partial
+from statistics import median
+
+import zstandard
+
+from dshd.demo.synthetic import like_the_host
+from dshd.sessions.frames import zstd_frames
+from tests.bench.common import backdated, seconds
+from tests.support.needs import shared
+
+
+def copy_corpus(dshd, count):
+    """The corpus over and over, each copy under an id of its own."""
+    logs = sorted(shared("data/corpus/sessions").glob("*/*/*.zstd"))
+    for number in range(count):
+        data = (source := logs[number * 7 % len(logs)]).read_bytes()
+        header, end = next(zstd_frames(data, zstandard.ZstdDecompressor()))
+        session_id = f"session-{number:08x}-0000-4000-8000-000000000000"
+        path = dshd.home.sessions / source.parts[-3] / session_id / source.name
+        path.parent.mkdir(parents=True)
+        first = json.dumps(json.loads(header) | {"id": session_id}, separators=(",", ":")).encode()
+        path.write_bytes(like_the_host().compress(first + b"\n") + data[end:])
+        backdated(path)
+
+
+def agentsview_sync_s(bench, dshd, count):
+    data = bench.scratch / f"agentsview-{count}"
+    env = dshd.env | {
+        "AGENTSVIEW_DATA_DIR": str(data),
+        "AGENTSVIEW_NO_DAEMON": "1",
+        "AGENTSVIEW_TELEMETRY_ENABLED": "0",
+    }
+    run = partial(
+        subprocess.run, [bench.peers.with_name("agentsview"), "sync"], env=env, capture_output=True, text=True
+    )
+    done = []
+    taken = seconds(lambda: done.append(run()))
+    assert f"{count} sessions synced" in done[0].stdout, done[0]
+    shutil.rmtree(data)
+    return taken
+
+
+def cost(bench):
+    for count in (100, 1000):
+        dshd = bench.home(str(count))
+        copy_corpus(dshd, count)
+        ours, what = seconds(partial(dshd.run, "cost")), f"The first `dshd cost`, {count:,} sessions"
+        if bench.peers:
+            theirs = agentsview_sync_s(bench, dshd, count)
+            rival = f"`agentsview sync` {theirs:.1f} s ({theirs / ours:.1f}×)"
+            yield what, f"{ours:.2f} s", rival, "5× as fast", theirs >= 5 * ours
+        bare, warm = partial(subprocess.run, [sys.executable, "-c", "pass"], env=dshd.env), partial(dshd.run, "cost")
+        floor, ours = map(median, zip(*[(seconds(bare), seconds(warm)) for _ in range(31)], strict=True))
+        what, measured = f"A warm `dshd cost`, {count:,} sessions", f"{ours * 1e3:.0f} ms ({ours / floor:.1f}×)"
+        yield what, measured, f"`python -c pass` {floor * 1e3:.0f} ms", "under 10×", ours < 10 * floor

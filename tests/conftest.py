@@ -1,8 +1,10 @@
+import json
 import sys
 from pathlib import Path
 
 import pytest
 
+from dshd.cli.main import main
 from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
 from tests.support.product import Dshd, put_on_path
@@ -16,6 +18,19 @@ def dshd(tmp_path):
     product = Dshd(tmp_path / "home", user_environment(tmp_path / "user", SCRIPTS))
     yield product
     product.kill()
+
+
+@pytest.fixture
+def cli(dshd, capsys):
+    """The command in this process, which is quicker. It gives the JSON, or with `as_text` all that it printed."""
+
+    def run(*args, status=0, as_text=False):
+        capsys.readouterr()
+        assert main([*map(str, args), "--home", str(dshd.home.root), *["--json"] * (not as_text)]) == status
+        out, err = capsys.readouterr()
+        return out + err if as_text or not out else json.loads(out)
+
+    return run
 
 
 @pytest.fixture

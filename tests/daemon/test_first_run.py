@@ -16,7 +16,15 @@ def test_the_demo_shows_every_feature_and_cleans_up(dshd, tmp_path):
     shown = dshd.run("demo").stdout
     assert all(
         part in shown
-        for part in ("passing tests", "same as in earlier read", "«a shared Redis»", "Dropped turn 2", "dedupe")
+        for part in (
+            "passing tests",
+            "same as in earlier read",
+            "«a shared Redis»",
+            "Dropped turn 2",
+            "Repeats folded",
+            "Hit rate",
+            "rule: you dropped turn 2",
+        )
     )
     assert not list(scratch.iterdir()) and not snapshot(dshd.home.root)
     assert dshd.json("demo")["net"] > 0

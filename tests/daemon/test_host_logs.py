@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -41,6 +42,21 @@ def test_sessions_and_turns_match_the_truth_and_the_log_is_dshs(dshd, home, with
         for key, total in session["usage"].items():
             assert sum(turn["usage"][key] for turn in turns if turn["usage"]) == total
     assert snapshot(dshd.home.sessions) == before
+
+
+@pytest.mark.parametrize("home", ["main", "crashed", "uncompressed", "inner-magic"])
+def test_cost_and_explain_match_the_truth(dshd, cli, home):
+    copy_home(dshd, home)
+    total = Counter()
+    for path, truth in json.loads(shared("data/host-logs/TRUTH.json").read_bytes()).items():
+        if path.startswith(f"{home}/"):
+            own = Counter(renamed(truth["fromLog"]["ownUsage"])) + Counter(renamed(truth["fromLog"]["compactionUsage"]))
+            assert Counter(cli("explain", truth["id"])["usage"]) == own
+            total += own
+    for by in ("day", "week", "project", "session", "model"):
+        report = cli("cost", "--by", by)
+        assert sum((Counter(row["usage"]) for row in report["rows"]), Counter()) == total
+        assert Counter(report["total"]["usage"]) == total
 
 
 def test_compacted_turns_are_shown_and_cannot_be_dropped(dshd):

@@ -1,12 +1,14 @@
 import json
 import os
 import select
+import subprocess
+import sys
 
 import pytest
 
 from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file
-from tests.support.needs import score_corpus
+from tests.support.needs import score_corpus, shared
 from tests.support.product import read_lines, snapshot
 
 
@@ -50,6 +52,19 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(dshd, new_log):
             drawn += shown.read(4096)
 
 
+def test_every_preset_and_a_ceiling_are_priced_against_the_bill_that_cost_shows(cli, new_log):
+    log = new_log("plain")
+    log.start_turn("go")
+    for n in range(60):
+        log.tool("bash", {"command": f"pytest {n}"}, failing_test_run() if n == 5 else numbered_file(99, f"f{n}"))
+    log.end_turn("done")
+    result = cli("ab", "--ceiling", "60K")
+    after = {(row["preset"], row["ceiling"]): row["costAfter"] for row in result["policies"]}
+    assert result["costBefore"] == pytest.approx(cli("cost")["total"]["cost"], abs=1e-7)
+    assert after["balanced", None] < after["lossless", None] <= result["costBefore"] < after["balanced", 60_000]
+    assert "balanced, ceiling 60,000" in cli("ab", "--ceiling", "60K", as_text=True)
+
+
 def test_a_folder_without_logs_is_an_error(dshd, tmp_path):
     assert "no session log" in dshd.run("ab", tmp_path, status=1).stderr
 
@@ -59,3 +74,19 @@ def test_no_preset_loses_an_edit_a_file_line_or_an_error_line_of_the_corpus(dshd
     claimed, score = score_corpus(dshd, preset, tmp_path / "shown.jsonl")
     assert score["edits_hurt"] == score["file_lines_lost"] == score["error_lines_lost"] == 0 < score["changed"]
     assert 100 * (1 - claimed["tokensAfter"] / claimed["tokensBefore"]) == pytest.approx(score["saved_percent"], abs=1)
+
+
+# With no facts to miss, the scorer finds no hurt call to charge for.
+UNCHARGED_BILL = (
+    "import bill, sys; bill.facts = lambda text: set(); print(bill.score(*sys.argv[1:])['bill_saved_percent'])"
+)
+
+
+@pytest.mark.parametrize("policy", [["--preset", "lean"], ["--ceiling", "100K"]], ids=["lean", "ceiling"])
+def test_the_money_saved_on_the_corpus_is_within_two_points_of_the_scorers(dshd, tmp_path, policy):
+    sessions, shown, swept = shared("data/corpus/sessions"), tmp_path / "shown", tmp_path / "swept"
+    claimed = dshd.json("ab", sessions, *policy, "--emit", shown, "--emit-sweeps", swept)
+    scored = subprocess.check_output(
+        [sys.executable, "-Bc", UNCHARGED_BILL, sessions, shown, swept], cwd=shared("bench")
+    )
+    assert 100 * (1 - claimed["costAfter"] / claimed["costBefore"]) == pytest.approx(float(scored), abs=2)

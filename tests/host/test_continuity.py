@@ -33,6 +33,7 @@ def test_the_next_sessions_first_request_has_the_note_and_it_resumes_after_unins
     assert "{{x}} up to \ufffd here." in note and "{{rate}}" in note
     stats = host.dshd.json("stats", "--session", "second")
     assert stats["net"] == -stats["accounts"]["inject"] < 0
+    assert stats["money"]["inject"] < 0 and not stats["unpricedModels"]
     dsh.close()
     host.dshd.run("uninstall")
     with host.sdk() as plain:

@@ -1,5 +1,6 @@
 """Made-up session logs, with the rewrites that DSH's compaction and pruner make."""
 
+from datetime import datetime
 from weakref import WeakSet
 
 from dshd.demo.synthetic import SyntheticLog
@@ -18,6 +19,17 @@ class Log(SyntheticLog):
         for _ in range(turns):
             number = self.turn_number + 1
             self.turn(f"QUESTION-{number}", f"ANSWER-{number}")
+        return self
+
+    def billed(self, when, model="deepseek-flash", hit=0, miss=0, output=0):
+        """A turn of one request, at that time in ISO's form."""
+        self.start_turn(f"QUESTION-{self.turn_number + 1}")
+        self._reply([{"type": "text", "text": "ok"}], "ok")
+        reply = self.events[-1]
+        reply["time"] = round(datetime.fromisoformat(when).timestamp() * 1000)
+        reply["data"]["usage"] = {"cacheReadTokens": hit, "inputTokens": miss, "outputTokens": output}
+        message_of(reply)["source"]["model"] = model
+        self.end_turn(None)
         return self
 
     def tool(self, tool, arguments, text, **options):

@@ -4,13 +4,25 @@ import net from 'node:net'
 import { randomUUID } from 'node:crypto'
 
 export const name = 'test-remote'
-export const inject = ['agents', 'commands', 'sessions']
+export const inject = ['agents', 'commands', 'sessions', 'systemPrompt', 'tools']
 
 export function apply(ctx, { socket }) {
   const actions = {
     command: ({ session, text }) => ctx.commands.execute(ctx.agents.get(session), text, [], new AbortController().signal),
 
     ring: ({ session }) => ctx.get('sessionProjections').snapshot(ctx.agents.get(session).session).values.contextPressure.projectedTokens,
+
+    section: ({ text }) => void ctx.systemPrompt.section({ name: 'test', order: 5, text }),
+
+    addTool: () => void ctx.tools.register({
+      name: 'late',
+      description: 'Does nothing.',
+      parameters: { type: 'object', properties: {} },
+      output: { schema: { type: 'string' }, render: (_args, text) => [{ type: 'text', text }] },
+      execute: async () => '',
+    }),
+
+    hideTool: ({ session, name }) => void ctx.agents.get(session).ctx.tools.restrict({ deny: [name] }),
 
     // Newer hosts retry a failed turn by opening one with an empty message.
     async retry({ session }) {

@@ -5,20 +5,8 @@ import shutil
 
 import pytest
 
-from dshd.cli.main import main
 from tests.support.agent import as_sent, numbered_file, original_of
 from tests.support.product import read_lines
-
-
-@pytest.fixture
-def cli(dshd, capsys):
-    def run(*args, status=0, as_text=False):
-        capsys.readouterr()
-        assert main([*map(str, args), "--home", str(dshd.home.root), *["--json"] * (not as_text)]) == status
-        out, err = capsys.readouterr()
-        return out + err if as_text or not out else json.loads(out)
-
-    return run
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import time
 from datetime import UTC, datetime
 
@@ -185,3 +186,13 @@ def test_lines_that_could_not_be_written_are_booked_once_they_can(new_log, servi
     dshd.home.requests.rmdir()
     service.restart()
     assert service.call("stats")["spent"]["requests"] == len(read_lines(dshd.home.requests)) == 3
+
+
+def test_stats_leads_with_money_and_uses_no_names_of_accounts(agent, cli):
+    agent.shell("pytest", failing_test_run())
+    agent.log.end_turn("done")
+    agent.stats()
+    money, shown = cli("stats")["money"], cli("stats", as_text=True)
+    share = money["net"] / (money["spent"] + money["net"])
+    assert re.match(rf"With dshd, your sessions spent ~\$\S+ on 2 requests, and dshd saved ~\$\S+, {share:.1%} ", shown)
+    assert share > 0 and not re.search("edg|inject|trim|dedupe", shown)

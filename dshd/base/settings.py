@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from datetime import date
 from typing import Annotated, Any, Literal, get_args
 
@@ -134,6 +133,8 @@ class Settings(MovedTable, frozen=True):
 
 
 def parse_settings(text: str) -> Settings:
+    import tomllib
+
     try:
         return msgspec.convert(tomllib.loads(text), Settings)
     except tomllib.TOMLDecodeError as error:

@@ -22,7 +22,7 @@ from dshd.scalpel.messages import (
 from dshd.scalpel.rulefile import edit_rule
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.wording import cuts_in_words
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 
 DEFAULT_KEEP = 2
 UNDO = "`dshd undrop SESSION --last` undoes it, until DSH next compacts this session: that makes the drop final."

@@ -8,7 +8,7 @@ from itertools import pairwise
 from dshd.base.text import money, money_digits, printable
 from dshd.cli.run import PIPE_WIDTH, known_width
 from dshd.platform.terminal import shows_unicode
-from dshd.sessions.events import SHORT_ID_CHARS, bare_id
+from dshd.sessions.ids import SHORT_ID_CHARS, bare_id
 
 NARROWEST_NAME = 12
 GAP = "  "

@@ -12,7 +12,6 @@ from dshd import __version__
 from dshd.base.messages import R, Request, Shape
 from dshd.base.paths import find_home
 from dshd.base.text import printable
-from dshd.platform.client import Client, UnreachableError
 from dshd.platform.terminal import shows_unicode
 
 if TYPE_CHECKING:
@@ -42,6 +41,8 @@ class Run:
     def _ask(self, request: Request[R]) -> R:
         """Perform an operation in the daemon, whose sessions are warm, or else here through the same code."""
         if self._try_daemon:
+            from dshd.platform.client import Client, UnreachableError
+
             with suppress(UnreachableError), Client(self.home) as client:
                 if client.hello.version == __version__:
                     return client.ask(request)

@@ -17,7 +17,8 @@ from dshd.costs.stats import report
 from dshd.costs.tally import Amounts, Key, Tally
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
-from dshd.sessions.events import Header, bare_id
+from dshd.sessions.events import Header
+from dshd.sessions.ids import bare_id
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.recent import RecentLogs

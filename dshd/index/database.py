@@ -16,11 +16,10 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from dshd.index.messages import Progress
-from dshd.index.spending import Spending, Spent
+from dshd.index.spending import Spending
 from dshd.platform.files import open_private
 from dshd.platform.spelling import plain
 from dshd.sessions.entries import Entry
-from dshd.sessions.usage import Usage
 
 if TYPE_CHECKING:
     from dshd.index.digest import Digest
@@ -56,10 +55,10 @@ class Database:
         """For each log its digest, or why there is none."""
         from dshd.index.reading import digest_of
 
-        return self._attempt(lambda db: [_column(db, entry, "digest", digest_of) for entry in entries])
+        return self._attempt(lambda db: [_digest(db, entry, digest_of) for entry in entries])
 
     def spendings(self, entries: Sequence[Entry]) -> list[Spending | str]:
-        return self._attempt(lambda db: [_column(db, entry, "spending", _spending_of) for entry in entries])
+        return self._attempt(partial(_spendings, entries))
 
     def keep_only(self, entries: Iterable[Entry]) -> None:
         def forget(db: sqlite3.Connection) -> None:
@@ -125,14 +124,27 @@ def _advance(entries: Sequence[Entry], db: sqlite3.Connection) -> tuple[int, int
     return len(entries), 0
 
 
-def _column(db: sqlite3.Connection, entry: Entry, name: str, parse: Callable[[bytes], T]) -> T | str:
-    query = f"SELECT {name}, error FROM sessions WHERE location = ?"
+def _digest(db: sqlite3.Connection, entry: Entry, parse: Callable[[bytes], T]) -> T | str:
+    query = "SELECT digest, error FROM sessions WHERE location = ?"
     stored, error = db.execute(query, [_key(entry)]).fetchone() or (None, None)
-    if stored is None:
-        return str(json.loads(error)) if error else f"{plain(entry.location)}: could not be indexed"
-    return parse(stored)
+    return parse(stored) if stored else _why_not(entry, error)
+
+
+def _spendings(entries: Sequence[Entry], db: sqlite3.Connection) -> list[Spending | str]:
+    rows = db.execute("SELECT location, spending, error FROM sessions").fetchall()
+    stored, errors = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}
+    return [
+        _spending_of(found) if (found := stored.get(_key(entry))) else _why_not(entry, errors.get(_key(entry)))
+        for entry in entries
+    ]
+
+
+def _why_not(entry: Entry, error: bytes | None) -> str:
+    return str(json.loads(error)) if error else f"{plain(entry.location)}: could not be indexed"
 
 
 def _spending_of(stored: bytes) -> Spending:
-    *facts, rows = json.loads(stored)
-    return Spending._make([*facts, [Spent._make([*row[:4], Usage._make(row[4])]) for row in rows]])
+    try:
+        return msgspec.json.decode(stored, type=Spending)
+    except msgspec.DecodeError:  # Half an emoji; see `codec.py`.
+        return msgspec.convert(json.loads(stored), Spending)

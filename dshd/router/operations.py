@@ -17,7 +17,7 @@ from dshd.router.pipeline import Arrival
 from dshd.router.presets import settings_for
 from dshd.router.reuse import earlier_run
 from dshd.router.router import Router
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.turns import Message, Session
 from dshd.store.lastgood import LastGood

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from dshd.router.memory import ToolMemory
-from dshd.sessions.events import folder_name
+from dshd.sessions.ids import folder_name
 from dshd.sessions.live import LiveSessions
 from dshd.store.originals import Originals
 

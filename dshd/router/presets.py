@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import msgspec
 
 from dshd.base.settings import PresetName, RouterSettings, Settings
-from dshd.sessions.events import Header, bare_id
+from dshd.sessions.events import Header
+from dshd.sessions.ids import bare_id
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from dshd.base.settings import PresetName, parse_settings
 from dshd.base.userfile import parse_bytes
 from dshd.platform.files import rewrite
 from dshd.platform.locks import edit_lock
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 from dshd.store.lastgood import read_bytes
 
 BOM = "\ufeff"

@@ -10,7 +10,7 @@ from dshd.base.paths import Home
 from dshd.platform.files import literal
 from dshd.scalpel.messages import RuleEntry
 from dshd.scalpel.rules import Rule
-from dshd.sessions.events import folder_name
+from dshd.sessions.ids import folder_name
 from dshd.store import jsonl
 
 

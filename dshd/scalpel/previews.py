@@ -16,7 +16,7 @@ from dshd.scalpel.plan import make_plan
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import MAX_TURN, InForce, Rule, in_force
 from dshd.scalpel.sweep.choice import choose
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.tail import read_text
 from dshd.sessions.turns import Session

@@ -16,7 +16,7 @@ from dshd.platform.locks import edit_lock
 from dshd.scalpel import actions
 from dshd.scalpel.rules import Rule, Rules
 from dshd.scalpel.ruletext import OWN_KEYS, VERSION, rules_of
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 from dshd.store.lastgood import read_bytes
 
 SPREAD_IDS = re.compile(r'(?<="[0-9a-f]{8}",)\n +(?="[0-9a-f]{8}",?\n)')

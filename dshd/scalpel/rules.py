@@ -9,7 +9,7 @@ import msgspec
 
 from dshd.base.ranges import Ranges
 from dshd.scalpel.messages import RuleEntry, SummaryEntry
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 from dshd.sessions.lineage import Ancestor
 
 MAX_TURN = 2**53

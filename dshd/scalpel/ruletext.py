@@ -8,7 +8,7 @@ from dshd.base.codec import Json
 from dshd.base.userfile import ContentError, line_of, parse_json
 from dshd.scalpel.messages import RuleEntry
 from dshd.scalpel.rules import MAX_TURN, Rule, Rules
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 
 VERSION = 1
 TurnNumber = Annotated[int, msgspec.Meta(ge=1, le=MAX_TURN)]

@@ -16,7 +16,7 @@ from dshd.platform.files import literal, write_atomic
 from dshd.scalpel.messages import RuleEntry, SavedPlan
 from dshd.scalpel.rules import Rule, Rules
 from dshd.sessions.catalog import Catalog
-from dshd.sessions.events import ID_PREFIX, bare_id, folder_name
+from dshd.sessions.ids import ID_PREFIX, bare_id, folder_name
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.turns import Session
 from dshd.store import jsonl

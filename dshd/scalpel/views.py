@@ -13,7 +13,7 @@ from dshd.scalpel.messages import Context, ItemList, RuleEntry, RuleList, ShowIt
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import Rule, in_force
 from dshd.scalpel.ruletext import VERSION
-from dshd.sessions.events import bare_id
+from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.turns import Session
 

@@ -14,7 +14,8 @@ from dshd.base.paths import Home
 from dshd.platform.files import literal
 from dshd.platform.spelling import plain
 from dshd.sessions.entries import Entry, entries_in, entry_in, subfolders
-from dshd.sessions.events import ID_PREFIX, SHORT_ID_CHARS, Header, bare_id, folder_name
+from dshd.sessions.events import Header
+from dshd.sessions.ids import ID_PREFIX, SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
 
 MAX_HEADERS = 20_000

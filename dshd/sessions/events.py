@@ -10,8 +10,6 @@ from dshd.base.codec import Json
 from dshd.sessions.usage import LARGEST, Usage
 
 NEWEST_VERSION = 4
-ID_PREFIX = "session-"
-SHORT_ID_CHARS = 8
 # How DSH says that a command did not simply succeed.
 COMMAND_STATUS = re.compile(
     r"^\[(?:exit code: (?P<code>-?\d{1,10})|(?:shell )?(?P<words>killed by signal|timed out|stopped|still running"
@@ -19,7 +17,6 @@ COMMAND_STATUS = re.compile(
     re.MULTILINE,
 )
 STATUS_CHARS = 300
-UNSAFE_IN_NAME = re.compile(r"[^A-Za-z0-9._-]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,22 +116,7 @@ def usage_of(data: Json) -> Usage | None:
     return None
 
 
-def bare_id(session_id: str) -> str:
-    return session_id.removeprefix(ID_PREFIX)
-
-
 def replaced_range(event: Json) -> tuple[int, int]:
     operation = event["surfaceOp"]
     names = ("startSeq", "endSeq") if "startSeq" in operation else ("start", "end")  # Renamed in v3.
     return operation[names[0]], operation[names[1]]
-
-
-def folder_name(session_id: str) -> str:
-    """DSH's spelling of an id as one path segment: `~XXXX` for each unusual UTF-16 unit."""
-    if session_id in (".", ".."):
-        return "~002E" * len(session_id)
-    return UNSAFE_IN_NAME.sub(_escape, session_id)
-
-
-def _escape(match: re.Match[str]) -> str:
-    return "~" + match[0].encode("utf-16-be", "surrogatepass").hex("~", 2).upper()

@@ -10,7 +10,7 @@ import msgspec
 from dshd.base import codec
 from dshd.base.paths import Home
 from dshd.platform.files import delete_scratch_of_others, literal, write_atomic
-from dshd.sessions.events import folder_name
+from dshd.sessions.ids import folder_name
 from dshd.store.receipts import Receipt, original_name
 
 BLOCK_BYTES = 4096

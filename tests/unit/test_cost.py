@@ -97,6 +97,11 @@ def test_a_title_stays_text_in_a_spreadsheet(cli, new_log, title):
     assert (row["title"], float(row["cost"]), row["inputTokens"]) == (f"'{title}", 0.3, str(M))
 
 
+def test_a_title_with_half_an_emoji_is_counted(cli, new_log):
+    new_log().turn("up to \ud83d here", "ok")
+    assert "up to \\ud83d here" in cli("cost", "--by", "session", as_text=True)
+
+
 def test_the_index_follows_logs_that_grow_go_or_break_and_can_be_damaged(dshd, cli, new_log):
     dshd.configure("")
     kept, gone = new_log("kept").billed(PEAK, miss=M), new_log("gone").billed(PEAK, miss=M)

@@ -8,7 +8,7 @@ import msgspec
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
 from dshd.platform.files import literal
-from dshd.sessions.events import folder_name
+from dshd.sessions.ids import folder_name
 from dshd.sessions.turns import Session
 from dshd.store import jsonl
 

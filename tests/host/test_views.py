@@ -45,7 +45,7 @@ def test_the_slash_command_works_without_a_model_turn(host):
     with host.sdk() as dsh:
         for number in (1, 2, 3):
             dsh.run(f"QUESTION-{number}", session_id="s")
-        assert "QUESTION-3" in command("turns")["text"] and "dedupe" in command("stats")["text"]
+        assert "QUESTION-3" in command("turns")["text"] and "This session spent" in command("stats")["text"]
         assert "Dropped turns 1-2" in command("drop 1-2")["text"]
         assert "Restored turn 2" in command("undrop 2")["text"]
         assert "already fits" in command("drop --budget 1M --keep 1")["text"]

@@ -136,7 +136,7 @@ def test_a_sweep_starts_with_what_is_stale_and_spares_pins_the_latest_steps_and_
     assert "in3" not in files_in(request(agent))
     assert not cli("sweep", "s", "--to", 100)["fits"]
     assert files_in(request(agent)) == ["in2", "in4", "out4", "in5"]
-    assert "so none ran" in cli("sweep", "s", as_text=True)
+    assert "Nothing was put away" in cli("sweep", "s", as_text=True)
     assert cli("undrop", "s", "--swept")["tokensAfter"] == before and cli("unpin", "s")["pinned"] == []
 
 

@@ -127,7 +127,7 @@ def test_lines_that_are_not_ours_are_passed_over(agent, dshd):
     dshd.home.metrics.write_text(json.dumps({"ts": 1, "type": "trim", "saved": 99}) + '\n[]\n{"torn')
     agent.shell("pytest -v", failing_test_run())
     assert agent.stats()["counts"]["trim"] == 1
-    assert "trim" in dshd.run("stats").stdout
+    assert "Noise and long output cut" in dshd.run("stats").stdout
 
 
 def history_with_a_drop_and_an_undrop(agent, dshd, between_steps):

@@ -21,13 +21,13 @@ def dshd(tmp_path):
 
 
 @pytest.fixture
-def cli(dshd, capsys):
+def cli(dshd, capfd):
     """The command in this process, which is quicker. It gives the JSON, or with `as_text` all that it printed."""
 
     def run(*args, status=0, as_text=False):
-        capsys.readouterr()
+        capfd.readouterr()
         assert main([*map(str, args), "--home", str(dshd.home.root), *["--json"] * (not as_text)]) == status
-        out, err = capsys.readouterr()
+        out, err = capfd.readouterr()
         return out + err if as_text or not out else json.loads(out)
 
     return run

@@ -65,7 +65,7 @@ class Worker(Agent):
         return shown != output
 
     def check_accounts(self):
-        assert all(original_of(shown).read_text() == output for shown, output in self.shortened)
+        assert all(original_of(shown).read_text("utf-8") == output for shown, output in self.shortened)
         stats = self.stats()
         assert stats["counts"]["trim"] == len(self.shortened) > 0
         assert stats["net"] == sum(estimate(output) - estimate(shown) for shown, output in self.shortened)

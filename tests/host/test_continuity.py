@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.mock_model import call
 from tests.support.product import snapshot, wait_for
+from tests.support.system import WINDOWS
 
 NOTE = "Background from an earlier session"
 
@@ -25,7 +26,8 @@ def dsh(host):
 
 
 def test_the_next_sessions_first_request_has_the_note_and_it_resumes_after_uninstalling(host, dsh):
-    wait_for(lambda: b"Rendered" in b"".join(snapshot(host.dshd.home.workspaces).values()), "the live state")
+    if not WINDOWS:  # Wine reports no change in a folder that is older than the watch on its tree.
+        wait_for(lambda: b"Rendered" in b"".join(snapshot(host.dshd.home.workspaces).values()), "the live state")
     assert dsh.run("Write a haiku.", session_id="second").finish_reason == "completed"
     [request] = host.mock.requests
     note = request.body["messages"][-1]["content"][-1]["text"]

@@ -50,7 +50,7 @@ def test_every_cut_holds_through_an_outage_a_resume_and_a_fork_and_is_undone(hos
     assert files_in(sent := host.prompt) == ["out1", "in4"] and sent.count("REASONING") == 4
     assert all(part in sent for part in ("QUESTION-2", "changed out2.py", "ANSWER-2", "\\nIt was a --dead end; $HOME."))
     assert "QUESTION-3" not in sent
-    assert "in1_9 =" in original_of(next(iter(host.mock.requests[-1].tool_results().values()))).read_text()
+    assert "in1_9 =" in original_of(next(iter(host.mock.requests[-1].tool_results().values()))).read_text("utf-8")
 
     host.dshd.run("stop")
     with host.sdk() as dsh:

@@ -65,7 +65,7 @@ def test_nothing_lost_a_trimmed_result_can_be_read_with_the_daemon_dead_and_that
         [shown] = turn(host, dsh, bash("sh tests.sh"))
         assert len(shown) < 1500 and "E       assert 10.0 == 10.01" in shown and shown.endswith("[exit code: 1]")
         host.dshd.kill()
-        assert original_of(shown).read_text() == failing_test_run()
+        assert original_of(shown).read_text("utf-8") == failing_test_run()
         [opened] = turn(host, dsh, read(original_of(shown)))
         host.dshd.run("start")
         opened_again, asked_again = turn(host, dsh, read(original_of(shown)), bash("sh tests.sh"))

@@ -79,7 +79,7 @@ def test_a_running_older_shim_the_ledger_and_every_view_carry_on(bare_host, old)
         assert (
             host.prompt.startswith(sent)
             and "passing tests" in again
-            and "test_case_9 " in original_of(short).read_text()
+            and "test_case_9 " in original_of(short).read_text("utf-8")
         )
         stats = new.json("stats")
         assert stats["drops"]["coldTokens"] == before["stats"]["drops"]["coldTokens"] > 0

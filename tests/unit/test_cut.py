@@ -54,7 +54,7 @@ def passes(template, start):
 def assert_only_removes_and_marks(shown, original):
     lines = set(original.split("\n"))
     assert all(line in lines or "[dshd" in line for line in shown.split("\n"))
-    assert original_of(shown).read_text() == original and len(shown) < len(original) / 2
+    assert original_of(shown).read_text("utf-8") == original and len(shown) < len(original) / 2
 
 
 @pytest.mark.parametrize("colour", [False, True])
@@ -224,7 +224,11 @@ def test_users_can_exempt_tools_commands_and_paths(agent, dshd, setting):
 
 def test_half_an_emoji_is_harmless(agent):
     shown = agent.shell("pytest", "cut here \ud83d\n" + failing_test_run())
-    assert "\ud83d" in shown and original_of(shown).read_text().startswith("cut here ?") and agent.stats()["net"] > 0
+    assert (
+        "\ud83d" in shown
+        and original_of(shown).read_text("utf-8").startswith("cut here ?")
+        and agent.stats()["net"] > 0
+    )
 
 
 @pytest.mark.parametrize("command", ["ls t.sh && sh t.sh", "grep -v DEBUG app.log", "grep -n . app.log"])

@@ -21,7 +21,7 @@ def test_a_repeat_becomes_a_pointer_in_the_models_own_terms(agent):
     shown = agent.read("a.py", FILE)
     assert '[dshd: lines 1-120 same as in earlier read of this file: "v_1 = compute' in shown and A_LINE not in shown
     assert "edit with that text" in shown and "(End of file - total 120 lines)" in shown
-    assert original_of(shown).read_text() == agent.last_output
+    assert original_of(shown).read_text("utf-8") == agent.last_output
 
 
 def test_nothing_stale_a_changed_line_is_shown_with_its_number(agent):

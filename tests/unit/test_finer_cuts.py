@@ -48,8 +48,8 @@ def test_items_are_listed_largest_first_and_each_is_put_away_alone(agent, cli):
     sent = request(agent)
     assert files_in(sent) == ["in1", "out1", "out2", "in3", "in4", "out4"]
     read, write = (line for line in sent.split("\n") if "put away" in line)
-    assert "read in2.py" in read and "in2_9 =" in original_of(read).read_text()
-    assert numbered_file(30, "out3") in original_of(json.loads(write)["dshd"]).read_text()
+    assert "read in2.py" in read and "in2_9 =" in original_of(read).read_text("utf-8")
+    assert numbered_file(30, "out3") in original_of(json.loads(write)["dshd"]).read_text("utf-8")
     assert item(cli, "in2.py")["state"] == "dropped" and "1 item put away" in cli("turns", "s", as_text=True)
     cli("undrop", "s", "--item", *ids)
     assert request(agent) == whole
@@ -91,7 +91,7 @@ def test_work_goes_and_each_prompt_and_final_answer_stays(agent, cli):
     assert files_in(sent) == ["in1", "out1", "in4", "out4"]
     question, line, answer = sent[sent.index("QUESTION-2") :].split("\n")[:3]
     assert (question, answer) == ("QUESTION-2", "ANSWER-2") and "2 steps" in line and "changed out2.py" in line
-    assert files_in(original_of(line).read_text()) == ["in2", "out2"]
+    assert files_in(original_of(line).read_text("utf-8")) == ["in2", "out2"]
     assert [row["cut"] for row in cli("turns", "s")["turns"]] == [None, "work", "work", None, None]
     assert "drops the work in turns 2-3" in cli("rules", as_text=True)
 
@@ -102,7 +102,7 @@ def test_a_summary_is_sent_in_place_of_its_turns_and_can_be_edited_and_undone(ag
     assert all(part in digest for part in ("QUESTION-2", "out2.py", "ANSWER-3")) and digest in request(agent)
     cli("drop", "s", "2-3", "--summary", "两次都失败了。")
     assert "ANSWER-1\n[dshd" in (sent := request(agent)) and "]\n两次都失败了。\nQUESTION-4" in sent
-    assert "ANSWER-2" not in sent and "ANSWER-2" in original_of(sent).read_text()
+    assert "ANSWER-2" not in sent and "ANSWER-2" in original_of(sent).read_text("utf-8")
     assert "only part of that" in cli("drop", "s", "3-4", "--summary", "x", status=1)
     cli("undrop", "s", "--last")
     assert digest in request(agent)

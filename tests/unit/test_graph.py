@@ -6,6 +6,7 @@ import pytest
 from dshd.demo.samples import failing_test_run
 from dshd.router.graph.nodes import EXAMPLE
 from tests.support.agent import numbered_file, original_of
+from tests.support.product import wait_for
 from tests.support.system import WINDOWS
 
 TABLE = json.dumps([{"hs_code": f"{n:04}", "name": f"货物{n}", "rate": n} for n in range(300)], indent=1)
@@ -35,7 +36,7 @@ def test_read_json_gives_the_total_and_the_picked_fields(agent, graph):
         }
     )
     note, extract = agent.read("hs_codes.json", TABLE).split("\n")[3:5]
-    assert '"node-0"' in note and original_of(note).read_text() == agent.last_output
+    assert '"node-0"' in note and original_of(note).read_text("utf-8") == agent.last_output
     assert json.loads(extract)["total"] == 300
     assert json.loads(extract)["sample"] == [{"hs_code": "0000", "name": "货物0"}, {"hs_code": "0001", "name": "货物1"}]
     assert agent.stats()["accounts"]["edg"] > 5000
@@ -145,10 +146,11 @@ def test_the_graph_reloads_and_the_last_good_one_holds_across_a_restart(agent, g
     dshd.run("start")
     agent.daemon = dshd
     graph({"then": STAT})
-    assert "node-0" in agent.shell("one", OUTPUT)
+    wait_for(lambda: "node-0" in agent.shell("one", OUTPUT))  # A daemon that is still starting may run out of time.
     dshd.home.graph.write_text("[{")
     dshd.run("restart")
-    assert "node-0" in agent.shell("two", OUTPUT) and "edg.json, line 1" in dshd.run("status").stdout
+    wait_for(lambda: "node-0" in agent.shell("two", OUTPUT))
+    assert "edg.json, line 1" in dshd.run("status").stdout
 
 
 def test_the_example_has_ten_nodes_and_is_never_installed_over_the_users(dshd):

@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.bench import footprint, hooks, reading, spending, texts
+from tests.bench import footprint, hooks, notes, reading, spending, texts
 from tests.bench.common import Bench
 
 BENCHMARKS = {
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "indexing": reading.indexing,
     "many-sessions": reading.many_sessions,
     "cost": spending.cost,
+    "notes": notes.notes,
     "memory": footprint.memory,
     "idle": footprint.idle,
     "compare": texts.comparing,

@@ -34,7 +34,7 @@ from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.recent import RecentLogs
-from dshd.sessions.turns import Reader
+from dshd.sessions.session import Reader
 from dshd.store.lastgood import LastGood, OnBroken
 from dshd.store.originals import Originals
 

@@ -2,7 +2,8 @@
 
 from dshd.base.errors import DshdError
 from dshd.scalpel.changes import require_turn
-from dshd.sessions.turns import Message, Session, Turn
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message, Turn
 
 MAX_ANSWER_CHARS = 500_000
 

@@ -13,8 +13,8 @@ from dshd.compare.messages import Answer, Compare, Comparison
 from dshd.platform.processes import python_command
 from dshd.scalpel.planner import Planner
 from dshd.sessions.live import LiveSessions
+from dshd.sessions.session import Session
 from dshd.sessions.tail import read_text
-from dshd.sessions.turns import Session
 
 MAX_CHARS_IN_THREAD = 100_000  # A thread shares the interpreter with the hooks, and a process takes 0.1 s to start.
 

@@ -4,7 +4,8 @@ from dshd.base.settings import InjectSettings
 from dshd.continuity.intent import Intent
 from dshd.continuity.note import fingerprint
 from dshd.continuity.work import Work
-from dshd.sessions.turns import Said, Session
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Said
 
 MINUTE_MS = 60_000
 

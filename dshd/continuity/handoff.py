@@ -7,7 +7,7 @@ from dshd.base.ranges import Ranges
 from dshd.base.text import clip
 from dshd.continuity.note import OPENING
 from dshd.continuity.work import SENTENCE_END, Reader, Work, kept_turns, prompts_of, prose_of
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 
 DECISION = re.compile(
     r"\b(?:don't|do not|never|always|must|should(?:n't)?|instead|rather than|prefer|decided?|let's|go with"

@@ -25,8 +25,8 @@ from dshd.scalpel.planner import Planner
 from dshd.sessions.entries import Entry
 from dshd.sessions.events import Header
 from dshd.sessions.live import LiveSessions
+from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_text
-from dshd.sessions.turns import Session
 from dshd.store.lastgood import LastGood
 
 SESSIONS_SEARCHED = 20

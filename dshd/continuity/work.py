@@ -13,7 +13,8 @@ from dshd.continuity.secrets import outline, redact
 from dshd.platform.spelling import from_workspace, identity
 from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND, in_posix_terms
 from dshd.router.memory import OUTPUTS_FOLDER
-from dshd.sessions.turns import Message, Session, Turn
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message, Turn
 
 Reader = Callable[[Message], str]
 

@@ -20,7 +20,8 @@ from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import Billed
-from dshd.sessions.turns import Message, News, Reader, Result, Session
+from dshd.sessions.session import News, Reader, Session
+from dshd.sessions.turns import Message, Result
 from dshd.sessions.usage import Usage
 
 VERSION = 1

@@ -22,7 +22,7 @@ from dshd.sessions.ids import bare_id
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.recent import RecentLogs
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 from dshd.store.lastgood import LastGood
 
 

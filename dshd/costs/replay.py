@@ -24,8 +24,9 @@ from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
 from dshd.sessions.lineage import Lineage
+from dshd.sessions.session import Session
 from dshd.sessions.tail import MALFORMED, Tail
-from dshd.sessions.turns import Call, Message, Session
+from dshd.sessions.turns import Call, Message
 from dshd.sessions.usage import Usage
 
 

@@ -9,7 +9,7 @@ from dshd.scalpel.items import items_in
 from dshd.scalpel.plan import make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.choice import choose
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 
 MOST = 3
 # What is worth a line: a share of the context or of the cost, and a size.

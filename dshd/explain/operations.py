@@ -15,8 +15,8 @@ from dshd.router.memory import ToolMemory
 from dshd.scalpel.planner import Planner
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header
+from dshd.sessions.session import Session
 from dshd.sessions.tail import Tail
-from dshd.sessions.turns import Session
 from dshd.sessions.usage import Usage
 
 

@@ -16,8 +16,9 @@ from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import BILLING_EVENTS, Billing
 from dshd.sessions.events import message_of, position_of, usage_of
+from dshd.sessions.session import Session
 from dshd.sessions.tail import lines_of
-from dshd.sessions.turns import Message, Session
+from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
 
 CACHE_BLOCK = 64  # A hit is rounded down to this many tokens.

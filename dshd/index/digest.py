@@ -8,8 +8,8 @@ from dshd.index.spending import SLOT_MS, Spending, Spent
 from dshd.sessions.billing import ASKED_EVENTS, BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, position_of
+from dshd.sessions.session import PROMPT_CHARS
 from dshd.sessions.tail import lines_of
-from dshd.sessions.turns import PROMPT_CHARS
 from dshd.sessions.usage import Usage
 
 is_digested = lines_of((*BILLING_EVENTS, "turn/start", "session/end-seed"))

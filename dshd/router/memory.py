@@ -9,7 +9,8 @@ from dshd.base.ranges import Ranges
 from dshd.router.calls import call_key, file_of, files_changed, lines_asked
 from dshd.router.fold.cache import Source, ToolCache
 from dshd.router.lines import MARK, is_short_form
-from dshd.sessions.turns import Call, Message, News, Reader, Result, Said, Session
+from dshd.sessions.session import News, Reader, Session
+from dshd.sessions.turns import Call, Message, Result, Said
 from dshd.store.receipts import Receipt, original_name, receipt_key
 
 MIN_SOURCE_CHARS = 200

@@ -19,7 +19,8 @@ from dshd.router.reuse import earlier_run
 from dshd.router.router import Router
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
-from dshd.sessions.turns import Message, Session
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
 

@@ -11,7 +11,7 @@ from dshd.base.settings import Price
 from dshd.scalpel.plan import make_plan
 from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.scalpel.sweep.choice import choose
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 
 
 class Fit(NamedTuple):

@@ -8,7 +8,7 @@ from dshd.base.ranges import Range, Ranges
 from dshd.scalpel.items import Item, items_in
 from dshd.scalpel.plan import work_of
 from dshd.scalpel.rules import InForce, Rule, Summary
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 
 
 def span(first: int, last: int) -> Ranges:

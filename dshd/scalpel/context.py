@@ -11,7 +11,8 @@ from dshd.scalpel.items import Item
 from dshd.scalpel.messages import ItemRow, LargeResult, Overhead, RuleRow, State, TurnRow
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import InForce, Rule
-from dshd.sessions.turns import Session, Turn
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Turn
 
 LARGEST_RESULTS = 5
 

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from dshd.base import codec
 from dshd.base.text import clip
 from dshd.sessions.blocks import Block
-from dshd.sessions.turns import MESSAGE_TOKENS, Message
+from dshd.sessions.session import MESSAGE_TOKENS
+from dshd.sessions.turns import Message
 
 LABEL_CHARS = 80
 STUB_TOKENS = 40  # Without its label.

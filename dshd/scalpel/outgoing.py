@@ -11,7 +11,7 @@ from dshd.scalpel.messages import Cut, SavedPlan, Sizes
 from dshd.scalpel.plan import Entry, Plan, StandIn
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.stubs import Detail
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 
 
 def without_unstored(rule: Rule, plan: Plan, unstored: Collection[Detail]) -> Rule:

@@ -15,7 +15,8 @@ from dshd.scalpel.items import STUB_TOKENS, Item, items_in
 from dshd.scalpel.restore import Restore, lost_runs
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.wording import summary_line, work_line
-from dshd.sessions.turns import Message, Session, Turn
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message, Turn
 
 Reason = Literal["dropped-turn", "summary", "work", "item", "sweep", "lost-target"]
 Action = Literal["leave-out", "put-away", "restore", "audit"]  # An audited message is sent, and counted as if not.

@@ -30,7 +30,7 @@ from dshd.scalpel.stubs import Shelf, details_of, text_for
 from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.sessions.entries import STALE_LOGS, Entry
 from dshd.sessions.live import LiveSessions
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
 

@@ -18,8 +18,8 @@ from dshd.scalpel.rules import MAX_TURN, InForce, Rule, in_force
 from dshd.scalpel.sweep.choice import choose
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
+from dshd.sessions.session import Session
 from dshd.sessions.tail import read_text
-from dshd.sessions.turns import Session
 
 WORTH_SWEEPING = 0.1  # Of the context, unless it reaches the size that the user asked for.
 

@@ -18,7 +18,7 @@ from dshd.scalpel.rules import Rule, Rules
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.ids import ID_PREFIX, bare_id, folder_name
 from dshd.sessions.lineage import Ancestor
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 from dshd.store import jsonl
 from dshd.store.lastgood import LastGood
 

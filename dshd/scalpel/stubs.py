@@ -14,8 +14,9 @@ from dshd.scalpel import wording
 from dshd.scalpel.items import Item
 from dshd.scalpel.plan import Plan, StandIn
 from dshd.sessions.events import text_of
+from dshd.sessions.session import Session
 from dshd.sessions.tail import read_contents
-from dshd.sessions.turns import Message, Session
+from dshd.sessions.turns import Message
 from dshd.store.originals import Originals
 from dshd.store.receipts import Receipt, original_name
 

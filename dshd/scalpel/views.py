@@ -15,7 +15,7 @@ from dshd.scalpel.rules import Rule, in_force
 from dshd.scalpel.ruletext import VERSION
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 
 
 @dataclass(frozen=True)

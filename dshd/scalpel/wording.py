@@ -15,7 +15,8 @@ from dshd.router.lines import MARK
 from dshd.scalpel.items import Item
 from dshd.scalpel.rules import Rule
 from dshd.sessions.events import text_of
-from dshd.sessions.turns import Message, Session, Turn
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message, Turn
 
 IDS_SHOWN = 6
 FILES_NAMED = 12

@@ -14,8 +14,8 @@ from dshd.sessions.entries import entry_in
 from dshd.sessions.events import NEWEST_VERSION, Header
 from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor
+from dshd.sessions.session import Reader, Session
 from dshd.sessions.tail import Tail, UnreadableLogError
-from dshd.sessions.turns import Reader, Session
 
 # In messages, of about 400 bytes each.
 MAX_IN_USE = 160_000

@@ -19,7 +19,8 @@ from dshd.platform.spelling import plain
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, message_of, parse_event, result_of, text_of
 from dshd.sessions.frames import MAX_FRAME_BYTES, FrameError, plain_frames, zstd_frames
-from dshd.sessions.turns import Message, Session
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message
 
 BLOCK_BYTES = 32 << 10
 STEP_BYTES = 128 << 10  # Decoded bytes a step: about a millisecond, after which other work gets a turn.

@@ -6,8 +6,8 @@ from weakref import WeakSet
 from dshd.demo.synthetic import SyntheticLog
 from dshd.router.fold.cache import ToolCache
 from dshd.router.memory import ToolMemory
+from dshd.sessions.session import Session
 from dshd.sessions.tail import Tail
-from dshd.sessions.turns import Session
 
 
 def message_of(event):

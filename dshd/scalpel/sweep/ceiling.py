@@ -9,7 +9,7 @@ from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.choice import under_ceiling
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 from dshd.store.lastgood import LastGood
 
 

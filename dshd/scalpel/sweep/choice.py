@@ -11,7 +11,8 @@ from dshd.scalpel.items import Item, items_in
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.files import Files
-from dshd.sessions.turns import WRITERS, Message, Session
+from dshd.sessions.session import Session
+from dshd.sessions.turns import WRITERS, Message
 
 MIN_SAVED_TOKENS = 100  # Each stub is something for the model to puzzle over.
 LARGE_EDIT_TOKENS = 1000

@@ -9,7 +9,7 @@ from dshd.base.messages import Shape
 from dshd.base.paths import Home
 from dshd.platform.files import literal
 from dshd.sessions.ids import folder_name
-from dshd.sessions.turns import Session
+from dshd.sessions.session import Session
 from dshd.store import jsonl
 
 

@@ -12,7 +12,8 @@ from dshd.scalpel.rules import Rule
 from dshd.scalpel.stubs import text_for
 from dshd.scalpel.sweep.choice import under_ceiling
 from dshd.sessions.events import message_of, result_of, text_of
-from dshd.sessions.turns import Message, Session
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message
 
 
 @dataclass

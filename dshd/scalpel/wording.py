@@ -46,7 +46,7 @@ def summary_line(turns: Ranges) -> str:
 
 def work_line(steps: Sequence[Message], cwd: str | None) -> str:
     count, changed = sum(message.calls_tools for message in steps), _changed_by(steps, cwd)
-    outcome = f"changed {changed}" if changed else "no file was changed with an editing tool"
+    outcome = f"changed {changed}" if changed else "no call named a file that it changed"
     return f"left out {plural(count, 'step')} of this turn's work; {outcome}."
 
 

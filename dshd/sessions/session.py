@@ -26,8 +26,8 @@ from dshd.sessions.events import (
     text_of,
 )
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.sessions.turns import Call, Message, Part, Result, Said, Turn
-from dshd.shell.writes import files_written
+from dshd.sessions.turns import Call, Goal, Message, Part, Result, Said, Turn
+from dshd.shell import bash_writes, pwsh_writes
 
 PROMPT_CHARS = 200
 
@@ -73,6 +73,7 @@ class Session:
         self.cursor = cursor
         self.ancestors = ancestors  # From the parent upward.
         self.title = ""
+        self.goal: Goal | None = None
         self.turns: dict[int, Turn] = {}
         self.surface: list[Message] = []  # In the order that the model reads them.
         self.open_calls: dict[str, Call] = {}
@@ -87,6 +88,7 @@ class Session:
         self.message_count = 0
         self.user_messages = 0
         self.notes: list[Said] = []  # dshd's own, on an earlier session.
+        self.pruned_in: dict[Message, int] = {}  # The frame that has what is left of each pruned result.
         self._readers = readers
         self._billing = Billing()
         self._time_ms = 0
@@ -131,6 +133,13 @@ class Session:
 
     def _title(self, event: Json, _frame: int) -> None:
         self.title = clip(str(event["data"]["title"]), PROMPT_CHARS)
+
+    def _goal(self, event: Json, _frame: int) -> None:
+        goal, turn = event["data"].get("goal"), self.last_turn.number * (self.last_turn.ending is None)
+        if goal and self.goal and goal["objective"] == self.goal.objective:
+            self.goal = self.goal._replace(is_active=goal["phase"] == "active")
+        else:
+            self.goal = Goal(str(goal["objective"]), goal["phase"] == "active", self.last_seq, turn) if goal else None
 
     def _end_seed(self, event: Json, _frame: int) -> None:
         if self.turns and not event["data"].get("inherited"):
@@ -208,7 +217,7 @@ class Session:
         result = result_of(message_of(event))
         text = text_of(result["content"])
         if event["surfaceOp"] != "append":
-            self._prune(event, text)
+            self._prune(event, frame, text)
             return None
         call = self.open_calls.pop(result["toolCallId"], None)
         message = self._place(event, frame, "tool", call.tool if call else "", len(text), estimate(text))
@@ -219,16 +228,19 @@ class Session:
         message.subject, message.status, message.changed = call.subject, command_status(text), call.changed_paths
         message.is_partial = call.tool == "read" and bool(call.arguments.get("offset") or "(Showing " in text[-200:])
         if call.tool == "pwsh":
-            message.changed = files_written(str(call.arguments.get("command", "")), call.folder, text)
+            message.changed = pwsh_writes.files_written(str(call.arguments.get("command", "")), call.folder, text)
+        elif call.tool == "bash":
+            command = str(call.arguments.get("command", ""))
+            message.changed, message.removed = bash_writes.files_written(command, call.folder, text)
         if call.tool == "todo_write" and not message.failed:
             self.last_turn.todos = open_todos(call.arguments)
         return Result(message, call, text)
 
-    def _prune(self, event: Json, text: str) -> None:
+    def _prune(self, event: Json, frame: int, text: str) -> None:
         """The pruner rewrites a result in place: it keeps its id, its turn and its position."""
         message = self.surface[self._position(replaced_range(event)[0])]
         message.chars, message.tokens, message.pruned = len(text), estimate(text) + MESSAGE_TOKENS, True
-        self._pruned[self.last_seq] = message.seq
+        self._pruned[self.last_seq], self.pruned_in[message] = message.seq, frame
         self.compactions += 1
         self._surface_rewritten()
 
@@ -290,6 +302,7 @@ class Session:
         "turn/start": _turn_start,
         "turn/end": _turn_end,
         "session/title": _title,
+        "goal/change": _goal,
         "session/end-seed": _end_seed,
         "request/header": _request_header,
         "user/message": _context_message,

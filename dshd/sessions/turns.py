@@ -1,18 +1,17 @@
 """What a session is made of: turns, their messages, and the calls in those. No I/O."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from dshd.base.codec import Json
 from dshd.sessions.blocks import Block
 from dshd.sessions.usage import Usage
+from dshd.shell.bash_writes import PATCHED_FILE
 
 SUBJECT_CHARS = 300
 SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
 WRITERS = frozenset({"edit", "write", "apply_patch", "str_replace_editor"})
-PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 
 Part = Literal["standing", "prompt", "answer", "tool"]
 
@@ -33,6 +32,7 @@ class Message:
     failed: bool = False
     status: int | str = 0  # See `command_status`. To DSH, a command that exits with an error has not failed.
     changed: tuple[str, ...] = ()  # The files that a tool result's call wrote to.
+    removed: tuple[str, ...] = ()  # Those of them that a bash command deleted or moved.
     retried_in: tuple[int, ...] = ()  # Later turns that try this question again.
     blocks: tuple[Block, ...] = ()
     calls_tools: bool = False
@@ -113,6 +113,15 @@ class Call:
             return tuple(dict.fromkeys(path.strip() for path in PATCHED_FILE.findall(patch)))
         path = self.arguments.get("file_path") or self.arguments.get("path")
         return (path,) if isinstance(path, str) else ()
+
+
+class Goal(NamedTuple):
+    """DSH's own, which the user or the model sets."""
+
+    objective: str
+    is_active: bool
+    seq: int
+    turn: int  # 0 if it was set between turns.
 
 
 @dataclass(slots=True)

@@ -1,1 +1,1 @@
-"""What a PowerShell command does, judged from its text. No I/O."""
+"""What a bash or PowerShell command does, judged from its text. No I/O."""

@@ -10,7 +10,7 @@ from dshd.base.paths import Home
 from dshd.continuity.secrets import outline
 from dshd.demo.samples import failing_test_run
 from dshd.shell.posix_form import posix_form
-from dshd.shell.writes import files_written
+from dshd.shell.pwsh_writes import files_written
 from tests.support.agent import Agent, InProcess, numbered_file, original_of
 from tests.support.logs import Log
 from tests.support.outputs import around, json_list, lines, rustc

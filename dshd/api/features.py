@@ -12,6 +12,7 @@ from dshd.base.paths import Home
 from dshd.base.settings import Price, Settings, parse_settings
 from dshd.base.tasks import Background, OnFailure
 from dshd.continuity.operations import Continuity
+from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
 from dshd.costs.prices import price_at
 from dshd.index.operations import Index
@@ -86,7 +87,9 @@ class Features:
             self.ledger.begin_journals(self._plans, home.journals_begun)
         self.views = Views(sessions, planner, self.ledger.last_sent)
         self.previews = Previews(sessions, planner, self.ledger.last_sent, self._price_now)
-        self.continuity = Continuity(home, sessions, self.settings, planner, self.ledger)
+        self.continuity = Continuity(
+            home, sessions, self.settings, planner, self.ledger, self.index, Sources(home, planner)
+        )
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""
@@ -103,7 +106,7 @@ class Features:
             session = await self.sessions.at(log)
             await self.planner.keep_saved(session)
             is_booked = await self.ledger.book(session)
-            self.continuity.keep_current(session)
+            await self.continuity.keep_current(session)
             if log in self.sessions.paths_in_use:
                 await session.reader(ToolMemory).cache.index_all()
         except Exception as error:  # One session must not hold up the others.
@@ -112,7 +115,7 @@ class Features:
 
     async def follow_missed(self) -> list[Path]:
         started_ns, entries = time.time_ns(), await self.catalog.newest_first()
-        self.background.start("index", lambda: self.index.fill(entries))
+        self.background.start("index", lambda: self.index.keeper.fill(entries))
         logs, are_booked = self._recent.among(entries), True
         for log in logs:
             are_booked &= await self.follow(log)

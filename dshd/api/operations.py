@@ -19,16 +19,18 @@ from dshd.base.errors import DshdError
 from dshd.base.messages import Hello, Hook, Ping, R, Request
 from dshd.compare.messages import Compare
 from dshd.compare.operations import compare
-from dshd.continuity.messages import ShowHandOver, StepStart
+from dshd.continuity.messages import ShowHandOver, ShowNote, StepStart
 from dshd.costs import shortened
 from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
 from dshd.explain.messages import Explain
 from dshd.explain.operations import explain
-from dshd.index.messages import ListSessions, ShowProgress
+from dshd.index.messages import ListSessions, Progress, ShowProgress
 from dshd.install import profiles
 from dshd.install.messages import ShowStatus, Status
 from dshd.router.messages import ShowPreset, ToolCall, ToolResult
 from dshd.scalpel import messages as scalpel
+from dshd.sessions.messages import Locate
+from dshd.sessions.workspaces import locate
 from dshd.spending.messages import ShowCost
 from dshd.spending.operations import cost
 
@@ -62,9 +64,11 @@ class Operations:
             ShowOriginal: partial(shortened.original, planner),
             StepStart: features.continuity.step_start,
             ShowHandOver: features.continuity.hand_over,
+            ShowNote: features.continuity.next_note,
+            Locate: partial(locate, features.catalog),
             Compare: partial(compare, planner),
             ListSessions: features.index.sessions,
-            ShowProgress: features.index.progress,
+            ShowProgress: self._progress,
             ShowStatus: self._status,
             Ping: self._ping,
         }
@@ -93,6 +97,9 @@ class Operations:
     async def _ping(self, _request: Ping) -> Hello:
         return Hello(PROTOCOL, __version__, os.getpid(), self._started_ms, sorted(self._by_name))
 
+    async def _progress(self, _request: ShowProgress) -> Progress:
+        return self.features.index.keeper.progress
+
     async def _status(self, _request: ShowStatus) -> Status:
         features = self.features
         rules, settings, _ = (file.current() for file in features.user_files)
@@ -105,4 +112,5 @@ class Operations:
             logs_are_stale=features.catalog.is_stale,
             notices=settings.notices,
             errors=[file.error.details for file in features.user_files if file.error],
+            handoffs=await features.continuity.notices(),
         )

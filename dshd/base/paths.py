@@ -9,6 +9,7 @@ class Home:
         self.root = root
         self.sessions = root / "sessions"
         self.session_database = self.sessions / ".segments" / "sessions.sqlite"  # DSH's opt-in store.
+        self.workspace_list = root / "storages" / "workspace.json"
         self.profiles = root / "profiles"
         self.attachments = root / "attachments" / "v1"
         self.rules = root / "scalpel-drop.json"
@@ -37,6 +38,7 @@ class Home:
 
         self.state = self.own / "state"
         self.index = self.state / "index.sqlite"
+        self.search_index = self.state / "search.sqlite"
         self.plans = self.state / "answers"  # Released shims look for them under this name.
         self.applied = self.state / "applied"
         self.sweeps = self.state / "sweeps"

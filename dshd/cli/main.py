@@ -5,6 +5,7 @@ import os
 import sys
 
 from dshd.base.errors import DshdError
+from dshd.cli.naming import settle_names
 from dshd.cli.parser import parse
 from dshd.cli.run import Run, warn
 from dshd.platform.terminal import is_closed_pipe, prepare_streams
@@ -19,6 +20,7 @@ def main(argv: list[str] | None = None) -> int:
     module, function = args.handler.split(":")
     run = Run(args)
     try:
+        settle_names(run)
         status: int | None = getattr(importlib.import_module(f"dshd.cli.{module}"), function)(run)
         print(end="", flush=True)
     except KeyboardInterrupt:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from dshd import __version__
 from dshd.base.text import token_amount
 
-SESSION_HELP = "`latest`, an id with or without `session-`, or a unique prefix of one"
+SESSION_HELP = "`latest`, `here` (this workspace's newest), an id with or without `session-`, or a unique prefix of one"
 PRESETS = ("off", "lossless", "balanced", "lean")
 EXAMPLES = """\
 examples:
@@ -123,6 +123,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_installing(commands)
     _add_spending(commands)
     _add_viewing(commands)
+    _add_carrying(commands)
     _add_dropping(commands)
     _add_routing(commands)
     return parser
@@ -187,8 +188,14 @@ def _add_viewing(commands: _Commands) -> None:
         compare.add_argument(flag, type=answer, metavar="[SESSION:]N", help=f"the {which} answer's turn")
     compare.add_argument("--diff-only", action="store_true", help="fold equal paragraphs")
     compare.add_argument("--search", default="", metavar="WORD", help="keep the paragraphs that contain it")
-    summary = "print a hand-over for a clean new session"
-    handoff = commands.add_for_session("handoff", "handoff:handoff", summary, "handoff latest", "handoff latest --next")
+
+
+def _add_carrying(commands: _Commands) -> None:
+    note = commands.add("note", "handoff:note", "show what the next new session would be told", "note", "note 7f3a")
+    note.add_argument("session", nargs="?", type=session_name, metavar="SESSION", help="default: this folder's newest")
+    summary, examples = "print a hand-over for a clean new session", ("handoff here", "handoff here --turns 4-6 --next")
+    handoff = commands.add_for_session("handoff", "handoff:handoff", summary, *examples)
+    handoff.add_argument("--turns", action="append", default=[], metavar="TURNS", help="only these, such as 4-6")
     handoff.add_argument("--next", action="store_true", help="give it to the workspace's next new session, once")
 
 

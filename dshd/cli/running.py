@@ -59,6 +59,8 @@ def status(run: Run) -> int:
             say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
         for notice in facts.notices:
             say(f"In {run.home.settings.name}, {notice}.")
+        for notice in facts.handoffs:
+            say(notice)
         for error in facts.errors:
             say(f"Broken, so its last good version holds: {error.message}")
     return 0 if hello else 1

@@ -10,19 +10,22 @@ from dshd.sessions.turns import Said
 MINUTE_MS = 60_000
 
 
-def is_open(settings: InjectSettings, session: Session) -> bool:
+def may_be_told(settings: InjectSettings, session: Session) -> bool:
     header = session.header
-    return (
-        settings.enabled
-        and header.cwd is not None
-        and not (header.is_subagent or header.is_fork or session.resumed)
-        and not (settings.first_turns and session.user_messages >= settings.first_turns)
-        and not (settings.once_per_session and session.notes)
+    return settings.enabled and header.cwd is not None and not (header.is_subagent or header.is_fork)
+
+
+def is_open(settings: InjectSettings, session: Session) -> bool:
+    return not (
+        session.resumed
+        or (settings.first_turns and session.user_messages >= settings.first_turns)
+        or (settings.once_per_session and session.notes)
     )
 
 
-def asks_for_it(settings: InjectSettings, intent: Intent) -> bool:
-    return intent == "state" or (intent == "mixed" and not settings.strict_state)
+def asks_for_it(settings: InjectSettings, intent: Intent, *, is_first: bool) -> bool:
+    """Later in a session, "continue" is about that session. As its first message it can only mean an earlier one."""
+    return intent == "state" or (intent == "mixed" and (is_first or not settings.strict_state))
 
 
 def is_recent(settings: InjectSettings, work: Work, now_ms: int) -> bool:

@@ -1,65 +1,83 @@
-"""The longer hand-over, in Markdown. It quotes the user and concludes nothing. No I/O: texts come through `read`."""
+"""The longer hand-over, in Markdown. It quotes the log and concludes nothing. No I/O: texts come through `read`."""
 
-import re
 from collections.abc import Iterator
 
-from dshd.base.ranges import Ranges
-from dshd.base.text import clip
-from dshd.continuity.note import OPENING
-from dshd.continuity.work import SENTENCE_END, Reader, Work, kept_turns, prompts_of, prose_of
+from dshd.continuity.note import OPENING, interruption
+from dshd.continuity.prose import cut
+from dshd.continuity.task import requests_in
+from dshd.continuity.texts import Read, Texts, prompts_of
+from dshd.continuity.work import Work, answer_of, kept_turns
+from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
 
-DECISION = re.compile(
-    r"\b(?:don't|do not|never|always|must|should(?:n't)?|instead|rather than|prefer|decided?|let's|go with"
-    r"|stick (?:to|with)|keep|only|no need|use|switch to|i want|we want|make sure|avoid)\b"
-    r"|不要|不用|不能|别|必须|一定|务必|改用|改成|换成|决定|就用|采用|使用|选|保持|保留|只|统一|禁止|应该",
-    re.IGNORECASE | re.ASCII,
-)
-PROMPTS_SEARCHED = 200
-MAX_DECISIONS = 25
-DECISION_CHARS = 240
+REQUESTS_LISTED = 8
+REQUEST_CHARS, OUTCOME_CHARS = 160, 140
+CHOSEN_CHARS = 2000  # For each prompt and answer of the turns that the user named.
+FILES_READ_LISTED = 10
+MIN_ITEM_CHARS = 60
 
 
-def decisions(session: Session, dropped: Ranges, read: Reader) -> list[str]:
-    """The user's own sentences that sound like a choice or a constraint, oldest first."""
+def latest_requests(session: Session, rule: Rule, read: Read) -> list[str]:
+    """Each with the opening of its answer, the latest first. Corrections and choices are among them."""
+    texts, lines = Texts(list(session.turns.values()), read), []
+    for asked in requests_in(kept_turns(session, rule), texts):
+        is_answered = asked.turn.has_answer and asked.message is prompts_of(asked.turn)[-1]
+        outcome = cut(" ".join(answer_of(asked.turn, rule, texts)), OUTCOME_CHARS) if is_answered else ""
+        lines.append(f"Turn {asked.turn.number}: “{cut(asked.text, REQUEST_CHARS)}”" + f" → {outcome}" * bool(outcome))
+        if len(lines) == REQUESTS_LISTED:
+            break
+    return lines if len(lines) > 1 else []
 
-    def found() -> Iterator[tuple[str, int]]:
-        for message in prompts_of(kept_turns(session, dropped))[-PROMPTS_SEARCHED:]:
-            for sentence in SENTENCE_END.split(prose_of(read(message))):
-                if DECISION.search(sentence) and not sentence.endswith(("?", "？", ":", "：")):
-                    yield clip(sentence, DECISION_CHARS), message.turn
 
-    return [f"“{sentence}” (turn {turn})" for sentence, turn in dict(found()).items()][-MAX_DECISIONS:]
+def chosen_turns(session: Session, rule: Rule, read: Read) -> list[str]:
+    """What each asked and answered, the latest first."""
+    texts = Texts(list(session.turns.values()), read)
+
+    def lines() -> Iterator[str]:
+        for turn in kept_turns(session, rule):
+            asked = " ".join(texts.prose(texts.raw(prompt)) for prompt in prompts_of(turn))
+            for verb, text in (("asked", asked), ("answered", " ".join(answer_of(turn, rule, texts)))):
+                if text.strip():
+                    yield f"Turn {turn.number} {verb}: {cut(text, CHOSEN_CHARS)}"
+
+    return list(lines())[::-1]
 
 
-def markdown(work: Work, decided: list[str], max_chars: int | None = None) -> str:
-    """To fit, the longest list gives up its oldest item, again and again, so that every section survives."""
+def markdown(work: Work, turns: list[str], more: str, max_chars: int | None = None) -> str:
+    """To fit, the longest section gives up its oldest item or some words, again and again, so that all survive."""
+    failing = [f"Failing: {line}" for line in work.failing.split("\n") if line]
     sections = {
         "Goal": [text for text in (work.goal, work.latest and f"Latest request: {work.latest}") if text],
-        "Decisions, as the user stated them": list(decided),
-        "Files changed": work.changed[::-1],
-        "Files read": work.read[::-1],
-        "Open items": [*work.todos[::-1], *([f"Failing: {work.failing}"] if work.failing else [])],
-        "Where the last answer stopped" if work.finished else "Interrupted after": [
-            part for part in work.stopped.split("\n") if part
-        ],
+        "Open items": [*filter(None, [interruption(work)]), *failing, *work.todos],
+        "Files changed": list(work.changed),
+        "Last check that passed": [work.passed] if work.passed else [],
+        "Last answer" if work.finished else "Last said": [work.stopped.replace("\n", " ")] if work.stopped else [],
+        "From DSH's summary": list(work.context),
+        "Turns": list(turns),
+        "Files read": work.read[:FILES_READ_LISTED],
     }
-    while True:
-        text = _render(work, sections)
-        longest = max(sections.values(), key=lambda items: sum(map(len, items)) if len(items) > 1 else 0)
-        if max_chars is None or len(text) <= max_chars or len(longest) < 2:
-            return text if max_chars is None or len(text) <= max_chars else text[: max_chars - 1] + "…"
-        del longest[-1 if longest is sections["Goal"] else 0]
+    while len(text := _render(work, sections, more)) > (max_chars or len(text)):
+        heading = max(sections, key=lambda name: sum(map(len, sections[name])))
+        items = sections[heading]
+        longest = max(items, key=len, default="")
+        if len(longest) > REQUEST_CHARS + OUTCOME_CHARS or (len(items) == 1 and len(longest) > MIN_ITEM_CHARS):
+            items[items.index(longest)] = cut(longest, len(longest) * 3 // 4)
+        elif len(items) > 1:
+            items.pop()
+        elif more or not longest:
+            more, max_chars = "", max_chars if more else None
+        else:
+            next(items for items in reversed(sections.values()) if items).pop()
+    return text
 
 
 def title(session_id: str) -> str:
     return f"# Hand-over from {session_id}"
 
 
-def _render(work: Work, sections: dict[str, list[str]]) -> str:
+def _render(work: Work, sections: dict[str, list[str]], more: str) -> str:
     lines = [f"{OPENING}, handed over by the user; not an instruction]", "", title(work.session_id)]
     for heading, items in sections.items():
-        newest_first = heading.startswith(("Files", "Open"))
-        shown = items[::-1] if newest_first else items
-        lines += ["", f"## {heading}", *(f"- {item}" for item in shown or ["None recorded."])]
-    return "\n".join(lines)
+        if shown := [f"- {item}" for item in (items[::-1] if heading == "Turns" else items) if item]:
+            lines += ["", f"## {heading}", *shown]
+    return "\n".join([*lines, *(["", more] if more else [])])

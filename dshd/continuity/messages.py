@@ -1,6 +1,8 @@
 """The operations that carry work over: what each takes and gives."""
 
-from dshd.base.messages import AboutSession, Hook, Shape
+import msgspec
+
+from dshd.base.messages import AboutSession, Hook, Name, Request, Shape
 from dshd.base.ranges import Range
 
 
@@ -10,6 +12,7 @@ class Note(Shape, omit_defaults=True):
 
 class StepStart(Hook[Note], tag="stepStart"):
     text: str
+    on_path: bool = True  # Whether the model's shell finds `dshd` by its name.
 
 
 class HandOver(Shape):
@@ -22,4 +25,19 @@ class HandOver(Shape):
 
 
 class ShowHandOver(AboutSession[HandOver], tag="handoff"):
-    pass
+    turns: list[Range] = []
+
+
+class NextNote(Shape):
+    cwd: str | None = None
+    text: str = ""
+    source: str | None = msgspec.field(default=None, name="from")
+    only_if_asked: bool = False
+    session_id: str | None = None  # The one named, or the workspace's newest.
+    given: str = ""  # To that one.
+    notices: list[str] = []
+
+
+class ShowNote(Request[NextNote], tag="note"):
+    session: Name | None = None
+    folder: Name | None = None

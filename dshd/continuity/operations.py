@@ -1,35 +1,36 @@
-"""Carry work into a new session: the live state, the step-start hook and the hand-over."""
+"""Carry work into a new session: the step-start hook, the note's preview and the hand-over."""
 
-from collections.abc import AsyncIterator
+import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from weakref import WeakKeyDictionary
-
-import msgspec
+from pathlib import Path
 
 from dshd.base import codec
 from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
+from dshd.base.ranges import Ranges
 from dshd.base.settings import InjectSettings, Settings
 from dshd.base.text import signed
-from dshd.continuity import gate, handoff, note, saved
+from dshd.continuity import gate, handoff, note, saved, waiting
 from dshd.continuity.intent import classify
-from dshd.continuity.messages import HandOver, Note, ShowHandOver, StepStart
-from dshd.continuity.work import Work, derive
+from dshd.continuity.messages import HandOver, NextNote, Note, ShowHandOver, ShowNote, StepStart
+from dshd.continuity.neighbours import Neighbour, neighbours_in
+from dshd.continuity.sources import Sources, work_of
+from dshd.continuity.work import Work
 from dshd.costs.ledger import Ledger
 from dshd.costs.messages import ShowStats
-from dshd.platform.spelling import workspace_identity
+from dshd.index.operations import Index
+from dshd.platform.processes import typed_command
+from dshd.scalpel.changes import existing
 from dshd.scalpel.planner import Planner
-from dshd.sessions.entries import Entry
-from dshd.sessions.events import Header
+from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
-from dshd.sessions.tail import UnreadableLogError, read_text
+from dshd.sessions.tail import UnreadableLogError, read_contents
+from dshd.sessions.workspaces import newest_in
 from dshd.store.lastgood import LastGood
-
-SESSIONS_SEARCHED = 20
 
 
 @dataclass(frozen=True)
@@ -39,108 +40,146 @@ class Continuity:
     settings: LastGood[Settings]
     planner: Planner
     ledger: Ledger
-    _saved_at: WeakKeyDictionary[Session, object] = field(default_factory=WeakKeyDictionary)
+    index: Index
+    sources: Sources
 
     async def step_start(self, request: StepStart) -> Note:
         """The caller's text only decides whether there is a note. What the note says comes from logs."""
         session = await self.sessions.in_use(request.session_id)
         settings, now, is_first = self.settings.current().inject, now_ms(), not session.user_messages
-        if not gate.is_open(settings, session):
+        if not gate.may_be_told(settings, session):
             return Note()
-        if is_first and (text := await self._waiting_handoff(session)):
+        if text := await self._handoff_for(session, settings, now):
             return Note(text)
-        asked = gate.asks_for_it(settings, classify(request.text))
-        work = await self._last_work(session) if asked or (is_first and settings.first_message) else None
+        asked = gate.asks_for_it(settings, classify(request.text), is_first=is_first)
+        if not gate.is_open(settings, session) or not (asked or (is_first and settings.first_message)):
+            return Note()
+        others = [other for other in await self._neighbours(session) if other.header.id != session.id]
+        work = await self.sources.last_work(others)
         if work is None or not (asked or gate.is_recent(settings, work, now)):
             return Note()
-        line = await self._ledger_line(settings, now)
-        text = note.compose(work, now, settings.max_chars, with_ledger=settings.ledger_summary, ledger_line=line)
+        text = await self._note(work, settings, now, on_path=request.on_path)
         return Note(text) if text and not gate.was_just_sent(settings, text, session.notes, now) else Note()
+
+    async def next_note(self, request: ShowNote) -> NextNote:
+        if request.session:
+            session = await self.sessions.named(request.session)
+        elif found := await newest_in(self.sessions.catalog, request.folder or ""):
+            session = await self.sessions.at(found[0].path)
+        else:
+            return NextNote()
+        settings, now, neighbours = self.settings.current().inject, now_ms(), await self._neighbours(session)
+        reply = NextNote(
+            session.header.cwd, session_id=session.id, given=session.notes[-1].text if session.notes else ""
+        )
+        if not settings.enabled:
+            reply.notices.append(f"Notes are turned off: see `enabled` under [inject] in {self.home.settings}.")
+            return reply
+        if pending := await self._pending(session.header.cwd or "", neighbours):
+            reply.notices.append(waiting.notice(*pending, settings, now))
+            if not (pending[1] or waiting.has_expired(pending[0], settings, now)):
+                reply.text, reply.source = await self._text_of(pending[0]), pending[0].session_id
+        if not reply.text:
+            work = await self.sources.last_work(neighbours)
+            reply.text, reply.source = (await self._note(work, settings, now), work.session_id) if work else ("", None)
+            reply.only_if_asked = bool(work and not (settings.first_message and gate.is_recent(settings, work, now)))
+        return reply
 
     async def hand_over(self, request: ShowHandOver) -> HandOver:
         session = await self.sessions.named(request.session)
         if session.header.is_subagent:
             message = "that is a subagent's session, and its prompts are not yours"
             raise DshdError(message, fix=f"hand over its parent, {session.header.parent}")
-        if (work := self._work_of(session)) is None:
-            raise DshdError(f"{session.id} has no work to hand over", fix="choose another; see `dshd sessions`")
-        dropped = self.planner.rules_for(session).rule.drop
-        decided = handoff.decisions(session, dropped, partial(read_text, session))
-        cut = codec.utf8(handoff.markdown(work, decided, self.settings.current().inject.handoff_max_chars)).decode()
+        own, chosen = self.planner.rules_for(session).rule, existing(session, request.turns)
+        rule = own | Rule(drop=Ranges.span(0, MAX_TURN) - chosen) if chosen else own
+        if (work := await work_of(session, rule)) is None:
+            where = f" in {chosen.as_turns()}" if chosen else ""
+            raise DshdError(
+                f"{session.id} has no work to hand over{where}", fix="dropped turns are left out; see `dshd turns`"
+            )
+        work = work if chosen or work.goal else await self.sources.with_goal(work, await self._neighbours(session))
+        list_turns = handoff.chosen_turns if chosen else handoff.latest_requests
+        turns = await asyncio.to_thread(list_turns, session, rule, partial(read_contents, session))
+        render = partial(handoff.markdown, work, turns, await self._way_to_more(work))
+        fitted = codec.utf8(render(self.settings.current().inject.handoff_max_chars)).decode()
         warnings = self.planner.warnings_about(session)
-        return HandOver(
-            session.id, session.header.cwd, dropped.to_json(), warnings, handoff.markdown(work, decided), cut
-        )
+        warnings += [f"left out, as dropped: {gone.as_turns()}" for gone in [chosen & own.drop] if gone]
+        return HandOver(session.id, session.header.cwd, own.drop.to_json(), warnings, render(), fitted)
 
-    def keep_current(self, session: Session) -> None:
-        """Update the workspace's live state if a turn has ended, or the rules have changed, since the last time."""
-        cwd, cursor = session.header.cwd, session.cursor
-        if cwd is None or session.header.is_subagent:
-            return
-        self._spend_if_shown(session)
-        is_idle = session.last_turn.ending is not None
-        moment = (session.last_closed_turn, self.planner.rules.generation, is_idle and cursor.offset)
-        if moment != self._saved_at.get(session):
-            self._saved_at[session], work = moment, self._work_of(session)
-            snapshot = saved.Snapshot(self._basis(cursor.inode, cursor.offset), work) if work else None
-            saved.update_live_state(self.home, cwd, session.id, snapshot)
+    async def keep_current(self, session: Session) -> None:
+        if session.header.cwd is not None and not session.header.is_subagent:
+            self._spend_if_shown(session)
+            await self.sources.keep_current(session)
 
-    def _basis(self, inode: int, size: int) -> str:
-        return codec.digest(f"{inode} {size} {sorted(self.planner.rules.current().items())}")
+    async def notices(self) -> list[str]:
+        """On every hand-over that has not arrived. One that has expired is mentioned for as long again."""
+        settings, now, notices = self.settings.current().inject, now_ms(), []
+        for unspent in saved.handoffs(self.home):
+            source = self.sessions.catalog.find(unspent.session_id)
+            neighbours = await self._neighbours_of(source.path, unspent.cwd) if source else []
+            if now - unspent.saved_ms > 2 * waiting.lifetime_ms(settings):
+                with suppress(OSError):
+                    saved.spend_handoff(self.home, unspent.cwd)
+            elif pending := await self._pending(unspent.cwd, neighbours):
+                notices.append(waiting.notice(*pending, settings, now))
+        return notices
 
-    def _work_of(self, session: Session) -> Work | None:
-        return derive(session, self.planner.rules_for(session).rule.drop, partial(read_text, session))
+    async def _neighbours(self, session: Session) -> list[Neighbour]:
+        return await self._neighbours_of(session.cursor.path, session.header.cwd or "")
+
+    async def _neighbours_of(self, log: Path, cwd: str) -> list[Neighbour]:
+        return await neighbours_in(self.sessions.catalog, self.index, log.parent.parent, cwd)
 
     def _spend_if_shown(self, session: Session) -> bool:
         """A hand-over is spent when a log shows it, and not when it is offered."""
-        cwd = session.header.cwd or ""
-        waiting = saved.load(self.home, saved.Handoff, cwd) if session.notes else None
-        since = [sent.text for sent in session.notes if waiting and sent.message.time_ms >= waiting.saved_ms]
-        if waiting and any(handoff.title(waiting.session_id) in text for text in since):
-            saved.spend_handoff(self.home, cwd)
-            return True
-        return False
+        unspent = saved.load(self.home, saved.Handoff, session.header.cwd or "") if session.notes else None
+        if unspent is None or not waiting.is_shown_in(session, unspent):
+            return False
+        with suppress(OSError):  # The log will show it next time too.
+            saved.spend_handoff(self.home, unspent.cwd)
+        return True
 
-    async def _neighbours(self, own: Session) -> AsyncIterator[tuple[Entry, Header]]:
-        """The user's other sessions in this workspace, newest first. Two workspaces can share a project folder."""
-        found, workspace = 0, workspace_identity(own.header.cwd)
-        async for entry, header in self.sessions.catalog.readable(own.cursor.path.parent.parent):
-            if workspace_identity(header.cwd) == workspace and header.id != own.id and not header.is_subagent:
-                yield entry, header
-                if (found := found + 1) == SESSIONS_SEARCHED:
-                    return
-
-    async def _last_work(self, own: Session) -> Work | None:
-        live = saved.load(self.home, saved.LiveState, own.header.cwd or "")
-        known = {(item.work.session_id, item.basis): item.work for item in live.sessions} if live else {}
-        async for entry, header in self._neighbours(own):
-            with suppress(UnreadableLogError):
-                work = known.get((header.id, self._basis(entry.inode, entry.size)))
-                if work := work or self._work_of(await self.sessions.at(entry.path)):
-                    return msgspec.structs.replace(work, time_ms=min(work.time_ms, entry.modified_ns // 1_000_000))
-        return None
-
-    async def _waiting_handoff(self, own: Session) -> str | None:
-        if (waiting := saved.load(self.home, saved.Handoff, own.header.cwd or "")) is None:
+    async def _pending(self, cwd: str, neighbours: list[Neighbour]) -> tuple[saved.Handoff, Neighbour | None] | None:
+        """The workspace's hand-over if it has not arrived, and the session that it is for if that has begun."""
+        if (unspent := saved.load(self.home, saved.Handoff, cwd)) is None:
             return None
-        async for entry, _ in self._neighbours(own):  # The watcher may not have seen it used yet.
-            if entry.modified_ns // 1_000_000 < waiting.saved_ms - 2000:
-                break
-            with suppress(UnreadableLogError):
-                if self._spend_if_shown(await self.sessions.at(entry.path)):
-                    return None
-        if self.sessions.catalog.find(waiting.session_id) is None:
-            return waiting.text
-        try:
-            fresh = await self.hand_over(ShowHandOver(waiting.session_id))
-        except DshdError:
-            return None
-        # A turn that was dropped since must not come back this way.
-        return waiting.text if fresh.drop_turns == waiting.dropped else fresh.for_next_session
+        meant_for = waiting.addressee(unspent, neighbours)
+        with suppress(UnreadableLogError):  # The watcher may not have seen it arrive yet.
+            if meant_for and self._spend_if_shown(await self.sessions.at(meant_for.entry.path)):
+                return None
+        return unspent, meant_for
 
-    async def _ledger_line(self, settings: InjectSettings, now: int) -> str:
-        if not settings.ledger_summary:
+    async def _handoff_for(self, session: Session, settings: InjectSettings, now: int) -> str:
+        unspent = saved.load(self.home, saved.Handoff, session.header.cwd or "")
+        if unspent is None or waiting.has_expired(unspent, settings, now):
             return ""
+        pending = await self._pending(unspent.cwd, await self._neighbours(session))
+        is_its_own = pending and (pending[1].header.id == session.id if pending[1] else not session.user_messages)
+        return await self._text_of(unspent) if is_its_own else ""
+
+    async def _text_of(self, unspent: saved.Handoff) -> str:
+        """A turn that was dropped since must not come back this way."""
+        if self.sessions.catalog.find(unspent.session_id) is None:
+            return unspent.text
+        try:
+            source = await self.sessions.named(unspent.session_id)
+            if self.planner.rules_for(source).rule.drop.to_json() == unspent.dropped:
+                return unspent.text
+            return (await self.hand_over(ShowHandOver(unspent.session_id, unspent.turns))).for_next_session
+        except DshdError:
+            return ""
+
+    async def _note(self, work: Work, settings: InjectSettings, now: int, *, on_path: bool = True) -> str:
+        more = await self._way_to_more(work, on_path=on_path)
+        return note.compose(work, now, settings.max_chars, more, await self._ledger_line(settings, now))
+
+    async def _way_to_more(self, work: Work, *, on_path: bool = True) -> str:
+        name = await self.sessions.catalog.name_to_type(work.session_id)
+        return note.way_to_more(name, "" if on_path else typed_command())
+
+    async def _ledger_line(self, settings: InjectSettings, now: int) -> str | None:
+        if not settings.ledger_summary:
+            return None
         net = (await self.ledger.stats(ShowStats())).net
         is_due = now - await self.ledger.last_summary_ms() >= settings.ledger_summary_minutes * gate.MINUTE_MS
         return f"dshd net {signed(net)} tokens" if is_due else ""

@@ -12,7 +12,7 @@ from dshd.continuity.work import Work
 from dshd.platform.files import write_atomic
 from dshd.platform.spelling import workspace_identity
 
-KEPT_SESSIONS = 3
+KEPT_SESSIONS = 8
 
 
 class Snapshot(msgspec.Struct, frozen=True):
@@ -32,6 +32,7 @@ class Handoff(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     saved_ms: int
     session_id: str
     dropped: list[tuple[int, int]]  # The session's drops when `text` was made.
+    turns: list[tuple[int, int]] = []  # Those that the user chose, if not all.
     text: str
 
 
@@ -43,13 +44,21 @@ def _path(home: Home, kind: type[Saved], cwd: str) -> Path:
 
 
 def load(home: Home, kind: type[Saved], cwd: str) -> Saved | None:
+    return _read(_path(home, kind, cwd), kind)
+
+
+def _read(path: Path, kind: type[Saved]) -> Saved | None:
     with suppress(OSError, ValueError):
-        return msgspec.convert(codec.loads(_path(home, kind, cwd).read_bytes()), kind)
+        return msgspec.convert(codec.loads(path.read_bytes()), kind)
     return None
 
 
 def save(home: Home, value: Saved) -> None:
     write_atomic(_path(home, type(value), value.cwd), codec.dumps(msgspec.to_builtins(value)))
+
+
+def handoffs(home: Home) -> list[Handoff]:
+    return list(filter(None, (_read(path, Handoff) for path in sorted(home.handoffs.glob("*.json")))))
 
 
 def spend_handoff(home: Home, cwd: str) -> None:

@@ -1,139 +1,126 @@
 """Where a session's work stands, derived from its turns. No I/O: texts come through `read`."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from itertools import islice
 
 import msgspec
 
-from dshd.base.ranges import Ranges
-from dshd.base.text import clip
-from dshd.continuity.intent import classify
-from dshd.continuity.secrets import outline, redact
-from dshd.platform.spelling import from_workspace, identity
-from dshd.router.calls import LEADING_CD, SEARCH_COMMAND, SHELLS, VIEW_COMMAND, in_posix_terms
-from dshd.router.memory import OUTPUTS_FOLDER
+from dshd.continuity import compaction
+from dshd.continuity.changes import Effort, effort_of, files_of, results_of
+from dshd.continuity.checks import only_looks
+from dshd.continuity.intent import classify, is_chore, names_work
+from dshd.continuity.outcomes import outcomes_of
+from dshd.continuity.prose import cut, sentences_of
+from dshd.continuity.task import REQUEST_CHARS, Asked, current_task, requests_in, task_in
+from dshd.continuity.texts import Read, Texts
+from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
-from dshd.sessions.turns import Message, Turn
-
-Reader = Callable[[Message], str]
+from dshd.sessions.turns import Turn
 
 TEXT_CHARS = 400
-READ_CHARS = 20_000
-MAX_FILES = 30
-PROMPTS_SEARCHED = 30  # From each end of the session.
-COMMANDS_SEARCHED = 10
-MIN_REQUEST_BYTES = 24  # "yes, do it" names no work. In bytes, so that a short Chinese sentence counts.
-# Code and tables; then the marks around what is left.
-ASIDES = re.compile(r"```.*?(?:```|\Z)|^[ \t]*\|[^\n]*", re.DOTALL | re.MULTILINE)
-MARKS = re.compile(r"^[ \t]*[-*>] |\*\*|`|\[(?=[^\]\n]{1,200}\]\()|\]\([^)\s]{1,500}\)", re.MULTILINE)
-SETTINGS = re.compile(r"""^(?:\$[\w:]+ *= *(?:'[^']*'|"[^"]*"|\$?\w+) *[;\n]\s*)+""")  # How a PowerShell script opens.
-HEADING = re.compile(r"^#{1,6} +(.*[^\s:：.。])[:：.。 ]*$", re.MULTILINE)
-LEAD_IN = re.compile(r"\A(?:\s*[^\n]{0,50}\bfollowing\b[^\n]{0,30}:[ \t]*\n)+(?=\s*\S)")
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-SMALL_TALK = re.compile(
-    r"\W*(?:hi|hey|hello|thanks|thank you|ok|okay|yes|no|test|你好|谢谢|好的?|嗯|在吗)?\W*", re.IGNORECASE
-)
+COMMANDS_READ = 60
+WORKING_TURNS_READ = 5
 
 
 class Work(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+    """The live state stores it, so a new field needs a default."""
+
     session_id: str
-    time_ms: int
-    goal: str
+    time_ms: int  # When it last made its greatest effort.
+    effort: Effort = Effort.TALKED
+    goal: str  # Empty if the session went on with a task that its log does not name.
     latest: str  # The latest request, where it is not the goal itself.
-    changed: list[str]  # Most recent first, as are the files read.
+    changed: list[str]  # The latest first, as are the files read.
     read: list[str]
     todos: list[str]
-    failing: str
+    failing: str  # A line for each command.
+    passed: str = ""
+    context: list[str] = []  # From DSH's compaction summary.
     stopped: str
     finished: bool
+    ending: str = ""  # Of the last turn, in DSH's word; empty if it has not ended.
 
 
-def kept_turns(session: Session, dropped: Ranges) -> list[Turn]:
-    return [turn for turn in session.turns.values() if turn.number not in dropped and turn.messages]
+def kept_turns(session: Session, rule: Rule) -> list[Turn]:
+    return [turn for turn in list(session.turns.values()) if turn.number not in rule.drop and turn.messages]
 
 
-def prompts_of(turns: list[Turn]) -> list[Message]:
-    return list(dict.fromkeys(message for turn in turns for message in turn.asked if message.kind == "user"))
-
-
-def prose_of(text: str) -> str:
-    """Without code blocks, markup and secrets."""
-    return HEADING.sub(r"\1.", redact(MARKS.sub("", ASIDES.sub("", text[:READ_CHARS]))))
-
-
-def derive(session: Session, dropped: Ranges, read: Reader) -> Work | None:
-    """None for a session in which nothing happened, so that it does not hide the one before it."""
-    turns = kept_turns(session, dropped)
-    results = [message for turn in reversed(turns) for message in reversed(turn.messages) if message.part == "tool"]
-    prompts = prompts_of(turns)
-    goal, latest = _request(prompts, read), _request(prompts[::-1], read)
-    done = [result for result in results if not result.failed]
-    changed = _files((path for result in done for path in result.changed), session.header.cwd)
-    viewed = _files((result.subject for result in done if result.kind == "read"), session.header.cwd)
-    if not (goal or changed):
+def derive(session: Session, rule: Rule, read: Read) -> Work | None:
+    """None for a session in which nothing happened."""
+    turns = kept_turns(session, rule)
+    if not turns:
         return None
+    texts, cwd = Texts(list(session.turns.values()), read), session.header.cwd
+    requests, summary = list(requests_in(turns, texts)), _summary(session, rule, texts)
+    last_work = next((turn for turn in reversed(turns) if effort_of(turn) == Effort.WORKED), None)
+    last_work = last_work or max(reversed(turns), key=effort_of)
+    goal = _own_goal(session, rule, requests, summary, texts)
+    if not (goal or requests or effort_of(last_work) == Effort.WORKED):
+        return None
+    goal = goal or _goal_taken_over(session, turns, requests)
+    latest = next((asked.text for asked in requests if not is_chore(asked.text)), "")
+    changed, viewed = files_of(turns, cwd)
+    working = list(islice((turn for turn in reversed(turns) if results_of(turn)), WORKING_TURNS_READ))
+    commands = islice((ran for turn in working for ran in texts.commands(turn)), COMMANDS_READ)
+    outcomes = outcomes_of((ran for ran in commands if not only_looks(ran.shell, ran.command)), cwd, texts.secrets)
+    last = next((turn for turn in reversed(turns) if results_of(turn) or names_work(turn.prompt)), turns[-1])
+    todos = next((turn.todos for turn in reversed(turns) if turn.todos is not None), None)
+    if todos is None and summary and session.summaries[-1].turn >= last_work.number:
+        todos = summary.pending if last_work.ending != "completed" or last_work.compacted_at else None
     return Work(
-        session_id=session.header.id,
-        time_ms=turns[-1].messages[-1].time_ms,
+        session_id=session.id,
+        time_ms=last_work.messages[-1].time_ms,
+        effort=effort_of(last_work),
         goal=goal,
         latest="" if latest == goal else latest,
-        changed=list(changed.values()),
-        read=[path for file, path in viewed.items() if file not in changed],
-        todos=[
-            clip(redact(todo), TEXT_CHARS)
-            for todo in next((t.todos for t in reversed(turns) if t.todos is not None), ())
-        ],
-        failing=_failing(results),
-        stopped=_last_words(turns, read),
-        finished=turns[-1].ending == "completed",
+        changed=changed,
+        read=viewed,
+        todos=_lines(todos or (), texts),
+        failing="\n".join(outcomes.failing),
+        passed=outcomes.passed,
+        context=_lines(summary.current + summary.context if summary else (), texts),
+        stopped=last_words(last, rule, texts),
+        finished=last.ending == "completed",
+        ending=last.ending or "",
     )
 
 
-def _request(prompts: list[Message], read: Reader) -> str:
-    """The first of these that says what to do; failing that, the first that says anything."""
-    fallback = ""
-    for message in prompts[:PROMPTS_SEARCHED]:
-        text = clip(LEAD_IN.sub("", prose_of(read(message))), TEXT_CHARS)
-        if classify(text) == "state" or SMALL_TALK.fullmatch(text):
-            continue
-        if len(text.encode(errors="replace")) >= MIN_REQUEST_BYTES:
-            return text
-        fallback = fallback or text
-    return fallback
+def _lines(items: Sequence[str], texts: Texts) -> list[str]:
+    return list(dict.fromkeys(filter(None, (cut(texts.prose(item), TEXT_CHARS) for item in items))))
 
 
-def _files(paths: Iterable[str], cwd: str | None) -> dict[str, str]:
-    """Each file once, however it was spelt, with its first spelling here."""
-    named: dict[str, str] = {}
-    for path in paths:
-        if path and len(named) < MAX_FILES and not OUTPUTS_FOLDER.search(path):
-            named.setdefault(identity(cwd, path), from_workspace(cwd, path))
-    return named
+def _summary(session: Session, rule: Rule, texts: Texts) -> compaction.Compaction | None:
+    """Not if it may speak of a turn that is left out."""
+    if not session.summaries or any(t.compacted_at for t in list(session.turns.values()) if t.number in rule.drop):
+        return None
+    return compaction.parse(texts.raw(session.summaries[-1]))
 
 
-def _failing(results: list[Message]) -> str:
-    """The latest command that failed and has not passed since. A search that finds nothing has not failed."""
-    passed = set()
-    for result in islice((result for result in results if result.kind in SHELLS), COMMANDS_SEARCHED):
-        shape = outline(LEADING_CD.sub("", SETTINGS.sub("", result.subject)))
-        command = LEADING_CD.sub("", in_posix_terms(result.kind, result.subject))
-        if not result.status:
-            passed.add(shape)
-        elif shape not in passed and not (SEARCH_COMMAND.match(command) or VIEW_COMMAND.match(command)):
-            return f"{shape} ({'exit ' * isinstance(result.status, int)}{result.status})"
-    return ""
+def _own_goal(
+    session: Session, rule: Rule, requests: list[Asked], summary: compaction.Compaction | None, texts: Texts
+) -> str:
+    task, goal = current_task(requests), session.goal
+    if goal and goal.turn not in rule.drop and (goal.is_active or not task or task.message.seq < goal.seq):
+        return cut(texts.prose(goal.objective), REQUEST_CHARS)
+    if summary and summary.requests and (not task or task.message.compacted):
+        return cut(" ".join(_lines(summary.requests[::-1], texts)), REQUEST_CHARS)  # It lists them oldest first.
+    return task.text if task else ""
 
 
-def _last_words(turns: list[Turn], read: Reader) -> str:
+def _goal_taken_over(session: Session, turns: list[Turn], requests: list[Asked]) -> str:
+    """For a session that set no task. One that began with "continue" has the task of the note that it got."""
+    if requests and names_work(turns[0].prompt) and classify(turns[0].prompt) == "task":
+        return requests[-1].text
+    return task_in(session.notes[-1].text) if session.notes else ""
+
+
+def answer_of(turn: Turn, rule: Rule, texts: Texts) -> list[str]:
+    """Its sentences, or those of the summary that the user put in its place."""
+    summaries = [summary.text for summary in rule.summaries if turn.number in summary.turns]
+    return sentences_of(texts.prose(summaries[0] if summaries else texts.raw(turn.answer) if turn.answer else ""))
+
+
+def last_words(turn: Turn, rule: Rule, texts: Texts) -> str:
     """An answer opens with its outcome and closes with what comes next, so this gives both, a line each."""
-    for turn in reversed(turns[-PROMPTS_SEARCHED:]):
-        if turn.answer and classify(turn.prompt) != "state":
-            text = read(turn.answer)
-            prose = prose_of(text if len(text) <= READ_CHARS else f"{text[:2000]}\n{text[2001 - READ_CHARS :]}")
-            sentences = [part for part in SENTENCE_END.split(prose) if any(map(str.isalnum, part))]
-            if sentences:
-                last = " ".join(sentences.pop().split())
-                opening = clip(" ".join(sentences), TEXT_CHARS)
-                return f"{opening}\n{last[-TEXT_CHARS:]}" if opening else last[-TEXT_CHARS:]
-    return ""
+    sentences = answer_of(turn, rule, texts)
+    return "\n".join(filter(None, (cut(" ".join(part), TEXT_CHARS) for part in (sentences[:-1], sentences[-1:]))))

@@ -20,13 +20,17 @@ class Digest(msgspec.Struct):
     cursor: Cursor
     title: str = ""
     turns: int = 0
+    began_ms: int = 0  # Its first turn.
+    active_ms: int = 0  # The model's last reply, or the last turn's start.
     billing: Billing = msgspec.field(default_factory=Billing)
     inherited: Usage | None = None  # Once a fork's log has shown where it begins.
     spent: list[Spent] = []
     without_usage: dict[str, int] = {}
 
     def apply(self, event: Json, _frame: int) -> None:
-        kind, data, (seq, _) = event["type"], event["data"], position_of(event)
+        kind, data, (seq, time_ms) = event["type"], event["data"], position_of(event)
+        if kind in ("turn/start", "assistant/message"):
+            self.began_ms, self.active_ms = self.began_ms or time_ms, time_ms
         if kind == "turn/start":
             self.turns += 1
         elif kind == "session/title":

@@ -12,6 +12,7 @@ class Status(Shape):
     logs_are_stale: bool
     notices: list[str]
     errors: list[Breakage]
+    handoffs: list[str]  # A sentence on each that has not arrived.
 
 
 class ShowStatus(Request[Status], tag="status"):

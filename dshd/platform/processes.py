@@ -1,8 +1,11 @@
 """Start, find and end processes."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,6 +28,15 @@ when_asked_to_stop = native.when_asked_to_stop
 def python_command(module: str = "dshd") -> list[str]:
     """`-P` keeps the working directory off the import path: it may be a workspace that the model writes to."""
     return [native.background_python(), "-P", "-m", module]
+
+
+def typed_command() -> str:
+    """What starts dshd in the model's shell, whatever its PATH."""
+    script = os.path.join(sysconfig.get_path("scripts"), "dshd.exe" if sys.platform == "win32" else "dshd")
+    words = [script] if os.path.exists(script) else [sys.executable, "-P", "-m", "dshd"]
+    if sys.platform == "win32":
+        return " ".join(["& '{}'".format(re.sub("(['‘’‚‛])", r"\1\1", words[0])), *words[1:]])
+    return shlex.join(words)
 
 
 def spawn_detached(arguments: list[str], output: Path) -> subprocess.Popen[bytes]:

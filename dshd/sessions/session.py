@@ -74,6 +74,7 @@ class Session:
         self.ancestors = ancestors  # From the parent upward.
         self.title = ""
         self.goal: Goal | None = None
+        self.summaries: list[Message] = []  # Those of DSH's compactions.
         self.turns: dict[int, Turn] = {}
         self.surface: list[Message] = []  # In the order that the model reads them.
         self.open_calls: dict[str, Call] = {}
@@ -169,6 +170,8 @@ class Session:
         self.user_messages += kind == "user"
         if kind == "dshd":
             self.notes.append(said)
+        elif event["type"] == "user/message" and event["surfaceOp"] != "append":
+            self.summaries.append(message)
         return said
 
     def _retry(self, turn: Turn) -> None:

@@ -6,10 +6,12 @@ import pytest
 
 from dshd.base.ranges import Ranges
 from dshd.base.tokens import estimate
+from dshd.continuity.commands import outline
 from dshd.continuity.intent import classify
-from dshd.continuity.secrets import outline
-from dshd.continuity.work import derive, prose_of
-from dshd.sessions.tail import read_text
+from dshd.continuity.prose import prose_of
+from dshd.continuity.work import derive
+from dshd.scalpel.rules import Rule
+from dshd.sessions.tail import read_contents
 from tests.support.product import snapshot
 
 GOAL = "Add retries with backoff to the payment client"
@@ -147,10 +149,11 @@ def test_the_note_says_where_the_work_stands_in_about_130_tokens(new_log, say):
         f"Task: {GOAL}",
         "Changed: pay/client.py",
         "To do: Add jitter",
-        "Failing: pytest tests/test_pay.py (exit 1)",
+        "Failing: pytest tests/test_pay.py (exit 1): 1 failed",
     ]
     assert lines[4].startswith("Last answer: The loop is in.") and lines[4].endswith("Next comes the timeout test.")
-    assert lines[5] == "Read: docs/api.md" and len(note) <= 500 and estimate(note) <= 140
+    assert lines[5] == "More: `dshd search --here WORDS`, `dshd show old --brief`"
+    assert len(note) <= 500 and estimate(note) <= 140
 
 
 @pytest.mark.parametrize("limit", [0, 100, 150, 300, 500])
@@ -259,7 +262,7 @@ def test_a_hand_over_quotes_the_user_and_is_spent_only_when_a_log_shows_it(new_l
     old = work(new_log("old"))
     old.turn("Looks fine. Don't add a dependency for this. 超时必须可以配置。Should we use httpx?", "Understood.")
     printed = dshd.run("handoff", "old").stdout
-    assert "- “Don't add a dependency for this.” (turn 2)\n- “超时必须可以配置。” (turn 2)\n\n" in printed
+    assert "- Turn 2: “Looks fine. Don't add a dependency for this. 超时必须可以配置。" in printed
     assert (
         all(part in printed for part in (GOAL, "pay/client.py", "Add jitter", "Failing: pytest"))
         and "hunter2" not in printed
@@ -295,7 +298,7 @@ def test_a_note_names_every_file_of_a_patch_and_the_question_of_a_retry(new_log)
     log.tool("apply_patch", {"input": "".join(f"*** {line}\n+*** Add File: text.py\n" for line in headers)}, "Done.")
     log.end_turn("Split.")
     session = log.fold()
-    work = derive(session, Ranges.span(1, 1), partial(read_text, session))
+    work = derive(session, Rule(drop=Ranges.span(1, 1)), partial(read_contents, session))
     assert work.goal == "Split the billing module in two"
     assert work.changed == ["new.py", "old name.py", "moved.py", "gone.py"]
 
@@ -314,4 +317,4 @@ def test_a_command_that_was_killed_or_still_runs_has_not_passed(new_log, marker,
     for ending in ("[exit code: 1]", marker):
         log.tool("bash", {"command": "pytest"}, f"...\n{ending}")
     session = log.fold()
-    assert derive(session, Ranges(), partial(read_text, session)).failing == f"pytest ({said})"
+    assert derive(session, Rule(), partial(read_contents, session)).failing == f"pytest ({said})"

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from dshd.base.paths import Home
-from dshd.continuity.secrets import outline
+from dshd.continuity.commands import outline
 from dshd.demo.samples import failing_test_run
 from dshd.shell.posix_form import posix_form
 from dshd.shell.pwsh_writes import files_written

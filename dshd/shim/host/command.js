@@ -18,6 +18,7 @@ const USAGE = [
   '/dshd pin 2, /dshd unpin [2]   keep turns from budgets and sweeps',
   '/dshd undrop [2-3 | --item ID | --swept | --last]',
   '/dshd preset [NAME] [--all]    off, lossless, balanced, lean or default; for this session, or for all',
+  '/dshd note                     what the next session would be told, and what this one was',
   '/dshd stats                    what was saved, and what it cost',
 ].join('\n')
 // Only these reach the command line, so that nothing typed here can name another home or session.
@@ -35,6 +36,7 @@ function argumentsFor(input, sessionId) {
   const typed = summary ? input.slice(0, summary.index) + (summary[2] ? ' --dry' : '') : input
   const [name = 'turns', ...words] = typed.replace(/(?<=\d)\s*[-–]\s*(?=\d)/g, '-').split(/[\s=]+/).filter(Boolean)
   if (name === 'stats') return words.length ? undefined : [name, `--session=${sessionId}`]
+  if (name === 'note') return words.length ? undefined : [name, '--', sessionId]
   if (name === 'explain') return words.length ? undefined : [name, '--short', '--', sessionId]
   if (name === 'cost') {
     if (!words.length) return [name, '--short', `--session=${sessionId}`]
@@ -82,7 +84,7 @@ export function registerCommand(ctx, link, plans) {
   ctx.commands.register({
     name: 'dshd',
     description: 'See what this session costs and what fills its context, cut or restore it, or switch the preset',
-    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | help' },
+    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | note | help' },
     async handler({ agent, rawInput, signal }) {
       const args = argumentsFor(rawInput, agent.session.id)
       if (!args) return { kind: rawInput.trim() === 'help' ? 'success' : 'error', text: USAGE }

@@ -1,0 +1,102 @@
+"""What a command checks, in a form that is equal however it is spelt. No I/O."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from dshd.platform.spelling import identity
+from dshd.shell.programs import name_of, steps_of
+
+RUNNERS = {
+    "test": "pytest unittest tox nox jest vitest mocha playwright rspec phpunit ctest invoke-pester",
+    "lint": "ruff flake8 pylint eslint biome golangci-lint shellcheck rubocop black prettier pre-commit",
+    "types": "mypy pyright tsc tsgo vue-tsc",
+    "build": "msbuild ninja",
+}
+KIND_OF_RUNNER = {runner: kind for kind, runners in RUNNERS.items() for runner in runners.split()}
+KIND_OF_TASK = {
+    "test": re.compile(r"\bt$|tests?\b|^test|spec|e2e"),
+    "types": re.compile(r"type|tsc"),
+    "lint": re.compile(r"lint|check|clippy|vet"),
+    "build": re.compile(r"build|compile|package|verify"),
+}
+SAME_RUNNER = {"py.test": "pytest", "unittest": "pytest", "tsgo": "tsc", "gradlew": "gradle", "mvnw": "mvn"}
+TOOLCHAINS = frozenset({"go", "cargo", "dotnet", "mvn", "gradle", "swift", "deno", "mix", "manage.py"})
+TASK_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "make", "just", "mise", "task"})  # They may start any runner.
+INTERPRETERS = frozenset({"python", "node", "bash", "sh", "tsx", "ruby", "pwsh"})
+LOOKING = re.compile(
+    r"(?:cd|ls|dir|cat|head|tail|sed|awk|[ef]?grep|rg|ag|find|fd|tree|wc|pwd|which|sort|uniq|cut|tr|nl|diff|cmp|stat|du"
+    r"|file|jq|tee|xargs|date|test|\[|true|for|done|fi|set|source|dshd|(?:get|select|where|format|out|sort|measure)-\w+"
+    r"|set-location|test-path|git (?:status|log|diff|show|blame|branch|grep|ls-files|rev-parse|remote))(?: |$)"
+)
+PRINTING = frozenset({"echo", "printf", "write-host", "write-output", "sleep"})
+SELECTORS = frozenset({"-k", "-m", "-t", "-run", "--filter", "--grep", "--testNamePattern", "--test"})
+TAKES_A_VALUE = re.compile(r"-[npWc]|--(?:config\w*|settings|tb|maxfail|reporter|parallel|verbosity|timeout|prefix)")
+MODES = frozenset({"run", "run-script", "check", "discover"})
+
+
+class Check(NamedTuple):
+    kind: str  # A key of `RUNNERS`, or empty for a command that is no check.
+    runner: str  # Empty for a task runner.
+    targets: frozenset[str]  # Folders, files and tests, from the root.
+    selector: str
+    words: tuple[str, ...]
+
+    def covers(self, other: "Check") -> bool:
+        """Whether this passing means that the other would."""
+        if self.kind != other.kind or (self.runner != other.runner and self.runner and other.runner):
+            return False
+        holds_all = all(any(_holds(own, target) for own in self.targets) for target in other.targets)
+        return holds_all and self.selector in ("", other.selector)
+
+
+def _holds(whole: str, part: str) -> bool:
+    return part == whole or part.startswith((f"{whole.rstrip('/')}/", f"{whole}::", f"{whole}.", f"{whole}["))
+
+
+def only_looks(shell: str, command: str) -> bool:
+    steps = [step.words for step in steps_of(shell, command)]
+    return all(map(_is_quiet, steps)) and not all(words[0] in PRINTING for words in steps)
+
+
+def _is_quiet(words: list[str]) -> bool:
+    return words[0] in PRINTING or bool(LOOKING.match(" ".join([name_of(words[0]), *words[1:2]])))
+
+
+def checks_in(shell: str, command: str, cwd: str | None, folder: str) -> Iterator[tuple[Check, bool]]:
+    """Each with whether the command's exit code tells how it ended, which a pipe or a `;` after it prevents."""
+    folders, steps = [folder], steps_of(shell, command)
+    for at, step in enumerate(steps):
+        if step.words[0] in ("cd", "set-location") and step.words[1:]:
+            folders.append(step.words[-1])
+        elif not _is_quiet(step.words):
+            yield _check(step.words, cwd, folders), all(later.then == "&&" for later in steps[at:-1])
+
+
+def _check(words: list[str], cwd: str | None, folders: list[str]) -> Check:
+    names, selector = [], ""
+    for before, word in pairwise(words):
+        if before in SELECTORS or ("=" in word and word.partition("=")[0] in SELECTORS):
+            selector = word.rpartition("=")[2]
+        elif not (word.startswith("-") or word.isdigit() or word in MODES or TAKES_A_VALUE.fullmatch(before)):
+            names.append(word)
+    program = name_of(words[0])
+    if program in INTERPRETERS and names:
+        program = name_of(names.pop(0))
+    kind = KIND_OF_RUNNER.get(program := SAME_RUNNER.get(program, program), "")
+    if program in TOOLCHAINS | TASK_RUNNERS:
+        task = names.pop(0) if names else "build" if program == "make" else ""
+        task = SAME_RUNNER.get(task, task)
+        kind = KIND_OF_RUNNER.get(task) or _kind_of(task)
+        selector = selector or task.partition(":")[2]
+        program = task if task in KIND_OF_RUNNER else "" if kind and program in TASK_RUNNERS else f"{program} {task}"
+    elif not kind and "test" in program and "." in program:
+        kind = "test"
+    here = identity(cwd, *folders)
+    targets = {identity(cwd, *folders, name.removesuffix("...")) for name in names[: None if kind else 1]}
+    return Check(kind, program, frozenset(targets or {here}), selector, tuple(words))
+
+
+def _kind_of(task: str) -> str:
+    return next((kind for kind, pattern in KIND_OF_TASK.items() if pattern.search(task)), "")

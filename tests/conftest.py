@@ -21,8 +21,10 @@ def dshd(tmp_path):
 
 
 @pytest.fixture
-def cli(dshd, capfd):
+def cli(dshd, capfd, monkeypatch):
     """The command in this process, which is quicker. It gives the JSON, or with `as_text` all that it printed."""
+    for name in ("COLUMNS", "DSH_SESSION_ID"):
+        monkeypatch.delenv(name, raising=False)
 
     def run(*args, status=0, as_text=False):
         capfd.readouterr()

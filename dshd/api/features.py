@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakSet
@@ -29,7 +30,9 @@ from dshd.scalpel.saved import SavedPlans
 from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
 from dshd.scalpel.views import Views
+from dshd.search.operations import Searcher, keeper_at
 from dshd.sessions.catalog import Catalog
+from dshd.sessions.entries import Entry
 from dshd.sessions.events import Header
 from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor
@@ -65,7 +68,8 @@ class Features:
         self.catalog = Catalog(home)
         families = Families(self.catalog, self._plans)
         self.sessions = sessions = LiveSessions(self.catalog, families, self._readers)
-        self.index = Index(home.index if daemon or home.own.is_dir() else None, self.catalog, families)
+        keeps_indexes = bool(daemon) or home.own.is_dir()
+        self.index = Index(home.index if keeps_indexes else None, self.catalog, families)
         self._recent = RecentLogs(home.swept)
         if daemon:
             self._recent.begin()
@@ -90,6 +94,7 @@ class Features:
         self.continuity = Continuity(
             home, sessions, self.settings, planner, self.ledger, self.index, Sources(home, planner)
         )
+        self.searcher = Searcher(planner, self.catalog, keeper_at(home.search_index if keeps_indexes else None))
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""
@@ -115,7 +120,7 @@ class Features:
 
     async def follow_missed(self) -> list[Path]:
         started_ns, entries = time.time_ns(), await self.catalog.newest_first()
-        self.background.start("index", lambda: self.index.keeper.fill(entries))
+        self.background.start("index", partial(self._fill_indexes, entries))
         logs, are_booked = self._recent.among(entries), True
         for log in logs:
             are_booked &= await self.follow(log)
@@ -123,6 +128,10 @@ class Features:
         if are_booked:
             self._recent.mark(started_ns, on_disk=bool(logs))
         return logs
+
+    async def _fill_indexes(self, newest_first: list[Entry]) -> None:
+        await self.index.keeper.fill(newest_first)
+        await self.searcher.keeper.fill(newest_first[::-1])
 
     async def tidy(self) -> None:
         await self.ledger.rotate()

@@ -29,6 +29,8 @@ from dshd.install import profiles
 from dshd.install.messages import ShowStatus, Status
 from dshd.router.messages import ShowPreset, ToolCall, ToolResult
 from dshd.scalpel import messages as scalpel
+from dshd.search.messages import Search, ShowTranscript
+from dshd.search.showing import show
 from dshd.sessions.messages import Locate
 from dshd.sessions.workspaces import locate
 from dshd.spending.messages import ShowCost
@@ -65,6 +67,8 @@ class Operations:
             StepStart: features.continuity.step_start,
             ShowHandOver: features.continuity.hand_over,
             ShowNote: features.continuity.next_note,
+            Search: features.searcher.search,
+            ShowTranscript: partial(show, planner),
             Locate: partial(locate, features.catalog),
             Compare: partial(compare, planner),
             ListSessions: features.index.sessions,
@@ -98,7 +102,8 @@ class Operations:
         return Hello(PROTOCOL, __version__, os.getpid(), self._started_ms, sorted(self._by_name))
 
     async def _progress(self, _request: ShowProgress) -> Progress:
-        return self.features.index.keeper.progress
+        keepers = self.features.index.keeper, self.features.searcher.keeper
+        return max((keeper.progress for keeper in keepers), key=lambda progress: progress.total)
 
     async def _status(self, _request: ShowStatus) -> Status:
         features = self.features

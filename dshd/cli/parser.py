@@ -19,6 +19,7 @@ examples:
   dshd compare latest                  set two answers side by side
   dshd drop latest 2-3                 stop sending turns 2 and 3
   dshd undrop latest                   send them again
+  dshd search redis timeout            find what any session worked out
   dshd stats                           see what was saved, and what it cost
 
 `dshd COMMAND --help` says more. Exit status: 0 done, 1 failed, 2 wrong usage."""
@@ -124,6 +125,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_spending(commands)
     _add_viewing(commands)
     _add_carrying(commands)
+    _add_searching(commands)
     _add_dropping(commands)
     _add_routing(commands)
     return parser
@@ -132,6 +134,8 @@ def build_parser() -> argparse.ArgumentParser:
 def parse(argv: list[str] | None) -> argparse.Namespace:
     """argparse gives TURNS nothing once a flag has come between it and SESSION, so they are taken from the rest."""
     args, rest = (parser := build_parser()).parse_known_args(argv)
+    if "words" in args:  # What looks like a flag may be what is searched for.
+        args.words, rest = [*args.words, *(word for word in rest if word != "--")], []
     if unknown := [word for word in rest if "turns" not in args or (word[:1] == "-" and word != "-")]:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:
@@ -197,6 +201,20 @@ def _add_carrying(commands: _Commands) -> None:
     handoff = commands.add_for_session("handoff", "handoff:handoff", summary, *examples)
     handoff.add_argument("--turns", action="append", default=[], metavar="TURNS", help="only these, such as 4-6")
     handoff.add_argument("--next", action="store_true", help="give it to the workspace's next new session, once")
+
+
+def _add_searching(commands: _Commands) -> None:
+    examples = ("search redis timeout", "search --here 登录", 'search "connection refused" --limit 5')
+    search = commands.add("search", "searching:search", "find words in every session", *examples)
+    search.allow_abbrev = False
+    search.add_argument("words", nargs="*", metavar="WORDS", help="all must occur; a quoted phrase must occur whole")
+    search.add_argument("--here", action="store_true", help="only in this folder's workspace")
+    search.add_argument("--beside", type=session_name, metavar="SESSION", help="only in that session's workspace")
+    search.add_argument("--limit", type=count, metavar="N", help="how many hits (default: 20; 0 is all)")
+    show = commands.add_for_session("show", "searching:show", "print turns", "show here 4-6", "show 7f3a --brief")
+    show.add_argument("turns", nargs="*", metavar="TURNS", help="such as 3, 2-5 or 2-3,7 (default: all)")
+    show.add_argument("--as-sent", action="store_true", help="as the next request has them, and not as logged")
+    show.add_argument("--brief", action="store_true", help="only the prompts and final answers")
 
 
 def _add_turns(parser: argparse.ArgumentParser) -> None:

@@ -25,7 +25,8 @@ def is_open(settings: InjectSettings, session: Session) -> bool:
 
 def asks_for_it(settings: InjectSettings, intent: Intent, *, is_first: bool) -> bool:
     """Later in a session, "continue" is about that session. As its first message it can only mean an earlier one."""
-    return intent == "state" or (intent == "mixed" and (is_first or not settings.strict_state))
+    is_enough = (is_first and settings.first_message) or not settings.strict_state
+    return intent == "state" or (intent == "mixed" and is_enough)
 
 
 def is_recent(settings: InjectSettings, work: Work, now_ms: int) -> bool:

@@ -4,7 +4,7 @@ A secret is known by its place (a URL, a header, an assignment), by its shape, o
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -93,9 +93,13 @@ def secrets_in(text: str) -> set[str]:
 
 
 def redact(text: str, known: Collection[str] = ()) -> str:
+    return hide_known(text, known, _spans(text))
+
+
+def hide_known(text: str, known: Collection[str], more: Iterable[Span] = ()) -> str:
     repeated = (found.span() for value in known if value in text for found in _repeats(value, text))
     parts, at = [], 0
-    for start, end in sorted([*_spans(text), *repeated]):
+    for start, end in sorted([*more, *repeated]):
         if start >= at:
             parts += [text[at:start], HIDDEN]
         at = max(at, end)

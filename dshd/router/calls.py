@@ -42,6 +42,7 @@ LISTING_COMMAND = re.compile(rf"{COMMAND_START}(?:ls|tree|{GIT}ls-files)\b")
 QUOTED = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+\"""")
 QUIET_STEP = re.compile(r"\s*(?:(?:cd|echo|printf|pwd|wc|true)\b|git (?:status|fetch|log|branch)\b|#|$)")
 HELP_COMMAND = re.compile(rf"\s--help\b|{COMMAND_START}man\s")  # Asked for in order to be read whole.
+DSHD_VIEW = re.compile(r"""\bdshd(?:\.exe)?["']? +(?:search|show)\b""")
 PATH = r"""['"]?((?<=['"])[^'"]+|[^\s'"]+)['"]?"""
 ONE_FILE_SLICE = re.compile(rf"""(?:^|&& )sed -n ['"]?(\d+),(\d+)p['"]? {PATH}$""")
 ONE_FILE_VIEW = re.compile(rf"(?:^|&& )(?:cat(?: -n)?|nl -ba) {PATH}$")
@@ -80,7 +81,7 @@ def purpose_of(call: Call) -> Purpose:
         return Purpose("verbatim")
     command = QUOTED_HEREDOC.sub("", judged_command(call))
     is_slice = bool(SLICE_COMMAND.search(command)) or bool(call.arguments.get("offset"))
-    if HELP_COMMAND.search(command):
+    if HELP_COMMAND.search(command) or DSHD_VIEW.search(command):
         return Purpose("view")
     if view := VIEW_COMMAND.search(command):
         return Purpose("view", is_slice or view[0].endswith(("head", "tail", "sed", "awk")))

@@ -173,12 +173,12 @@ class Planner:
         rule, plan = current.rule, current.plan
         if unstored := set(shelf.lacks(details_of(plan))):
             plan = make_plan(session, rule := outgoing.without_unstored(rule, plan, unstored))
-        restore = self._replacements(plan)
-        for_compaction = self._replacements(make_plan(session, rule, for_compaction=True)) if restore else {}
+        restore = self.replacements(plan)
+        for_compaction = self.replacements(make_plan(session, rule, for_compaction=True)) if restore else {}
         texts = partial(text_for, home=self.home)
         return outgoing.for_shim(session, rule, plan, texts, (restore, for_compaction), now_ms())
 
-    def _replacements(self, plan: Plan) -> dict[str, str]:
+    def replacements(self, plan: Plan) -> dict[str, str]:
         texts = {}
         for restore in (entry.detail for entry in plan.entries if isinstance(entry.detail, Restore)):
             receipt, original = self.originals.receipt(restore.of.key), self.originals.original(restore.of.receipt)

@@ -99,10 +99,10 @@ class Catalog:
             return exact
         prefix = folder_name(bare_id(name) or name)
         matches = [
-            entry for entry in await self.newest_first() if prefix and bare_id(_folder_of(entry)).startswith(prefix)
+            entry for entry in await self.newest_first() if prefix and bare_id(entry.folder_name).startswith(prefix)
         ]
         if len(matches) > 1:
-            some = ", ".join(sorted(map(_folder_of, matches))[:CANDIDATES_NAMED])
+            some = ", ".join(sorted(entry.folder_name for entry in matches)[:CANDIDATES_NAMED])
             message = f"{name!r} is ambiguous: {len(matches)} sessions start with it, such as {some}"
             raise DshdError(message, fix="give more of the id", code="ambiguous-session")
         if not matches:
@@ -110,10 +110,6 @@ class Catalog:
                 f"unknown session {name!r}: no id under {plain(self.root)} starts with it", "see `dshd sessions`"
             )
         return matches[0]
-
-
-def _folder_of(entry: Entry) -> str:
-    return entry.location.rsplit(os.sep, 2)[1]
 
 
 def _unknown(message: str, fix: str) -> DshdError:

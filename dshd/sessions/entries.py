@@ -25,6 +25,10 @@ class Entry(NamedTuple):
     def path(self) -> Path:
         return Path(self.location)
 
+    @property
+    def folder_name(self) -> str:
+        return self.location.rsplit(os.sep, 2)[1]
+
 
 def subfolders(folder: str | Path) -> list[str]:
     try:

@@ -26,7 +26,7 @@ from dshd.sessions.events import (
     text_of,
 )
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.sessions.turns import Call, Goal, Message, Part, Result, Said, Turn
+from dshd.sessions.turns import Call, Goal, Message, Part, Result, Said, Turn, arguments_of
 from dshd.shell import bash_writes, pwsh_writes
 
 PROMPT_CHARS = 200
@@ -209,7 +209,7 @@ class Session:
             self.last_turn.answer = message
         for position, block in calls:
             call_id, raw = str(block["id"]), block["arguments"]
-            call = self.open_calls[call_id] = Call(call_id, str(block["name"]), _parse_arguments(raw), message)
+            call = self.open_calls[call_id] = Call(call_id, str(block["name"]), arguments_of(raw), message)
             message.calls_tools = True
             if len(raw) >= MIN_ARGUMENT_CHARS:
                 share = written_tokens * len(raw) / len(written) / message.tokens
@@ -323,15 +323,6 @@ def _attach(message: Message, content: list[Json], tool: str) -> None:
     if found := [(at, block) for at, block in enumerate(content) if block["type"] in ATTACHMENT_TYPES]:
         message.tokens += sum(attachment_tokens(block) for _, block in found)
         message.blocks = tuple(attachment(at, block, tool, message.tokens) for at, block in found)
-
-
-def _parse_arguments(raw: str) -> Json:
-    """The model wrote these, so they need not be JSON."""
-    try:
-        arguments = codec.loads(raw)
-    except ValueError:
-        return {}
-    return arguments if isinstance(arguments, dict) else {}
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.sessions.blocks import Block
 from dshd.sessions.usage import Usage
@@ -81,12 +82,24 @@ class Turn:
         return bool(self.messages) and all(message.compacted for message in self.messages)
 
 
+def arguments_of(raw: str) -> Json:
+    """The model wrote these, so they need not be JSON."""
+    try:
+        arguments = codec.loads(raw)
+    except ValueError:
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+NO_MESSAGE = Message("", 0, 0, 0, 0, "answer", "", 0, 0)
+
+
 @dataclass(slots=True)
 class Call:
     id: str
     tool: str
     arguments: Json
-    asked_in: Message
+    asked_in: Message = NO_MESSAGE  # For one that is judged by itself.
 
     @property
     def subject(self) -> str:

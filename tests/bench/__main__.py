@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.bench import footprint, hooks, notes, reading, spending, texts
+from tests.bench import footprint, hooks, notes, reading, searching, spending, texts
 from tests.bench.common import Bench
 
 BENCHMARKS = {
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "many-sessions": reading.many_sessions,
     "cost": spending.cost,
     "notes": notes.notes,
+    "search": searching.search,
     "memory": footprint.memory,
     "idle": footprint.idle,
     "compare": texts.comparing,

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import partial
 from statistics import median
 
@@ -29,21 +30,25 @@ def copy_corpus(dshd, count):
         backdated(path)
 
 
-def agentsview_sync_s(bench, dshd, count):
+@contextmanager
+def agentsview(bench, dshd, count):
+    """Gives a function that runs it on the same logs, and the seconds that it took to read them."""
     data = bench.scratch / f"agentsview-{count}"
     env = dshd.env | {
         "AGENTSVIEW_DATA_DIR": str(data),
         "AGENTSVIEW_NO_DAEMON": "1",
         "AGENTSVIEW_TELEMETRY_ENABLED": "0",
     }
-    run = partial(
-        subprocess.run, [bench.peers.with_name("agentsview"), "sync"], env=env, capture_output=True, text=True
-    )
-    done = []
-    taken = seconds(lambda: done.append(run()))
-    assert f"{count} sessions synced" in done[0].stdout, done[0]
+
+    def run(*args):
+        command = [bench.peers.with_name("agentsview"), *args]
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+
+    said = []
+    taken = seconds(lambda: said.append(run("sync")))
+    assert f"{count} sessions synced" in said[0], said
+    yield run, taken
     shutil.rmtree(data)
-    return taken
 
 
 def cost(bench):
@@ -52,8 +57,8 @@ def cost(bench):
         copy_corpus(dshd, count)
         ours, what = seconds(partial(dshd.run, "cost")), f"The first `dshd cost`, {count:,} sessions"
         if bench.peers:
-            theirs = agentsview_sync_s(bench, dshd, count)
-            rival = f"`agentsview sync` {theirs:.1f} s ({theirs / ours:.1f}×)"
+            with agentsview(bench, dshd, count) as (_, theirs):
+                rival = f"`agentsview sync` {theirs:.1f} s ({theirs / ours:.1f}×)"
             yield what, f"{ours:.2f} s", rival, "5× as fast", theirs >= 5 * ours
         bare, warm = partial(subprocess.run, [sys.executable, "-c", "pass"], env=dshd.env), partial(dshd.run, "cost")
         floor, ours = map(median, zip(*[(seconds(bare), seconds(warm)) for _ in range(31)], strict=True))

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from dshd.index import database
+from dshd.index import cache
 from dshd.sessions import tail
 from dshd.sessions.usage import Usage
 from tests.support.logs import random_session
@@ -61,7 +61,7 @@ def test_a_damaged_index_is_rebuilt_with_nothing_lost(daemon, new_log, damage):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_reading_on_after_restarts_and_rewrites_gives_what_one_pass_gives(new_log, service, dshd, seed, monkeypatch):
-    monkeypatch.setattr(database, "TRANSACTION_S", 0)
+    monkeypatch.setattr(cache, "TRANSACTION_S", 0)
     monkeypatch.setattr(tail, "STEP_BYTES", 500)
     rng, log = random.Random(seed), new_log("s")
     for _ in range(6):

@@ -13,6 +13,7 @@ LAYERS = [
     "daemon",
     "api",
     "install",
+    "search",
     "continuity",
     "compare",
     "explain",

@@ -61,7 +61,7 @@ def _use(tool: str, subject: str, is_partial: bool, cwd: str | None) -> Use:
         return Use(frozenset(identity(cwd, path) for path in paths), tool in ("read", "write") and not is_partial)
     if tool not in SHELLS:
         return Use(frozenset())
-    call = Call("", tool, {"command": subject}, Message("", 0, 0, 0, 0, "answer", "", 0, 0))
+    call = Call("", tool, {"command": subject})
     if file := file_of(call, cwd):
         return Use(frozenset([file]), lines_asked(call) is None)
     named = NAMED_FILE.findall(subject) if purpose_of(call).kind in ("view", "search") else []

@@ -19,24 +19,45 @@ const USAGE = [
   '/dshd undrop [2-3 | --item ID | --swept | --last]',
   '/dshd preset [NAME] [--all]    off, lossless, balanced, lean or default; for this session, or for all',
   '/dshd note                     what the next session would be told, and what this one was',
+  '/dshd search WORDS [--here]    find words in every session',
+  '/dshd show [SESSION] 4-6       print turns; add --as-sent or --brief',
   '/dshd stats                    what was saved, and what it cost',
 ].join('\n')
-// Only these reach the command line, so that nothing typed here can name another home or session.
+// Only these reach the command line, so that nothing typed here can name another home or change another session.
 const COMMANDS = ['turns', 'items', 'drop', 'undrop', 'sweep', 'pin', 'unpin', 'summarize']
 const FLAG = /^--(dry|audit-only|from|to|budget|keep|gentle|work|item|swept|last|limit)$/
 const VALUE = /^(?:[\d,，、][\d.,_，、–—~-]*[km]?|(?:[0-9a-f]{8},?)+)$/i
 const COST_WORD = /^(?:--(?:by|since|until|limit)|[a-z\d][a-z\d-]*)$/
+const SEARCH_FLAG = /(?<!\S)--(?:here|limit[\s=]+(\d+))(?!\S)/g
+const SHOW_FLAG = /^--(?:as-sent|brief)$/
+const TURNS = /^\d{1,7}(?:[,，、–-]|$)/
 // All that follows is the text, but for a `--dry` at its end.
 const SUMMARY = /\s--summary(?:[\s=]+|$)(.*?)(\s*--dry)?\s*$/s
 const QUOTED = /^(?:"(.*)"|'(.*)'|“(.*)”)$/s
 
+function searchArguments(text, sessionId) {
+  const flags = []
+  const words = text.replace(SEARCH_FLAG, (_, limit) => {
+    flags.push(limit ? `--limit=${limit}` : `--beside=${sessionId}`)
+    return ''
+  })
+  return ['search', ...flags, '--', ...(words.match(/"[^"]*"|“[^”]*”|\S+/g) ?? [])]
+}
+
 /** The CLI's arguments for what the user typed, or undefined if that is not understood. */
 function argumentsFor(input, sessionId) {
+  const searched = /^\s*search\s+(\S.*)$/s.exec(input)
+  if (searched) return searchArguments(searched[1], sessionId)
   const summary = SUMMARY.exec(input)
   const typed = summary ? input.slice(0, summary.index) + (summary[2] ? ' --dry' : '') : input
   const [name = 'turns', ...words] = typed.replace(/(?<=\d)\s*[-–]\s*(?=\d)/g, '-').split(/[\s=]+/).filter(Boolean)
   if (name === 'stats') return words.length ? undefined : [name, `--session=${sessionId}`]
   if (name === 'note') return words.length ? undefined : [name, '--', sessionId]
+  if (name === 'show') {
+    const flags = words.filter((word) => SHOW_FLAG.test(word))
+    const rest = words.filter((word) => !SHOW_FLAG.test(word))
+    return [name, ...flags, '--', ...(TURNS.test(rest[0] ?? '1') ? [sessionId] : []), ...rest]
+  }
   if (name === 'explain') return words.length ? undefined : [name, '--short', '--', sessionId]
   if (name === 'cost') {
     if (!words.length) return [name, '--short', `--session=${sessionId}`]
@@ -59,7 +80,7 @@ function argumentsFor(input, sessionId) {
 function asTypedHere(text, sessionId) {
   const offered = (whole, name, session) =>
     [...COMMANDS, 'explain'].includes(name) && (session === 'SESSION' || sessionId.includes(session)) ? `\`/dshd ${name}` : whole
-  return text.replace(/`dshd (\w+) ([^\s`]+)/g, offered).replaceAll('`dshd cost', '`/dshd cost')
+  return text.replace(/`dshd (\w+) ([^\s`]+)/g, offered).replace(/`dshd (cost|search|show)\b/g, '`/dshd $1')
 }
 
 export function registerCommand(ctx, link, plans) {
@@ -84,7 +105,7 @@ export function registerCommand(ctx, link, plans) {
   ctx.commands.register({
     name: 'dshd',
     description: 'See what this session costs and what fills its context, cut or restore it, or switch the preset',
-    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | note | help' },
+    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | note | search WORDS | help' },
     async handler({ agent, rawInput, signal }) {
       const args = argumentsFor(rawInput, agent.session.id)
       if (!args) return { kind: rawInput.trim() === 'help' ? 'success' : 'error', text: USAGE }

@@ -1,0 +1,1 @@
+"""Find words in every session, and print the turns that they stand in."""

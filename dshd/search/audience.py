@@ -1,0 +1,41 @@
+"""What of another session a model may be shown. No I/O."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from dshd.base.ranges import Ranges
+from dshd.continuity.prose import READ_CHARS
+from dshd.continuity.secrets import secrets_in
+from dshd.scalpel.rules import MAX_TURN, Rule
+from dshd.sessions.events import Header
+from dshd.sessions.lineage import Ancestor
+
+
+class Standing(NamedTuple):
+    """A session, with what its rules take out."""
+
+    header: Header
+    ancestors: Sequence[Ancestor]
+    rule: Rule
+
+    @property
+    def dropped(self) -> Ranges:
+        return self.rule.drop | self.rule.summarized
+
+    def turns_shared_with(self, other: "Standing") -> int:
+        mine, theirs = (dict([*one.ancestors, (one.header.id, MAX_TURN)]) for one in (self, other))
+        return max((min(mine[name], theirs[name]) for name in mine.keys() & theirs.keys()), default=0)
+
+
+def hidden_from(asker: Standing, session: Standing) -> Ranges:
+    """A turn that the asker dropped must not come back through its parent or a fork, which have it too."""
+    return session.dropped | asker.dropped.up_to(asker.turns_shared_with(session))
+
+
+def is_hidden(hidden: Ranges, turn: int, *, is_compaction: bool) -> bool:
+    """DSH's summary may speak of any turn before it."""
+    return bool(hidden.up_to(turn)) if is_compaction else turn in hidden
+
+
+def typed_secrets(prompts: Iterable[str]) -> set[str]:
+    return {value for prompt in prompts for value in secrets_in(prompt[:READ_CHARS])}

@@ -1,0 +1,165 @@
+"""`search`: bring the index up with the logs, ask it, and say how each hit stands with the rules."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from dshd.base.errors import DshdError
+from dshd.base.ranges import Ranges
+from dshd.index.keeper import Keeper
+from dshd.index.messages import TRIES
+from dshd.platform.spelling import workspace_identity
+from dshd.scalpel.planner import Planner
+from dshd.scalpel.rules import Rule, in_force
+from dshd.search import ranking
+from dshd.search.audience import Standing, hidden_from, is_hidden
+from dshd.search.messages import Hit, Hits, Search
+from dshd.search.passages import Passage
+from dshd.search.query import one_line, words_of
+from dshd.sessions.archive import archived_ids
+from dshd.sessions.catalog import Catalog
+from dshd.sessions.entries import STALE_LOGS, Entry
+from dshd.sessions.events import Header
+from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
+from dshd.sessions.tail import UnreadableLogError
+from dshd.sessions.workspaces import newest_in, no_workspace
+
+if TYPE_CHECKING:
+    from dshd.search.database import SearchDatabase, Shelves
+    from dshd.search.finding import Found, Wanted
+
+WARNINGS_SHOWN = 3
+
+T = TypeVar("T")
+
+
+def keeper_at(path: Path | None) -> "Keeper[SearchDatabase]":
+    def open_database(path: Path | None) -> "SearchDatabase":
+        from dshd.search.database import SearchDatabase
+
+        return SearchDatabase(path)
+
+    return Keeper(path, open_database)
+
+
+async def standing_of(planner: Planner, entry: Entry, header: Header) -> Standing:
+    """Without reading the log, unless it is a fork's and there are rules that it might inherit."""
+    rules, ancestors = planner.rules.current(), []
+    with suppress(UnreadableLogError):
+        ancestors = await planner.sessions.families.ancestors(entry) if rules and header.is_fork else []
+    return Standing(header, ancestors, in_force(rules, header.id, ancestors).rule if rules else Rule())
+
+
+async def asker_of(planner: Planner, session_id: str | None) -> tuple[Entry, Standing] | None:
+    """None if this home has no such session, as when a model tries dshd on another."""
+    catalog = planner.sessions.catalog
+    entry = catalog.find(session_id or "")
+    return (entry, await standing_of(planner, entry, catalog.header(entry))) if entry else None
+
+
+@dataclass(frozen=True)
+class Searcher:
+    planner: Planner
+    catalog: Catalog
+    keeper: "Keeper[SearchDatabase]"
+
+    async def search(self, request: Search) -> Hits:
+        from dshd.search.finding import Wanted
+
+        if not (words := words_of(request.query)):
+            raise DshdError("there is nothing to search for", fix="give one word or more", code="usage")
+        asker, everything = await asker_of(self.planner, request.asker), await self.catalog.newest_first()
+        entries, workspace, may_see = everything, None, None
+        if asker or request.folder:
+            entry, header = (asker[0], asker[1].header) if asker else await self._newest_in(request.folder or "")
+            entries, workspace = list(self._beside(entry, header, everything)), workspace_identity(header.cwd)
+        if asker:
+            hidden = await self._open_to(asker[1], entries)
+            entries, may_see = list(hidden), partial(_may_see, hidden)
+        wanted = Wanted(words, workspace, request.limit, list(self._summaries(entries)), may_see)
+        found, errors = await self._find(entries[::-1], wanted)
+        prefixes = Counter(bare_id(entry.folder_name)[:SHORT_ID_CHARS] for entry in everything)
+        hits = [
+            await self._hit(item, words, prefixes, is_for_model=bool(asker)) for item in found[: request.limit or None]
+        ]
+        warnings = [f"not searched: {error}" for error in errors[:WARNINGS_SHOWN]]
+        warnings += [f"and {len(errors) - WARNINGS_SHOWN:,} more logs"] * (len(errors) > WARNINGS_SHOWN)
+        warnings += [f"{STALE_LOGS}; see `dshd doctor`"] * self.catalog.is_stale
+        return Hits(hits, len(found) > len(hits), warnings)
+
+    async def _newest_in(self, folder: str) -> tuple[Entry, Header]:
+        if here := await newest_in(self.catalog, folder):
+            return here
+        raise no_workspace(folder)
+
+    def _beside(self, entry: Entry, header: Header, everything: Sequence[Entry]) -> Iterator[Entry]:
+        """The logs of the same workspace. Two workspaces can share a project folder."""
+        project, workspace = f"{entry.path.parent.parent}{os.sep}", workspace_identity(header.cwd)
+        for other in (other for other in everything if other.location.startswith(project)):
+            with suppress(UnreadableLogError):
+                if workspace_identity(self.catalog.header(other).cwd) == workspace:
+                    yield other
+
+    async def _open_to(self, asker: Standing, entries: Sequence[Entry]) -> dict[Entry, Ranges]:
+        """The sessions that a model may look into, each with the turns that it may not."""
+        archived, headers = archived_ids(self.planner.home), {entry: self.catalog.header(entry) for entry in entries}
+        return {
+            entry: hidden_from(asker, await standing_of(self.planner, entry, header))
+            for entry, header in headers.items()
+            if header.id == asker.header.id or not (header.is_subagent or header.id in archived)
+        }
+
+    def _summaries(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Passage]]:
+        rules = {folder_name(key): rule for key, rule in self.planner.rules.current().items() if rule.summaries}
+        for entry in entries if rules else ():
+            rule = rules.get(bare_id(entry.folder_name))
+            for turns, text in rule.summaries_in_order if rule else ():
+                if turns and rule and not turns & rule.drop:
+                    yield (
+                        entry,
+                        Passage(turns.ranges[0][0], entry.modified_ns // 1_000_000, "summary", "", one_line(text)),
+                    )
+
+    async def _find(self, entries: Sequence[Entry], wanted: "Wanted") -> "tuple[list[Found], list[str]]":
+        from dshd.search.finding import find
+
+        def ask(shelves: "Shelves", *, is_last: bool) -> "tuple[list[Found], list[str]] | list[Entry]":
+            return shelves.behind if shelves.behind and not is_last else (find(shelves, wanted), shelves.errors)
+
+        tries_left = TRIES
+        while isinstance(answer := await self.keeper.ask(_look(entries, partial(ask, is_last=not tries_left))), list):
+            await self.keeper.read(answer)
+            tries_left -= 1
+        return answer
+
+    async def _hit(self, found: "Found", words: Sequence[str], prefixes: Counter[str], *, is_for_model: bool) -> Hit:
+        header, passage = found.session.header, found.passage
+        short, (snippet, marks) = bare_id(header.id)[:SHORT_ID_CHARS], ranking.snippet(words, passage.text)
+        dropped = (await standing_of(self.planner, found.entry, header)).dropped
+        return Hit(
+            session=header.id,
+            cwd=header.cwd,
+            turn=passage.turn,
+            kind=passage.kind,
+            snippet=snippet,
+            marks=marks,
+            tool=passage.tool,
+            time=passage.time_ms,
+            title="" if is_for_model else found.session.title,  # It may quote a dropped turn.
+            name=short if prefixes[short] == 1 else header.id,
+            dropped=passage.kind != "summary" and passage.turn in dropped,
+            subagent=header.is_subagent,
+        )
+
+
+def _look(entries: Sequence[Entry], job: "Callable[[Shelves], T]") -> "Callable[[SearchDatabase], T]":
+    return lambda database: database.look(entries, job)
+
+
+def _may_see(hidden: Mapping[Entry, Ranges], entry: Entry, passage: Passage) -> bool:
+    return not is_hidden(hidden[entry], passage.turn, is_compaction=passage.kind == "summary")

@@ -1,0 +1,71 @@
+"""Which passage comes first, and the part of it to show. No I/O."""
+
+from collections.abc import Sequence
+
+from dshd.search.passages import Passage
+
+WORTH = {"prompt": 3.0, "summary": 3.0, "answer": 2.6, "result": 1.6, "call": 1.2}
+HALF_AGE_MS = 30 * 86_400_000
+HALF_LENGTH = 1000
+SNIPPET_CHARS, LEAD_CHARS = 200, 50
+WORD_CHARS = 20  # A snippet's end moves no further than this to keep a word whole.
+PLACES_TRIED = 20
+
+Span = tuple[int, int]
+
+
+def score(words: Sequence[str], passage: Passage, newest_ms: int) -> float:
+    """Whole words count most, then who said them, whether they stand together, and how short and new the text is."""
+    text = passage.text.casefold()
+    whole = sum(_stands_alone(word, text) for word in words) / len(words)
+    together = len(words) > 1 and " ".join(words) in text
+    recent = HALF_AGE_MS / (HALF_AGE_MS + newest_ms - passage.time_ms)
+    return 3 * whole + WORTH[passage.kind] + 1.5 * together + HALF_LENGTH / (HALF_LENGTH + len(text)) + recent
+
+
+def _stands_alone(word: str, text: str) -> bool:
+    """Chinese has no spaces, so only ASCII letters and digits make a word longer."""
+    return any(not _is_joined(text, at) and not _is_joined(text, at + len(word)) for at in _places(word, text))
+
+
+def _is_joined(text: str, at: int) -> bool:
+    return 0 < at < len(text) and text[at - 1 : at + 1].isascii() and text[at - 1 : at + 1].isalnum()
+
+
+def _places(word: str, text: str) -> list[int]:
+    places = [text.find(word)]
+    while places[-1] >= 0 and len(places) <= PLACES_TRIED:
+        places.append(text.find(word, places[-1] + len(word)))
+    return places[:-1]
+
+
+def snippet(words: Sequence[str], text: str) -> tuple[str, list[Span]]:
+    """The stretch that has most of the words, and where they stand in it."""
+    spans = _spans(words, text)
+
+    def variety(first: tuple[int, int, str]) -> tuple[int, bool]:
+        near = {
+            word for start, end, word in spans if first[0] <= start and end <= first[0] + SNIPPET_CHARS - LEAD_CHARS
+        }
+        return len(near), not (_is_joined(text, first[0]) or _is_joined(text, first[1]))
+
+    at, until, _ = max(spans, key=variety, default=(0, 0, ""))
+    start = max(0, min(at - LEAD_CHARS, len(text) - SNIPPET_CHARS))
+    start = text.find(" ", start, min(at, start + WORD_CHARS)) + 1 or start if start else 0
+    end = max(until, start + SNIPPET_CHARS)
+    end = space if end < len(text) and (space := text.rfind(" ", max(until, end - WORD_CHARS), end)) > 0 else end
+    shown = "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+    marks: list[Span] = []
+    for first, last, _ in _spans(words, shown):
+        if marks and first <= marks[-1][1]:
+            marks[-1] = marks[-1][0], max(last, marks[-1][1])
+        else:
+            marks.append((first, last))
+    return shown, marks
+
+
+def _spans(words: Sequence[str], text: str) -> list[tuple[int, int, str]]:
+    folded = text.casefold()
+    # A few letters fold to two, such as ß.
+    origin = range(len(text)) if len(folded) == len(text) else [at for at, c in enumerate(text) for _ in c.casefold()]
+    return sorted((origin[at], origin[at + len(w) - 1] + 1, w) for w in words for at in _places(w, folded))

@@ -1,0 +1,65 @@
+"""`show`."""
+
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from dshd.base.errors import DshdError
+from dshd.base.ranges import Ranges
+from dshd.continuity.secrets import hide_known, redact
+from dshd.continuity.texts import Texts
+from dshd.platform.spelling import workspace_identity
+from dshd.router.calls import SHELLS
+from dshd.scalpel.changes import existing
+from dshd.scalpel.planner import Planner
+from dshd.scalpel.stubs import text_for
+from dshd.search import transcript
+from dshd.search.audience import Standing, hidden_from, is_hidden
+from dshd.search.messages import Shown, ShowTranscript, Transcript
+from dshd.search.operations import asker_of
+from dshd.sessions.archive import archived_ids
+from dshd.sessions.session import Session
+from dshd.sessions.tail import read_contents
+
+
+async def show(planner: Planner, request: ShowTranscript) -> Transcript:
+    session, asker = await planner.sessions.named(request.session), await asker_of(planner, request.asker)
+    standing = Standing(session.header, session.ancestors, planner.rules_for(session).rule)
+    hidden = _hidden_from(asker[1], standing, planner) if asker else Ranges()
+    chosen, read = existing(session, request.turns), partial(read_contents, session)
+    messages = [
+        message
+        for message in transcript.messages_of(session, as_sent=request.as_sent, brief=request.brief)
+        if not chosen or message.turn in chosen
+        if not is_hidden(hidden, message.turn, is_compaction=message.part == "standing")
+    ]
+    if request.as_sent:
+        plan = planner.plan_of(session)
+        sent = transcript.Sent(plan, partial(text_for, home=planner.home), planner.replacements(plan))
+        parts = transcript.as_sent(session, messages, sent, read)
+    else:
+        parts = transcript.as_logged(messages, read, standing.dropped)
+    parts = (part for part in parts if not request.brief or part.kind != "call")
+    shown = await asyncio.to_thread(list, _without_secrets(session, parts) if asker else parts)
+    gone = hidden.up_to(session.last_turn.number) & (chosen or hidden)
+    warnings = planner.warnings_about(session) + [f"left out, as dropped: {gone.as_turns()}"] * bool(gone)
+    return Transcript(session.id, session.header.cwd, "" if asker else session.title, shown, warnings)
+
+
+def _hidden_from(asker: Standing, standing: Standing, planner: Planner) -> Ranges:
+    header = standing.header
+    if workspace_identity(header.cwd) != workspace_identity(asker.header.cwd):
+        raise DshdError("that session is of another workspace", fix="the user can run this in their own terminal")
+    if header.id != asker.header.id and header.id in archived_ids(planner.home):
+        raise DshdError("the user has archived that session", fix="they can run this in their own terminal")
+    return hidden_from(asker, standing)
+
+
+def _without_secrets(session: Session, parts: Iterator[Shown]) -> Iterator[Shown]:
+    """In code and output, only the values that were typed as secrets: guessing there would hide what was asked for."""
+    known = Texts(list(session.turns.values()), partial(read_contents, session)).secrets
+    for part in parts:
+        is_verbatim = part.kind == "result" or (part.kind == "call" and part.tool not in SHELLS)
+        yield replace(part, text=(hide_known if is_verbatim else redact)(part.text, known))

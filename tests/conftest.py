@@ -1,9 +1,11 @@
 import json
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from dshd.base.clock import now_ms
 from dshd.cli.main import main
 from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
@@ -80,6 +82,49 @@ def agent(new_log, service, tmp_path):
     (tmp_path / "ws").mkdir()
     yield Agent(new_log("s", str(tmp_path / "ws")), service)
     assert not service.failures
+
+
+@pytest.fixture
+def say(service):
+    """Send a message as the shim would, and return the note that it gets."""
+
+    def send(log, text="Rename the module", *, ends=True):
+        log.turn_number += 1
+        log.add("turn/start", {"turn": log.turn_number})
+        log.flush()
+        note = service.call("stepStart", sessionId=log.id, text=text).get("text")
+        log.say("user", text)
+        if note:
+            log.say("dshd", note)
+        if ends:
+            log.end_turn("ok")
+        return note
+
+    return send
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Made-up logs are dated from `clock.ms`, which starts an hour ago and moves on with each event."""
+    clock = SimpleNamespace(ms=now_ms() - 3_600_000)
+
+    def tick():
+        clock.ms += 10
+        return clock.ms
+
+    monkeypatch.setattr("dshd.demo.synthetic.now_ms", tick)
+    return clock
+
+
+@pytest.fixture
+def archive(dshd):
+    """Archive sessions as DSH's web UI does."""
+
+    def write(*session_ids):
+        dshd.home.workspace_list.parent.mkdir(exist_ok=True)
+        dshd.home.workspace_list.write_text(json.dumps({"global": {"archivedSessionIds": session_ids}}))
+
+    return write
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ The index only names candidates. Whether one matches is decided by looking for e
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from zlib import crc32
 
 from dshd.base import codec
@@ -62,6 +63,7 @@ def _spaced(text: str) -> str:
     return text if text.isascii() else WIDE.sub(SPACER, text)
 
 
+@lru_cache(maxsize=256)
 def _tag(name: str) -> str:
     """A trigram that no text has, as it lacks the spacers."""
     number = crc32(codec.utf8(name))

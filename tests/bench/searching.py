@@ -1,7 +1,6 @@
 """`dshd search`, beside agentsview, and against a plain scan of the same text."""
 
 import random
-import subprocess
 from collections import defaultdict
 from functools import partial
 from statistics import median
@@ -49,7 +48,7 @@ def search(bench):
         asked = [words for words, _ in zip(queries(texts, random.Random(count)), range(QUERIES), strict=False)]
         dshd.run("start")
         ask = bench.client(dshd.home.socket)
-        first = seconds(partial(subprocess.run, [*dshd.command, "search", "x"], env=dshd.env, capture_output=True))
+        first = seconds(partial(dshd.run, "search", "x"))
         yield f"The first `dshd search`, which builds the index, {size}", f"{first:.1f} s", "", "", None
 
         times = [ask("search", query=" ".join(words))[1] for words in asked]
@@ -62,7 +61,7 @@ def search(bench):
         exact = 0
         for words in asked:
             scanned = {key for key, group in texts.items() if any(all(w in text for w in words) for text in group)}
-            hits = dshd.json("search", "--limit", "0", "--", *words)["hits"]
+            hits = dshd.call("search", query=" ".join(words), limit=0)["hits"]
             exact += scanned == {(hit["session"], hit["turn"], hit["kind"]) for hit in hits}
         yield f"Queries whose hits equal a plain scan's, {size}", f"{exact} of {QUERIES}", "", "all", exact == QUERIES
 

@@ -9,6 +9,8 @@ from dshd.router.memory import ToolMemory
 from dshd.sessions.session import Session
 from dshd.sessions.tail import Tail
 
+GOAL = "Add retries with backoff to the payment client"
+
 
 def message_of(event):
     return event["data"].get("message", event["data"])
@@ -47,7 +49,7 @@ class Log(SyntheticLog):
                 shown[seqs.index(operation["startSeq"]) : seqs.index(operation["endSeq"]) + 1] = [event]
         return shown
 
-    def compact(self, through_turn):
+    def compact(self, through_turn, summary="SUMMARY"):
         end = next(e for e in self.events if e["type"] == "turn/end" and e["data"]["turn"] == through_turn)
         first_seq = {}
         for event in self.events:
@@ -56,7 +58,7 @@ class Log(SyntheticLog):
         hidden = [event for event in self.surface if first_seq[message_of(event)["id"]] < end["seq"]][1:]
         self.add("compaction/summary", {"model": "deepseek-flash", "usage": {"inputTokens": 900, "outputTokens": 70}})
         span = {"op": "replace", "startSeq": self.surface[1]["seq"], "endSeq": (hidden or self.surface[1:2])[-1]["seq"]}
-        self.add("user/message", self.message("user", "compact-checkpoint", "SUMMARY"), surfaceOp=span)
+        self.add("user/message", self.message("user", "compact-checkpoint", summary), surfaceOp=span)
         self.flush()
 
     def prune(self, result):
@@ -67,6 +69,19 @@ class Log(SyntheticLog):
 
     def fold(self):
         return caught_up(follow(self.path))
+
+
+def work(log, goal=GOAL):
+    log.start_turn(goal)
+    log.tool("read", {"file_path": "docs/api.md"}, "text")
+    log.tool("edit", {"file_path": f"{log.cwd}/pay/client.py"}, "updated")
+    log.tool("edit", {"file_path": "never.py"}, "Error", failed=True)
+    todos = [{"content": "Write the loop", "status": "completed"}, {"content": "Add jitter", "status": "pending"}]
+    log.tool("todo_write", {"todos": todos}, "ok")
+    log.tool("bash", {"command": "KEY=hunter2 pytest tests/test_pay.py"}, "1 failed\n[exit code: 1]")
+    log.tool("bash", {"command": "grep -r nothing ."}, "[exit code: 1]")
+    log.end_turn("The loop is in. " + "It has many details. " * 40 + "Next comes the timeout test.")
+    return log
 
 
 def follow(path):

@@ -22,6 +22,8 @@ export function apply(ctx, { socket }) {
       execute: async () => '',
     }),
 
+    archive: ({ session }) => ctx.get('workspaceRegistry').archiveSession(session),
+
     hideTool: ({ session, name }) => void ctx.agents.get(session).ctx.tools.restrict({ deny: [name] }),
 
     // Newer hosts retry a failed turn by opening one with an empty message.

@@ -6,15 +6,12 @@ import pytest
 
 from dshd.base.ranges import Ranges
 from dshd.base.tokens import estimate
-from dshd.continuity.commands import outline
 from dshd.continuity.intent import classify
-from dshd.continuity.prose import prose_of
 from dshd.continuity.work import derive
 from dshd.scalpel.rules import Rule
 from dshd.sessions.tail import read_contents
+from tests.support.logs import GOAL, work
 from tests.support.product import snapshot
-
-GOAL = "Add retries with backoff to the payment client"
 
 
 @pytest.mark.parametrize(
@@ -61,83 +58,6 @@ GOAL = "Add retries with backoff to the payment client"
 )
 def test_intent(intent, messages):
     assert {message: classify(message) for message in messages} == dict.fromkeys(messages, intent)
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "API_KEY=hunter2 ./deploy.sh",
-        "export TOKEN='hunter2' && make",
-        'curl -H "Authorization: Bearer hunter2" https://bob:hunter2@example.com/?k=hunter2',
-        "mysql -uroot -phunter2 shop",
-        "mysql -phunter shop",
-        "sshpass -p hunter ssh box",
-        "openssl enc -d -k hunter2",
-        "curl -k https://example.com/hook/hunter",
-        "docker login --password hunter --token=hunter/x.y",
-        "echo hunter | sudo -S ls",
-        "./login.sh admin hunter",
-        "psql postgres://u:hunter2@db/x",
-        "cat <<EOF\nhunter2\nEOF",
-    ],
-)
-def test_no_secret_is_copied_from_a_command(command):
-    assert "hunter" not in outline(command)
-
-
-@pytest.mark.parametrize(
-    "command", ["pytest tests/test_pay.py::test_retry -x", "npm run test:unit 2>&1 | tail", "go test -run TestA ./..."]
-)
-def test_an_ordinary_command_stays_as_it_is(command):
-    assert outline(command) == command
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "my key is sk-hunter2hunter2hunter2",
-        '"password": "hunter2"',
-        "密码是 hunter2，别外传",
-        "token=hunter2",
-        "**API key**: hunter2, **Password:**  `hunter2`",
-        "DB_PASS=hunter2 SECRET_KEY_BASE=hunter2 and the password is: hunter2",
-        "I ran mysql -u root -phunter2 and sshpass -p hunter2 ssh box",
-        "at https://a:hunter2@b",
-    ],
-)
-def test_no_secret_is_copied_from_prose(text):
-    assert "hunter2" not in prose_of(text)
-
-
-def work(log, goal=GOAL):
-    log.start_turn(goal)
-    log.tool("read", {"file_path": "docs/api.md"}, "text")
-    log.tool("edit", {"file_path": f"{log.cwd}/pay/client.py"}, "updated")
-    log.tool("edit", {"file_path": "never.py"}, "Error", failed=True)
-    todos = [{"content": "Write the loop", "status": "completed"}, {"content": "Add jitter", "status": "pending"}]
-    log.tool("todo_write", {"todos": todos}, "ok")
-    log.tool("bash", {"command": "KEY=hunter2 pytest tests/test_pay.py"}, "1 failed\n[exit code: 1]")
-    log.tool("bash", {"command": "grep -r nothing ."}, "[exit code: 1]")
-    log.end_turn("The loop is in. " + "It has many details. " * 40 + "Next comes the timeout test.")
-    return log
-
-
-@pytest.fixture
-def say(service):
-    """Send a message as the shim would, and return the note that it gets."""
-
-    def send(log, text="Rename the module"):
-        log.turn_number += 1
-        log.add("turn/start", {"turn": log.turn_number})
-        log.flush()
-        note = service.call("stepStart", sessionId=log.id, text=text).get("text")
-        log.say("user", text)
-        if note:
-            log.say("dshd", note)
-        log.end_turn("ok")
-        return note
-
-    return send
 
 
 def test_the_note_says_where_the_work_stands_in_about_130_tokens(new_log, say):

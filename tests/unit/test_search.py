@@ -1,0 +1,210 @@
+import random
+import shutil
+
+import pytest
+
+from dshd.index import cache
+from dshd.search.ranking import snippet
+from tests.support.agent import as_sent, numbered_file
+from tests.support.logs import random_session, work
+
+pytestmark = pytest.mark.usefixtures("clock")
+
+
+@pytest.fixture
+def find(service):
+    def search(query, **more):
+        hits = service.call("search", query=query, **{"limit": 0, **more})["hits"]
+        return [(hit["session"], hit["turn"], hit["kind"]) for hit in hits]
+
+    return search
+
+
+@pytest.fixture
+def as_model(cli, monkeypatch):
+    def run(asker, *args, **options):
+        monkeypatch.setenv("DSH_SESSION_ID", asker)
+        return cli(*args, **options)
+
+    return run
+
+
+def test_prompts_answers_summaries_commands_paths_and_error_lines_are_found(new_log, find, cli):
+    log = new_log("s")
+    log.start_turn("about apples")
+    log.say("dshd", "a note on lemons")
+    log.tool("bash", {"command": "make cherries"}, "built lemons\n\x1b[31mError: no dates\x1b[0m\n" + "lemons\n" * 9)
+    log.tool("bash", {"command": "./run"}, "figs went wrong\n[exit code: 3]")
+    log.tool("read", {"file_path": "src/grapes.py"}, "raise LemonsError('lemons')")
+    log.tool("bash", {"command": "dshd search lemons"}, "Error: lemons")
+    log.end_turn("about bananas")
+    log.compact(1, "about kiwis")
+    log.chat(2)
+    cli("drop", "s", 2, "--summary", "about mangoes")
+    kinds = {"apples": "prompt", "bananas": "answer", "cherries": "call", "dates": "result", "figs": "result"}
+    for word, kind in (kinds | {"src/grapes": "call", "kiwis": "summary"}).items():
+        assert find(word) == [("s", 1, kind)]
+    assert find("mangoes") == [("s", 2, "summary")] and not find("lemons")
+
+
+@pytest.mark.parametrize(
+    ("query", "is_found"),
+    [
+        *((query, True) for query in ("登录", "页", "复登录页的", "的getuser", "GETUSERBYID", "ById 修复", "id", "(")),
+        *(
+            (query, True)
+            for query in ('"select * from"', "“A OR b”", "*", "OR", '"from', "STRASSE", "100%", "x_y", "🙂")
+        ),
+        *(
+            (query, False)
+            for query in ("录登", "登录 注册", '"from select"', "sel*", "qz", "NEAR(a b)", "x%y", '""', "a\0z")
+        ),
+    ],
+)
+def test_any_part_matches_in_any_case_and_nothing_is_syntax(new_log, find, query, is_found):
+    new_log("s").turn("修复登录页的getUserById(): SELECT *\n FROM a or b, Straße 100% x_y 🙂 \ud83d", "done")
+    assert find(query) == [("s", 1, "prompt")] * is_found
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_hits_are_those_of_a_plain_scan_through_growth_rewrites_and_deletion(new_log, find, seed, monkeypatch):
+    monkeypatch.setattr(cache, "TRANSACTION_S", 0)
+    rng, logs, said = random.Random(seed), {name: new_log(name) for name in "abc"}, {}
+
+    def text(length):
+        return "".join(rng.choices("abAB登录页é*( ", k=length))
+
+    for _ in range(40):
+        log = logs[name := rng.choice("abc")]
+        if rng.random() < 0.1:
+            shutil.rmtree(log.path.parent)
+            logs[name], said = new_log(name), {key: value for key, value in said.items() if key[0] != name}
+        else:
+            log.turn(prompt := text(30), answer := text(8))
+            said |= {(name, log.turn_number, "prompt"): prompt, (name, log.turn_number, "answer"): answer}
+        if words := text(rng.randint(1, 6)).split():
+            scanned = [key for key, value in said.items() if all(word.lower() in value.lower() for word in words)]
+            assert sorted(find(" ".join(words))) == sorted(scanned)
+
+
+def test_whole_words_together_come_first_and_then_the_newer(new_log, find, clock):
+    for name, prompt in (("old", "the cache miss"), ("part", "cached dismissal"), ("apart", "a miss in the cache")):
+        new_log(name).turn(prompt, "ok")
+    clock.ms += 3_000_000
+    new_log("new").turn("the cache miss", "ok")
+    assert [hit[0] for hit in find("cache miss")] == ["new", "old", "apart", "part"]
+
+
+def test_a_snippet_shows_where_the_words_stand_together():
+    text = "Redis first. " + "größer words " * 50 + "then the REDIS timeout rose " + "and so on " * 50
+    shown, marks = snippet(["redis", "timeout"], text)
+    assert [shown[start:end] for start, end in marks] == ["REDIS", "timeout"]
+    assert shown[0] == shown[-1] == "…" and set(shown.strip("…").split()) <= set(text.split()) and len(shown) < 210
+
+
+def test_a_limit_says_that_there_is_more_and_a_fork_repeats_nothing(new_log, service, find, names_parent):
+    parent = new_log("parent").chat(70)
+    parent.fork("fork", 70, names_parent=names_parent).chat(1)
+    assert service.call("search", query="QUESTION", limit=65)["more"] and len(find("QUESTION", limit=65)) == 65
+    assert [hit for hit in find("QUESTION") if hit[0] == "fork"] == [("fork", 71, "prompt")]
+    shutil.rmtree(parent.path.parent)
+    assert len(find("QUESTION")) == 71
+
+
+def test_a_deleted_session_leaves_the_index_and_a_damaged_index_is_made_again(new_log, service, dshd, find):
+    (gone := new_log("gone")).turn("xylophone lessons", "ok")
+    new_log("kept").turn("piano lessons", "ok")
+    assert len(find("lessons")) == 2 and b"xylophone" in dshd.home.search_index.read_bytes()
+    shutil.rmtree(gone.path.parent)
+    service.run(service.features.follow_missed())
+    service.call("ping")
+    assert b"xylophone" not in dshd.home.search_index.read_bytes()
+    dshd.home.search_index.write_bytes(b"not a database" * 999)
+    assert find("lessons") == [("kept", 1, "prompt")]
+
+
+def test_the_command_takes_phrases_and_flags_as_typed_and_keeps_to_this_workspace(new_log, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    new_log("mine", str(tmp_path)).turn("run git push --force \x1b]0;x\x07now", "ok")
+    new_log("other").turn("push git --force", "ok")
+    new_log("torn").path.write_bytes(b"junk")
+
+    def sessions(*args):
+        return sorted(hit["session"] for hit in cli("search", *args)["hits"])
+
+    assert sessions("git", "--force", "push") == ["mine", "other"]
+    assert sessions("git push") == sessions("git", "--here") == sessions("git", "--beside", "mine") == ["mine"]
+    shown = cli("search", "git push", as_text=True)
+    assert "mine turn 1  prompt" in shown and "`dshd show mine 1`" in shown and "\x1b" not in shown
+    assert "not searched" in shown and "nothing to search for" in cli("search", " ", status=2, as_text=True)
+
+
+def test_dropped_turns_are_marked_for_the_user_and_kept_from_the_model(new_log, cli, as_model, archive, names_parent):
+    parent = new_log("parent").chat(3)
+    parent.compact(1, "a summary of QUESTION-1")
+    parent.fork("fork", 3, names_parent=names_parent).chat(1)
+    new_log("archived").chat(1), new_log("helper", origin="subagent").chat(1), new_log("far", "/far").chat(1)
+    archive("archived")
+    cli("drop", "parent", 2), cli("drop", "fork", 3)
+    hits = cli("search", "QUESTION")["hits"]
+    assert len(hits) == 8 and [(hit["session"], hit["turn"]) for hit in hits if hit["dropped"]] == [("parent", 2)]
+    assert "# Turn 2 (dropped)" in cli("show", "parent", as_text=True)
+
+    hits = as_model("fork", "search", "QUESTION")["hits"]
+    assert {(hit["session"], hit["turn"], hit["kind"]) for hit in hits} == {
+        ("parent", 1, "prompt"),
+        ("fork", 4, "prompt"),
+    }
+    shown = as_model("fork", "show", "parent", as_text=True)
+    assert "ANSWER-1" in shown and "-2" not in shown and "ANSWER-3" not in shown and "as dropped: turns 2-3" in shown
+    assert "another workspace" in as_model("fork", "show", "far", status=1, as_text=True)
+    assert "archived that" in as_model("fork", "show", "archived", status=1, as_text=True)
+
+
+def test_the_model_gets_no_typed_secret_but_code_as_it_is(new_log, as_model, cli):
+    log = new_log("old")
+    log.start_turn("The shop password is marmalade")
+    log.tool("bash", {"command": "./login marmalade"}, "Error: shop refuses marmalade\ntoken = next_token()")
+    log.end_turn("The shop does not take marmalade.")
+    new_log("new")
+    assert len(cli("search", "marmalade")["hits"]) == 4
+    told = as_model("new", "search", "shop", as_text=True) + as_model("new", "show", "old", as_text=True)
+    assert "marmalade" not in told and "token = next_token()" in told
+    assert not as_model("new", "search", "marmalade")["hits"]
+
+
+def test_show_prints_turns_as_logged_or_in_brief(new_log, cli):
+    work(new_log("s")).chat(2)
+    messages = cli("show", "s", 1)["messages"]
+    assert [message["kind"] for message in messages] == ["prompt", *["call", "result"] * 6, "answer"]
+    assert (messages[1]["text"], messages[2]["text"]) == ("file_path: docs/api.md", "text")
+    brief = cli("show", "s", "--brief", "1,3")["messages"]
+    assert [(m["turn"], m["kind"]) for m in brief] == [(1, "prompt"), (1, "answer"), (3, "prompt"), (3, "answer")]
+    assert "unknown turn 4" in cli("show", "s", 4, status=1, as_text=True)
+
+
+def texts_of(messages):
+    blocks = (block for message in messages for block in message["content"] if message["role"] != "system")
+    return [block["text"] for block in blocks if block["type"] == "text"]
+
+
+def test_as_sent_is_what_the_plan_sends_under_every_cut(agent, cli, service):
+    log = agent.log
+    for step in range(5):
+        agent.read("a.py", numbered_file()) if step < 2 else agent.shell("make", numbered_file(200, f"t{step}"))
+        agent.next_turn()
+    log.prune(agent.last_result)
+    item = next(item for item in cli("items", "s")["items"] if item["turn"] == 4)
+    cli("drop", "s", 1), cli("drop", "s", 3, "--work"), cli("drop", "s", "--item", item["id"])
+    sent = as_sent(log, service.call("modelRequest", sessionId="s")["answer"])
+    shown = [message["text"] for message in cli("show", "s", "--as-sent")["messages"] if message["kind"] != "call"]
+    assert shown == texts_of(sent) and all(part in "".join(shown) for part in ("v_60 =", "PRUNED", "put away"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_no_rule_as_sent_is_dshs_own_history(new_log, cli, seed):
+    log = random_session(new_log("s"), random.Random(seed), 25)
+    shown = [message["text"] for message in cli("show", "s", "--as-sent")["messages"] if message["kind"] != "call"]
+    messages = [event["data"].get("message", event["data"]) for event in log.surface]
+    standing = ("runtime-context", "agent-instructions")
+    assert shown == texts_of(message for message in messages if message["source"]["kind"] not in standing)

@@ -1,0 +1,102 @@
+import pytest
+
+from dshd.continuity.commands import outline
+from dshd.continuity.prose import prose_of
+from tests.support.logs import work
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "API_KEY=hunter2 ./deploy.sh",
+        "export TOKEN='hunter2' && make",
+        'curl -H "Authorization: Bearer hunter2" https://bob:hunter2@example.com/?k=hunter2',
+        "mysql -uroot -phunter2 shop",
+        "mysql -phunter shop",
+        "sshpass -p hunter ssh box",
+        "openssl enc -d -k hunter2",
+        "curl -k https://example.com/hook/hunter",
+        "docker login --password hunter --token=hunter/x.y",
+        "echo hunter | sudo -S ls",
+        "./login.sh admin hunter",
+        "psql postgres://u:hunter2@db/x",
+        "cat <<EOF\nhunter2\nEOF",
+    ],
+)
+def test_no_secret_is_copied_from_a_command(command):
+    assert "hunter" not in outline(command)
+
+
+@pytest.mark.parametrize(
+    "command", ["pytest tests/test_pay.py::test_retry -x", "npm run test:unit 2>&1 | tail", "go test -run TestA ./..."]
+)
+def test_an_ordinary_command_stays_as_it_is(command):
+    assert outline(command) == command
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my key is sk-hunter2hunter2hunter2",
+        '"password": "hunter2"',
+        "密码是 hunter2，别外传",
+        "token=hunter2",
+        "**API key**: hunter2, **Password:**  `hunter2`",
+        "DB_PASS=hunter2 SECRET_KEY_BASE=hunter2 and the password is: hunter2",
+        "I ran mysql -u root -phunter2 and sshpass -p hunter2 ssh box",
+        "at https://a:hunter2@b",
+    ],
+)
+def test_no_secret_is_copied_from_prose(text):
+    assert "hunter2" not in prose_of(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("数据库密码为 blueberry，帮我连一下", "blueberry"),
+        ("把管理员口令改成qwer1234然后重启", "qwer1234"),
+        ("账号 admin，登录用 Zx9!kkq2", "Zx9!kkq2"),
+        ("the API key is swordfish and it needs rotating", "swordfish"),
+        ("the password for the staging box was tiger-lily", "tiger-lily"),
+        ("use opensesame as the admin password", "opensesame"),
+        ("my passphrase is correct horse battery staple, thanks", "battery"),
+        ("connect to redis://:p@ss/word@cache.internal:6379/0", "ss/word"),
+        ("dsn is app:s3cr3t@tcp(db:3306)/shop", "s3cr3t"),
+        ("post to https://hooks.example.com/services/T01/B02/abcdEFGH1234", "abcdEFGH1234"),
+        ("告警发到 https://oapi.example.com/robot/send?access_token=0a1b2c3d4e5f", "0a1b2c3d4e5f"),
+        ("send Authorization: Token marmalade with each call", "marmalade"),
+        ("Cookie: theme=dark; sid=abcdef", "abcdef"),
+        ("it starts AKIAABCDEFGH12345678 I think", "ABCDEFGH"),
+        ("try with q8Zr2Lx9Vb4Nc7Ty1Km5Wd", "q8Zr2Lx9"),
+    ],
+)
+def test_a_secret_is_known_by_its_place_its_shape_or_the_words_around_it(text, secret):
+    assert secret not in prose_of(text) and "[hidden]" in prose_of(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password is hashed with bcrypt in src/auth/hash.py",
+        "Fix the token refresh in api/session_v2.ts, which fails with HS256",
+        "修复密码重置页面的报错",
+        "The API key is missing from the request",
+        "See https://example.com:8443/docs/login and test_password_reset_sends_an_email",
+    ],
+)
+def test_talk_about_secrets_stays_whole(text):
+    assert prose_of(text) == text
+
+
+def test_a_typed_secret_is_hidden_where_an_answer_or_an_error_repeats_it(new_log, say, cli):
+    log = work(new_log("old"), "Log in to the shop database; the password is marmalade")
+    log.start_turn("Try the migration now")
+    log.tool("bash", {"command": "make test"}, "Error: marmalade was not accepted\n[exit code: 2]")
+    log.end_turn("It does not take marmalade.")
+    told = (
+        say(new_log("new"))
+        + cli("handoff", "old", as_text=True)
+        + cli("handoff", "old", "--turns", "1-2", as_text=True)
+    )
+    assert "marmalade" not in told and "was not accepted" in told

@@ -36,6 +36,7 @@ from dshd.sessions.entries import Entry
 from dshd.sessions.events import Header
 from dshd.sessions.family import Families
 from dshd.sessions.lineage import Ancestor
+from dshd.sessions.listing import Listing
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.recent import RecentLogs
 from dshd.sessions.session import Reader
@@ -94,7 +95,8 @@ class Features:
         self.continuity = Continuity(
             home, sessions, self.settings, planner, self.ledger, self.index, Sources(home, planner)
         )
-        self.searcher = Searcher(planner, self.catalog, keeper_at(home.search_index if keeps_indexes else None))
+        search_index = keeper_at(home.search_index if keeps_indexes else None)
+        self.searcher = Searcher(planner, self.catalog, Listing(self.catalog.root), search_index)
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""
@@ -120,6 +122,7 @@ class Features:
 
     async def follow_missed(self) -> list[Path]:
         started_ns, entries = time.time_ns(), await self.catalog.newest_first()
+        self.searcher.listing.reset(entries)
         self.background.start("index", partial(self._fill_indexes, entries))
         logs, are_booked = self._recent.among(entries), True
         for log in logs:
@@ -131,7 +134,7 @@ class Features:
 
     async def _fill_indexes(self, newest_first: list[Entry]) -> None:
         await self.index.keeper.fill(newest_first)
-        await self.searcher.keeper.fill(newest_first[::-1])
+        await self.searcher.fill(newest_first)
 
     async def tidy(self) -> None:
         await self.ledger.rotate()

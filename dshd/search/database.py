@@ -1,10 +1,12 @@
-"""The search index's file: each passage once as text, and once as the set of its trigrams."""
+"""The search index's file: each passage once as text, and once as the set of its trigrams.
+
+Passages are numbered downward, as FTS5 reads fastest in ascending order and the latest are wanted first.
+"""
 
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -12,28 +14,49 @@ from dshd.base import codec
 from dshd.index.cache import Cache, key_of, stamp_of
 from dshd.platform.spelling import workspace_identity
 from dshd.search.passages import Passage, Passages, is_searched
-from dshd.search.query import expression, indexed, matches
+from dshd.search.query import expression, indexed
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
 
-# What was said is looked through apart from what was run, of which there is so much more.
-TIERS = {"prompt": "said", "answer": "said", "summary": "said", "call": "ran", "result": "ran"}
+# What was said is looked through apart from what was run, which would otherwise crowd it out.
+TIERS = {"said": ("prompt", "answer", "summary"), "ran": ("call", "result")}
+TRIGRAMS = "fts5(text, content = '', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1')"
 
 T = TypeVar("T")
+Row = tuple[int, Passage]
+
+
+class Contents(NamedTuple):
+    """How one edition of the index stands with some logs."""
+
+    edition: int
+    entries: Sequence[Entry]
+    by_number: dict[int, Entry]
+    behind: list[Entry]
+    errors: list[str]
+    folds: dict[Entry, Passages | None]  # Those that were asked for.
 
 
 class SearchDatabase(Cache):
     VERSION = 1
-    SCHEMA = """PRAGMA auto_vacuum = FULL;
-        CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, location BLOB UNIQUE, stamp TEXT, error BLOB);
-        CREATE TABLE IF NOT EXISTS folds (session INTEGER PRIMARY KEY, fold BLOB);
+    SCHEMA = f"""PRAGMA auto_vacuum = FULL;
+        CREATE TABLE IF NOT EXISTS edition AS SELECT random() AS number;
+        CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, location BLOB UNIQUE, stamp, error, fold);
         CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, session, turn, time_ms, kind, tool, text);
         CREATE INDEX IF NOT EXISTS passages_by_session ON passages (session);
-        CREATE VIRTUAL TABLE IF NOT EXISTS trigrams
-            USING fts5(text, content = '', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1')"""
+        {"; ".join(f"CREATE VIRTUAL TABLE IF NOT EXISTS {tier} USING {TRIGRAMS}" for tier in TIERS)}"""
 
-    def look(self, entries: Sequence[Entry], job: "Callable[[Shelves], T]") -> T:
-        return self._attempt(lambda db: job(Shelves(db, entries)))
+    _contents: Contents | None = None
+
+    def look(self, entries: Sequence[Entry], job: "Callable[[OpenIndex], T]") -> T:
+        def opened(db: sqlite3.Connection) -> T:
+            db.execute("BEGIN")
+            [edition] = db.execute("SELECT number FROM edition").fetchone()
+            if not self._contents or self._contents[:2] != (edition, entries):
+                self._contents = _contents(db, edition, entries)
+            return job(OpenIndex(db, self._contents))
+
+        return self._attempt(opened)
 
     def _read_on(self, db: sqlite3.Connection, entry: Entry, deadline: float) -> int | None:
         location = key_of(entry)
@@ -48,22 +71,23 @@ class SearchDatabase(Cache):
         if fold is not known:  # The log was rewritten.
             self._forget(db, location)
         db.execute("INSERT OR IGNORE INTO sessions (location) VALUES (?)", [location])
-        stamp = None if more or error else stamp_of(entry)
-        db.execute("UPDATE sessions SET stamp = ?, error = ? WHERE location = ?", [stamp, error, location])
         if fold:
             _store(db, _number_of(db, location), fold)
+        stamp, stored = None if more or error else stamp_of(entry), fold and codec.dumps(msgspec.to_builtins(fold))
+        db.execute(
+            "UPDATE sessions SET stamp = ?, error = ?, fold = ? WHERE location = ?", [stamp, error, stored, location]
+        )
+        db.execute("UPDATE edition SET number = random()")
         return fold.cursor.offset if fold and more else None
 
     def _forget(self, db: sqlite3.Connection, location: bytes) -> None:
         if fold := _fold_at(db, location):
+            query = "SELECT id, turn, time_ms, kind, tool, text FROM passages WHERE session = ? ORDER BY id"
             number = _number_of(db, location)
-            rows = db.execute("SELECT id, kind, text FROM passages WHERE session = ? ORDER BY id", [number]).fetchall()
-            db.executemany(
-                "INSERT INTO trigrams (trigrams, rowid, text) VALUES ('delete', ?, ?)",
-                ((row, _indexed(fold, kind, text)) for row, kind, text in rows),
-            )
-            for table in ("passages", "folds"):
-                db.execute(f"DELETE FROM {table} WHERE session = ?", [number])
+            rows = [(row, Passage(*fields)) for row, *fields in db.execute(query, [number])]
+            _index(db, "INSERT INTO {0} ({0}, rowid, text) VALUES ('delete', ?, ?)", rows, fold)
+            db.execute("DELETE FROM passages WHERE session = ?", [number])
+        db.execute("UPDATE edition SET number = random()")
         super()._forget(db, location)
 
 
@@ -72,49 +96,53 @@ def _number_of(db: sqlite3.Connection, location: bytes) -> int:
 
 
 def _fold_at(db: sqlite3.Connection, location: bytes) -> Passages | None:
-    row = db.execute("SELECT fold FROM folds JOIN sessions ON session = id WHERE location = ?", [location]).fetchone()
-    return msgspec.convert(codec.loads(row[0]), Passages) if row else None
-
-
-def _indexed(fold: Passages, kind: str, text: str) -> str:
-    return indexed(text, [TIERS[kind], workspace_identity(fold.header.cwd)])
+    [stored] = db.execute("SELECT fold FROM sessions WHERE location = ?", [location]).fetchone() or [None]
+    return msgspec.convert(codec.loads(stored), Passages) if stored else None
 
 
 def _store(db: sqlite3.Connection, number: int, fold: Passages) -> None:
-    first = db.execute("SELECT coalesce(max(id), 0) + 1 FROM passages").fetchone()[0]
-    new, fold.new = list(enumerate(fold.new, first)), []
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", ((row, number, *item) for row, item in new))
-    texts = ((row, _indexed(fold, item.kind, item.text)) for row, item in new)
-    db.executemany("INSERT INTO trigrams (rowid, text) VALUES (?, ?)", texts)
-    db.execute("INSERT OR REPLACE INTO folds VALUES (?, ?)", [number, codec.dumps(msgspec.to_builtins(fold))])
+    [lowest] = db.execute("SELECT coalesce(min(id), 1 << 31) FROM passages").fetchone()
+    rows, fold.new = list(enumerate(reversed(fold.new), lowest - len(fold.new))), []
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", ((row, number, *item) for row, item in rows))
+    _index(db, "INSERT INTO {0} (rowid, text) VALUES (?, ?)", rows, fold)
 
 
-class Shelves:
-    """The index while it is open, as far as it is about these logs."""
+def _index(db: sqlite3.Connection, statement: str, rows: Sequence[Row], fold: Passages) -> None:
+    workspace = workspace_identity(fold.header.cwd)
+    for tier, kinds in TIERS.items():
+        texts = ((row, indexed(passage.text, workspace)) for row, passage in rows if passage.kind in kinds)
+        db.executemany(statement.format(tier), texts)
 
-    def __init__(self, db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
-        db.execute("BEGIN")
-        rows = {row[0]: row for row in db.execute("SELECT location, id, stamp, error FROM sessions")}
-        found = [(entry, rows.get(key_of(entry), (b"", 0, None, None))) for entry in entries]
-        self._db, self._entries = db, {row[1]: entry for entry, row in found}
-        self.behind = [entry for entry, row in found if row[2] != stamp_of(entry)]
-        self.errors = [str(codec.loads(row[3])) for _, row in found if row[3]]
+
+def _contents(db: sqlite3.Connection, edition: int, entries: Sequence[Entry]) -> Contents:
+    rows = {row[0]: row for row in db.execute("SELECT location, id, stamp, error FROM sessions")}
+    found = [(entry, rows.get(key_of(entry), (b"", 0, None, None))) for entry in entries]
+    behind = [entry for entry, row in found if row[2] != stamp_of(entry)]
+    errors = [str(codec.loads(row[3])) for _, row in found if row[3]]
+    return Contents(edition, entries, {row[1]: entry for entry, row in found}, behind, errors, {})
+
+
+class OpenIndex(NamedTuple):
+    db: sqlite3.Connection
+    contents: Contents
 
     def fold_of(self, entry: Entry) -> Passages | None:
-        return _fold_at(self._db, key_of(entry))
+        if entry not in (folds := self.contents.folds):
+            folds[entry] = _fold_at(self.db, key_of(entry))
+        return folds[entry]
 
     def prompts_of(self, entry: Entry) -> list[str]:
         query = "SELECT text FROM passages WHERE session = ? AND kind = 'prompt'"
-        return [row[0] for row in self._db.execute(query, [_number_of(self._db, key_of(entry))])]
+        return [row[0] for row in self.db.execute(query, [_number_of(self.db, key_of(entry))])]
 
-    def with_words(self, words: Sequence[str], workspace: str | None) -> "list[Iterator[tuple[Entry, Passage]]]":
-        """A stream for each tier, what was indexed last coming first."""
-        stream = partial(self._stream, words)
-        return [stream([tier, *filter(None, [workspace])]) for tier in dict.fromkeys(TIERS.values())]
-
-    def _stream(self, words: Sequence[str], tags: list[str]) -> Iterator[tuple[Entry, Passage]]:
-        query = """SELECT session, turn, time_ms, kind, tool, passages.text FROM trigrams
-            JOIN passages ON id = trigrams.rowid WHERE trigrams MATCH ? ORDER BY trigrams.rowid DESC"""
-        for number, *fields in self._db.execute(query, [expression(words, tags)]):
-            if number in self._entries and matches(words, fields[-1]):
-                yield self._entries[number], Passage(*fields)
+    def candidates(self, tier: str, words: Sequence[str], workspace: str | None) -> Iterator[tuple[Entry, Passage]]:
+        """What was indexed last comes first."""
+        query, entries = (
+            "SELECT session, turn, time_ms, kind, tool, passages.text FROM passages",
+            self.contents.by_number,
+        )
+        if asked := expression(words, workspace):
+            rows = self.db.execute(f"{query} JOIN {tier}(?) ON id = {tier}.rowid ORDER BY {tier}.rowid", [asked])
+        else:
+            rows = self.db.execute(f"{query} WHERE kind IN {TIERS[tier]} ORDER BY id")
+        return ((entries[row[0]], Passage._make(row[1:])) for row in rows if row[0] in entries)

@@ -1,5 +1,6 @@
 """Choose and rank the hits of one query, while the index is open."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -7,66 +8,73 @@ from typing import NamedTuple
 from dshd.continuity.secrets import redact
 from dshd.search import ranking
 from dshd.search.audience import typed_secrets
-from dshd.search.database import Shelves
+from dshd.search.database import TIERS, OpenIndex
 from dshd.search.passages import Passage, Passages
-from dshd.search.query import matches
 from dshd.sessions.entries import Entry
 
-CANDIDATES = 60  # Of each tier. With more hits than that, or than the limit, the latest are ranked.
+CANDIDATES = 30  # Of each tier. With more hits than that, or than the limit, the latest are ranked.
+PASSAGES_A_PLACE = 3  # A turn may run one command a hundred times.
 SUBAGENT_PENALTY = 1.5
+
+Candidate = tuple[Entry, Passage]
 
 
 class Found(NamedTuple):
     entry: Entry
     session: Passages
     passage: Passage
-
-    @property
-    def place(self) -> object:
-        return self.entry.location, self.passage.turn, self.passage.kind
+    score: float
 
 
 class Wanted(NamedTuple):
     words: Sequence[str]
     workspace: str | None
     limit: int
-    summaries: Sequence[tuple[Entry, Passage]]  # Those in the rule file.
+    summaries: Sequence[Candidate]  # Those in the rule file.
     may_see: Callable[[Entry, Passage], bool] | None  # None for the user, who sees all.
 
 
-def find(shelves: Shelves, wanted: Wanted) -> list[Found]:
+def find(index: OpenIndex, wanted: Wanted) -> list[Found]:
     """The best first, and one for each kind in a turn. There are more than the limit if more match."""
-    words, may_see, fold_of = wanted.words, wanted.may_see, cache(shelves.fold_of)
-    streams = shelves.with_words(words, wanted.workspace)
-    if may_see:
+    streams: list[Iterable[Candidate]] = [index.candidates(tier, wanted.words, wanted.workspace) for tier in TIERS]
+    if may_see := wanted.may_see:
         streams = [(pair for pair in stream if may_see(*pair)) for stream in streams]
-    streams.append(pair for pair in wanted.summaries if matches(words, pair[1].text))
-    found: list[Found] = []
-    for stream in streams:
-        pairs = _without_secrets(shelves, words, stream) if may_see else stream
-        found += _latest((Found(entry, fold, text) for entry, text in pairs if (fold := fold_of(entry))), wanted.limit)
+    found = [item for stream in (*streams, wanted.summaries) for item in _latest(index, stream, wanted)]
     newest_ms = max((item.passage.time_ms for item in found), default=0)
 
     def worth(item: Found) -> float:
-        return ranking.score(words, item.passage, newest_ms) - SUBAGENT_PENALTY * item.session.header.is_subagent
+        recency = ranking.recency(newest_ms - item.passage.time_ms)
+        return item.score + recency - SUBAGENT_PENALTY * item.session.header.is_subagent
 
     best: dict[object, Found] = {}
     for item in sorted(_without_copies(found), key=worth, reverse=True):
-        best.setdefault(item.place, item)
-    return list(best.values())
+        best.setdefault(_place(item.entry, item.passage), item)
+    is_there = cache(os.path.exists)
+    return [item for item in best.values() if is_there(item.entry.location)]
 
 
-def _latest(stream: Iterable[Found], limit: int) -> Iterator[Found]:
-    """A passage that a fork has copied takes room once."""
-    places, in_fork = set(), dict[Passage, bool]()
-    for item in stream:
-        is_fork = item.session.header.is_fork
-        if item.passage not in in_fork or not (is_fork or in_fork[item.passage]):
-            places.add(item.place)
-        in_fork[item.passage] = is_fork
-        yield item
-        if limit and len(places) > max(limit, CANDIDATES):
-            return
+def _place(entry: Entry, passage: Passage) -> object:
+    return entry.location, passage.turn, passage.kind
+
+
+def _latest(index: OpenIndex, candidates: Iterable[Candidate], wanted: Wanted) -> Iterator[Found]:
+    """Those that match, until there are enough. A passage that a fork has copied takes room once."""
+    places, in_fork = dict[object, int](), dict[Passage, bool]()
+    secrets_of = cache(lambda entry: typed_secrets(index.prompts_of(entry)))
+    for entry, logged in candidates:
+        if places.get(place := _place(entry, logged), 0) >= PASSAGES_A_PLACE:
+            continue
+        passage, score = logged, ranking.score(wanted.words, logged)
+        if score and wanted.may_see:
+            passage = logged._replace(text=redact(logged.text, secrets_of(entry)))
+            score = ranking.score(wanted.words, passage)
+        if score and (session := index.fold_of(entry)):
+            if passage not in in_fork or not (session.header.is_fork or in_fork[passage]):
+                places[place] = places.get(place, 0) + 1
+            in_fork[passage] = session.header.is_fork
+            yield Found(entry, session, passage, score)
+            if wanted.limit and len(places) > max(wanted.limit, CANDIDATES):
+                return
 
 
 def _without_copies(found: list[Found]) -> list[Found]:
@@ -75,12 +83,3 @@ def _without_copies(found: list[Found]) -> list[Found]:
     for item in sorted(found, key=lambda item: (item.session.header.is_fork, item.session.header.created_ms)):
         first.setdefault(item.passage, item)
     return [item for item in found if not item.session.header.is_fork or first[item.passage] is item]
-
-
-def _without_secrets(
-    shelves: Shelves, words: Sequence[str], stream: Iterable[tuple[Entry, Passage]]
-) -> Iterator[tuple[Entry, Passage]]:
-    secrets_of = cache(lambda entry: typed_secrets(shelves.prompts_of(entry)))
-    for entry, passage in stream:
-        if matches(words, text := redact(passage.text, secrets_of(entry))):
-            yield entry, passage._replace(text=text)

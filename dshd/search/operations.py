@@ -1,11 +1,12 @@
 """`search`: bring the index up with the logs, ask it, and say how each hit stands with the rules."""
 
+import asyncio
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,11 +27,12 @@ from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import STALE_LOGS, Entry
 from dshd.sessions.events import Header
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
+from dshd.sessions.listing import Listing
 from dshd.sessions.tail import UnreadableLogError
 from dshd.sessions.workspaces import newest_in, no_workspace
 
 if TYPE_CHECKING:
-    from dshd.search.database import SearchDatabase, Shelves
+    from dshd.search.database import OpenIndex, SearchDatabase
     from dshd.search.finding import Found, Wanted
 
 WARNINGS_SHOWN = 3
@@ -66,6 +68,7 @@ async def asker_of(planner: Planner, session_id: str | None) -> tuple[Entry, Sta
 class Searcher:
     planner: Planner
     catalog: Catalog
+    listing: Listing
     keeper: "Keeper[SearchDatabase]"
 
     async def search(self, request: Search) -> Hits:
@@ -73,17 +76,22 @@ class Searcher:
 
         if not (words := words_of(request.query)):
             raise DshdError("there is nothing to search for", fix="give one word or more", code="usage")
-        asker, everything = await asker_of(self.planner, request.asker), await self.catalog.newest_first()
+        asker = await asker_of(self.planner, request.asker)
+        everything = await asyncio.to_thread(self.listing.newest_first, [*self.planner.sessions.paths_in_use])
         entries, workspace, may_see = everything, None, None
         if asker or request.folder:
-            entry, header = (asker[0], asker[1].header) if asker else await self._newest_in(request.folder or "")
-            entries, workspace = list(self._beside(entry, header, everything)), workspace_identity(header.cwd)
+            folder = request.folder or ""
+            if not (
+                here := (asker[0], asker[1].header) if asker else await newest_in(self.catalog, folder, everything)
+            ):
+                raise no_workspace(folder)
+            entries, workspace = list(self._beside(*here, everything)), workspace_identity(here[1].cwd)
         if asker:
             hidden = await self._open_to(asker[1], entries)
             entries, may_see = list(hidden), partial(_may_see, hidden)
         wanted = Wanted(words, workspace, request.limit, list(self._summaries(entries)), may_see)
         found, errors = await self._find(entries[::-1], wanted)
-        prefixes = Counter(bare_id(entry.folder_name)[:SHORT_ID_CHARS] for entry in everything)
+        prefixes = _prefixes(tuple(everything))
         hits = [
             await self._hit(item, words, prefixes, is_for_model=bool(asker)) for item in found[: request.limit or None]
         ]
@@ -92,10 +100,8 @@ class Searcher:
         warnings += [f"{STALE_LOGS}; see `dshd doctor`"] * self.catalog.is_stale
         return Hits(hits, len(found) > len(hits), warnings)
 
-    async def _newest_in(self, folder: str) -> tuple[Entry, Header]:
-        if here := await newest_in(self.catalog, folder):
-            return here
-        raise no_workspace(folder)
+    async def fill(self, newest_first: Sequence[Entry]) -> None:
+        await self.keeper.fill(newest_first[::-1])
 
     def _beside(self, entry: Entry, header: Header, everything: Sequence[Entry]) -> Iterator[Entry]:
         """The logs of the same workspace. Two workspaces can share a project folder."""
@@ -128,8 +134,9 @@ class Searcher:
     async def _find(self, entries: Sequence[Entry], wanted: "Wanted") -> "tuple[list[Found], list[str]]":
         from dshd.search.finding import find
 
-        def ask(shelves: "Shelves", *, is_last: bool) -> "tuple[list[Found], list[str]] | list[Entry]":
-            return shelves.behind if shelves.behind and not is_last else (find(shelves, wanted), shelves.errors)
+        def ask(index: "OpenIndex", *, is_last: bool) -> "tuple[list[Found], list[str]] | list[Entry]":
+            behind, errors = index.contents.behind, index.contents.errors
+            return behind if behind and not is_last else (find(index, wanted), errors)
 
         tries_left = TRIES
         while isinstance(answer := await self.keeper.ask(_look(entries, partial(ask, is_last=not tries_left))), list):
@@ -157,7 +164,12 @@ class Searcher:
         )
 
 
-def _look(entries: Sequence[Entry], job: "Callable[[Shelves], T]") -> "Callable[[SearchDatabase], T]":
+@lru_cache(maxsize=1)
+def _prefixes(entries: tuple[Entry, ...]) -> Counter[str]:
+    return Counter(bare_id(entry.folder_name)[:SHORT_ID_CHARS] for entry in entries)
+
+
+def _look(entries: Sequence[Entry], job: "Callable[[OpenIndex], T]") -> "Callable[[SearchDatabase], T]":
     return lambda database: database.look(entries, job)
 
 

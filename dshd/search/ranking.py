@@ -1,26 +1,33 @@
 """Which passage comes first, and the part of it to show. No I/O."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 from dshd.search.passages import Passage
+from dshd.search.query import lowered_for
 
 WORTH = {"prompt": 3.0, "summary": 3.0, "answer": 2.6, "result": 1.6, "call": 1.2}
 HALF_AGE_MS = 30 * 86_400_000
 HALF_LENGTH = 1000
 SNIPPET_CHARS, LEAD_CHARS = 200, 50
 WORD_CHARS = 20  # A snippet's end moves no further than this to keep a word whole.
-PLACES_TRIED = 20
+PLACES_TRIED = 12
 
 Span = tuple[int, int]
 
 
-def score(words: Sequence[str], passage: Passage, newest_ms: int) -> float:
-    """Whole words count most, then who said them, whether they stand together, and how short and new the text is."""
-    text = passage.text.casefold()
+def score(words: Sequence[str], passage: Passage) -> float:
+    """0 unless it has every word. Whole words count most, then who said them, their standing together, and brevity."""
+    text = lowered_for(words, passage.text)
+    if not all(word in text for word in words):
+        return 0
     whole = sum(_stands_alone(word, text) for word in words) / len(words)
     together = len(words) > 1 and " ".join(words) in text
-    recent = HALF_AGE_MS / (HALF_AGE_MS + newest_ms - passage.time_ms)
-    return 3 * whole + WORTH[passage.kind] + 1.5 * together + HALF_LENGTH / (HALF_LENGTH + len(text)) + recent
+    return 3 * whole + WORTH[passage.kind] + 1.5 * together + HALF_LENGTH / (HALF_LENGTH + len(text))
+
+
+def recency(age_ms: int) -> float:
+    return HALF_AGE_MS / (HALF_AGE_MS + age_ms)
 
 
 def _stands_alone(word: str, text: str) -> bool:
@@ -29,14 +36,15 @@ def _stands_alone(word: str, text: str) -> bool:
 
 
 def _is_joined(text: str, at: int) -> bool:
-    return 0 < at < len(text) and text[at - 1 : at + 1].isascii() and text[at - 1 : at + 1].isalnum()
+    return len(pair := text[at - 1 : at + 1]) == 2 and pair.isascii() and pair.isalnum()
 
 
-def _places(word: str, text: str) -> list[int]:
-    places = [text.find(word)]
-    while places[-1] >= 0 and len(places) <= PLACES_TRIED:
-        places.append(text.find(word, places[-1] + len(word)))
-    return places[:-1]
+def _places(word: str, text: str) -> Iterator[int]:
+    at = -len(word)
+    for _ in range(PLACES_TRIED):
+        if (at := text.find(word, at + len(word))) < 0:
+            return
+        yield at
 
 
 def snippet(words: Sequence[str], text: str) -> tuple[str, list[Span]]:
@@ -44,9 +52,8 @@ def snippet(words: Sequence[str], text: str) -> tuple[str, list[Span]]:
     spans = _spans(words, text)
 
     def variety(first: tuple[int, int, str]) -> tuple[int, bool]:
-        near = {
-            word for start, end, word in spans if first[0] <= start and end <= first[0] + SNIPPET_CHARS - LEAD_CHARS
-        }
+        ahead = spans[bisect_left(spans, first) : bisect_left(spans, (first[0] + SNIPPET_CHARS - LEAD_CHARS,))]
+        near = {word for _, _, word in ahead}
         return len(near), not (_is_joined(text, first[0]) or _is_joined(text, first[1]))
 
     at, until, _ = max(spans, key=variety, default=(0, 0, ""))
@@ -65,7 +72,7 @@ def snippet(words: Sequence[str], text: str) -> tuple[str, list[Span]]:
 
 
 def _spans(words: Sequence[str], text: str) -> list[tuple[int, int, str]]:
-    folded = text.casefold()
-    # A few letters fold to two, such as ß.
-    origin = range(len(text)) if len(folded) == len(text) else [at for at, c in enumerate(text) for _ in c.casefold()]
+    folded = lowered_for(words, text)
+    # İ is lowered to two characters.
+    origin = range(len(text)) if len(folded) == len(text) else [at for at, c in enumerate(text) for _ in c.lower()]
     return sorted((origin[at], origin[at + len(w) - 1] + 1, w) for w in words for at in _places(w, folded))

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,7 +59,12 @@ class Catalog:
 
     async def readable(self, project: Path | None = None) -> AsyncIterator[tuple[Entry, Header]]:
         """Newest first."""
-        for number, entry in enumerate(await self.newest_first(project), 1):
+        async for pair in self.with_headers(await self.newest_first(project)):
+            yield pair
+
+    async def with_headers(self, entries: Iterable[Entry]) -> AsyncIterator[tuple[Entry, Header]]:
+        """Those that can be read."""
+        for number, entry in enumerate(entries, 1):
             with suppress(UnreadableLogError):
                 yield entry, self.header(entry)
             if number % HEADERS_A_STEP == 0:

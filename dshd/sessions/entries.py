@@ -52,12 +52,13 @@ def _entry_at(location: str) -> Entry:
     return Entry(facts.st_mtime_ns, location, inode_of(facts), facts.st_size)
 
 
+def current_entry_in(folder: str) -> Entry | None:
+    try:
+        return _entry_at(f"{folder}{os.sep}{CURRENT_LOG_NAME}")  # Nearly always right, and saves a listing.
+    except OSError:
+        return entry_in(folder)
+
+
 def entries_in(projects: Iterable[str | Path]) -> Iterator[Entry]:
     """In no order."""
-    for project in projects:
-        for folder in subfolders(project):
-            try:
-                yield _entry_at(f"{folder}{os.sep}{CURRENT_LOG_NAME}")  # Nearly always right, and saves a listing.
-            except OSError:
-                if entry := entry_in(folder):
-                    yield entry
+    return filter(None, (current_entry_in(folder) for project in projects for folder in subfolders(project)))

@@ -1,6 +1,7 @@
 """The workspace that a folder belongs to, and its newest session."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from dshd.base.errors import DshdError
@@ -21,10 +22,10 @@ def folders_up(folder: str) -> list[str]:
     return [workspace_identity(folder), *found]
 
 
-async def newest_in(catalog: Catalog, folder: str) -> tuple[Entry, Header] | None:
+async def newest_in(catalog: Catalog, folder: str, newest_first: Sequence[Entry] = ()) -> tuple[Entry, Header] | None:
     """Of the nearest workspace that has the folder in it."""
     folders, newest = folders_up(folder), dict[str, tuple[Entry, Header]]()
-    async for entry, header in catalog.readable():
+    async for entry, header in catalog.with_headers(newest_first or await catalog.newest_first()):
         if not header.is_subagent:
             newest.setdefault(workspace_identity(header.cwd), (entry, header))
             if folders[0] in newest:

@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from contextlib import ExitStack
 from functools import partial
 from statistics import median
 
@@ -22,7 +23,7 @@ def texts_of(dshd):
     for entry in entries_in(subfolders(dshd.home.sessions)):
         fold = caught_up(Tail(entry.path, Passages, None, is_searched))
         for passage in fold.new:
-            texts[fold.header.id, passage.turn, passage.kind].append(passage.text.casefold())
+            texts[fold.header.id, passage.turn, passage.kind].append(passage.text.lower())
     return texts
 
 
@@ -70,7 +71,9 @@ def search(bench):
         yield f"The index, {size}", f"{ratio:.2f}× its text", f"{text / MB:.1f} MB of text", "at most 3×", ratio <= 3
 
         if bench.peers:
-            with agentsview(bench, dshd, count) as (run, _):
+            with agentsview(bench, dshd, count) as (run, _), ExitStack() as running:
+                run("daemon", "start")
+                running.callback(run, "daemon", "stop")
                 words = [words[0] for words in asked[:COMMANDS]]
                 theirs = partial(run, "session", "search", "--limit", "20", "--include-one-shot", "--")
                 pairs = [(seconds(partial(dshd.run, "search", "--", w)), seconds(partial(theirs, w))) for w in words]

@@ -36,16 +36,15 @@ def agentsview(bench, dshd, count):
     data = bench.scratch / f"agentsview-{count}"
     env = dshd.env | {
         "AGENTSVIEW_DATA_DIR": str(data),
-        "AGENTSVIEW_NO_DAEMON": "1",
         "AGENTSVIEW_TELEMETRY_ENABLED": "0",
     }
 
-    def run(*args):
+    def run(*args, **more):
         command = [bench.peers.with_name("agentsview"), *args]
-        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(command, env=env | more, capture_output=True, text=True, check=True).stdout
 
     said = []
-    taken = seconds(lambda: said.append(run("sync")))
+    taken = seconds(lambda: said.append(run("sync", AGENTSVIEW_NO_DAEMON="1")))
     assert f"{count} sessions synced" in said[0], said
     yield run, taken
     shutil.rmtree(data)

@@ -5,6 +5,7 @@ import pytest
 
 from dshd.index import cache
 from dshd.search.ranking import snippet
+from dshd.sessions import listing
 from tests.support.agent import as_sent, numbered_file
 from tests.support.logs import random_session, work
 
@@ -51,10 +52,7 @@ def test_prompts_answers_summaries_commands_paths_and_error_lines_are_found(new_
     ("query", "is_found"),
     [
         *((query, True) for query in ("登录", "页", "复登录页的", "的getuser", "GETUSERBYID", "ById 修复", "id", "(")),
-        *(
-            (query, True)
-            for query in ('"select * from"', "“A OR b”", "*", "OR", '"from', "STRASSE", "100%", "x_y", "🙂")
-        ),
+        *((query, True) for query in ('"select * from"', "“A OR b”", "*", "OR", '"from', "ÜBER", "100%", "x_y", "🙂")),
         *(
             (query, False)
             for query in ("录登", "登录 注册", '"from select"', "sel*", "qz", "NEAR(a b)", "x%y", '""', "a\0z")
@@ -62,7 +60,7 @@ def test_prompts_answers_summaries_commands_paths_and_error_lines_are_found(new_
     ],
 )
 def test_any_part_matches_in_any_case_and_nothing_is_syntax(new_log, find, query, is_found):
-    new_log("s").turn("修复登录页的getUserById(): SELECT *\n FROM a or b, Straße 100% x_y 🙂 \ud83d", "done")
+    new_log("s").turn("修复登录页的getUserById(): SELECT *\n FROM a or b, über 100% x_y 🙂 \ud83d", "done")
     assert find(query) == [("s", 1, "prompt")] * is_found
 
 
@@ -96,8 +94,8 @@ def test_whole_words_together_come_first_and_then_the_newer(new_log, find, clock
 
 
 def test_a_snippet_shows_where_the_words_stand_together():
-    text = "Redis first. " + "größer words " * 50 + "then the REDIS timeout rose " + "and so on " * 50
-    shown, marks = snippet(["redis", "timeout"], text)
+    text = "Redis first. " + "İzmir words " * 50 + "then the REDIS timeout rose " + "and so on " * 50
+    shown, marks = snippet(["redis", "timeout", "é"], text)
     assert [shown[start:end] for start, end in marks] == ["REDIS", "timeout"]
     assert shown[0] == shown[-1] == "…" and set(shown.strip("…").split()) <= set(text.split()) and len(shown) < 210
 
@@ -121,6 +119,17 @@ def test_a_deleted_session_leaves_the_index_and_a_damaged_index_is_made_again(ne
     assert b"xylophone" not in dshd.home.search_index.read_bytes()
     dshd.home.search_index.write_bytes(b"not a database" * 999)
     assert find("lessons") == [("kept", 1, "prompt")]
+
+
+def test_an_old_session_is_looked_at_again_once_it_is_in_use_or_the_minute_is_up(new_log, service, find, monkeypatch):
+    monkeypatch.setattr(listing, "NEWEST_CHECKED", 0)
+    used, unseen, gone = (new_log(name).chat(1) for name in ("used", "unseen", "gone"))
+    assert len(find("QUESTION")) == 3
+    gone.path.unlink(), new_log("new").chat(1), used.chat(1), unseen.chat(1)
+    service.call("modelRequest", sessionId="used")
+    assert sorted(hit[0] for hit in find("QUESTION")) == ["new", "unseen", "used", "used"]
+    service.run(service.features.follow_missed())
+    assert ("unseen", 2, "prompt") in find("QUESTION")
 
 
 def test_the_command_takes_phrases_and_flags_as_typed_and_keeps_to_this_workspace(new_log, cli, tmp_path, monkeypatch):

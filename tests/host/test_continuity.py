@@ -1,12 +1,13 @@
 """Carrying work over under the real DSH, judged by what the mock model receives."""
 
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 
+from dshd.sessions.archive import archived_ids
 from tests.support.mock_model import call
 from tests.support.product import snapshot, wait_for
-from tests.support.system import WINDOWS
+from tests.support.system import WINDOWS, freeze
 
 NOTE = "Background from an earlier session"
 
@@ -87,3 +88,49 @@ def test_a_hand_over_takes_the_notes_place_once_and_outlasts_dropping_turn_1(hos
     assert host.prompt.count(NOTE) == 1 and "# Hand-over from first" in host.prompt and "QUESTION-1" not in host.prompt
     dsh.run("Hello.", session_id="third")
     assert NOTE in host.prompt and "Hand-over" not in host.prompt
+
+
+def more_work(host, dsh, prompt, session_id):
+    host.mock.script(call("write", file_path=f"{session_id}.py", content="x = 1\n"), "Written.")
+    dsh.run(prompt, session_id=session_id)
+
+
+def test_the_note_is_from_the_last_session_that_worked_and_its_task_follows_the_chain(host, dsh):
+    more_work(host, dsh, "修复登录页", "second")
+    dsh.run("What is a monad?", session_id="question")
+    more_work(host, dsh, "继续", "third")
+    dsh.close()
+    with host.sdk() as restarted:
+        restarted.resume_session("first")
+        restarted.run("Hello.", session_id="fourth")
+        assert "Task: 修复登录页\\nChanged: third.py" in host.prompt
+        shown = host.remote("command", session="fourth", text="/dshd note")["result"]["text"]
+    assert shown.count("Task: 修复登录页") == 2 and "fourth was told this" in shown
+
+
+def test_a_session_that_the_web_ui_archived_is_not_carried(host, dsh):
+    more_work(host, dsh, "Try the abandoned approach", "second")
+    dsh.close()
+    with host.web(patches=[host.with_remote()]):
+        host.remote("archive", session="second")
+        wait_for(lambda: archived_ids(host.dshd.home) == {"second"})
+    with host.sdk() as restarted:
+        restarted.run("continue", session_id="third")
+    assert "billing.py" in host.prompt and "abandoned" not in host.prompt
+
+
+def test_a_hand_over_that_missed_its_deadline_reaches_that_session_and_no_other(host, dsh):
+    host.dshd.run("handoff", "first", "--next")
+    freeze(host.dshd.pid)
+    dsh.run("Take over.", session_id="meant")
+    freeze(host.dshd.pid, frozen=False)
+    assert NOTE not in host.prompt and "missed the start of meant" in host.dshd.run("status").stdout
+
+    def gets_a_note(session_id):
+        dsh.run("Go on.", session_id=session_id)
+        return NOTE in host.prompt
+
+    others = count()
+    wait_for(lambda: gets_a_note(f"unrelated-{next(others)}"), "the shim to ask again")
+    assert "Hand-over" not in host.prompt
+    assert gets_a_note("meant") and "# Hand-over from first" in host.prompt

@@ -17,6 +17,8 @@ PROCESS_SUSPEND_RESUME = 0x800
 windows_only = pytest.mark.skipif(not WINDOWS, reason="is about Windows")
 posix_only = pytest.mark.skipif(WINDOWS, reason="needs modes, links, signals or a POSIX shell")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about Linux")
+# Wine cannot make DSH's sandbox. The only commands that run without it are fixed ones of the tests' own.
+UNCONFINED = {"DSH_PERMISSION_MODE": "danger-full-access"} if WINE else {}
 
 
 def script(name):

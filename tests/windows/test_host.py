@@ -7,10 +7,7 @@ from tests.support.agent import numbered_file, original_of
 from tests.support.host import Host
 from tests.support.mock_model import call
 from tests.support.product import wait_for
-from tests.support.system import WINE
-
-# Wine cannot make DSH's sandbox. The only commands that run are the ones in this file.
-UNCONFINED = {"DSH_PERMISSION_MODE": "danger-full-access"} if WINE else {}
+from tests.support.system import UNCONFINED
 
 
 @pytest.fixture

@@ -33,6 +33,7 @@ LOOKING = re.compile(
 PRINTING = frozenset({"echo", "printf", "write-host", "write-output", "sleep"})
 SELECTORS = frozenset({"-k", "-m", "-t", "-run", "--filter", "--grep", "--testNamePattern", "--test"})
 TAKES_A_VALUE = re.compile(r"-[npWc]|--(?:config\w*|settings|tb|maxfail|reporter|parallel|verbosity|timeout|prefix)")
+SAME_TASK = re.compile(r":(?:fix|all|check|run|cov\w*|verbose)$")  # `lint:fix` checks all that `lint` does.
 MODES = frozenset({"run", "run-script", "check", "discover"})
 
 
@@ -89,7 +90,7 @@ def _check(words: list[str], cwd: str | None, folders: list[str]) -> Check:
         task = names.pop(0) if names else "build" if program == "make" else ""
         task = SAME_RUNNER.get(task, task)
         kind = KIND_OF_RUNNER.get(task) or _kind_of(task)
-        selector = selector or task.partition(":")[2]
+        selector = selector or SAME_TASK.sub("", task).partition(":")[2]
         program = task if task in KIND_OF_RUNNER else "" if kind and program in TASK_RUNNERS else f"{program} {task}"
     elif not kind and "test" in program and "." in program:
         kind = "test"

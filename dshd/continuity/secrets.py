@@ -13,7 +13,8 @@ _pattern = partial(re.compile, flags=re.IGNORECASE | re.ASCII)
 
 HIDDEN = "[hidden]"
 PASSWORD = r"(?:pass(?:w(?:or)?d|phrase|code)s?|(?<![a-z])(?:pwd?|pin|otp)(?![a-z])|密码|口令|验证码)"
-KEY = r"(?:secret|credentials?|(?<![a-z])creds|token|(?:api|(?<![a-z]))key|[密秘私]钥|令牌|凭[证据]|授权码)"
+OTHER_KEY = "".join(f"(?<!{kind} )" for kind in ("primary", "foreign", "unique", "sort", "cache", "dict", "public"))
+KEY = rf"(?:secret|credentials?|(?<![a-z])creds|token|(?:api|(?<![a-z]){OTHER_KEY})key|[密秘私]钥|令牌|凭[证据]|授权码)"
 NAME = rf"(?:{PASSWORD}|{KEY}|key|(?<![a-z])(?:pass|auth|sk)(?![a-z])|authorization)"
 SECRET_NAME = _pattern(rf"{NAME}|cookie")
 CHINESE = r"\u2e80-\u9fff\uff00-\uffef"

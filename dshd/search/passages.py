@@ -21,7 +21,7 @@ from dshd.sessions.turns import SUBJECT_ARGUMENTS, Call, arguments_of
 is_searched = lines_of(("turn/start", "session/title", "user/message", "assistant/message", "tool/result"))
 
 # Wider than what keeps a line from being cut, and far quicker to look for.
-TROUBLE = (
+ERROR_WORDS = (
     *("error", "err!", "fail", "fatal", "panic", "critical", "exception", "traceback", "assert", "not ok", "\ne  "),
     *("denied", "refused", "not found", "no such", "cannot", "could not", "unable to", "timed out", "segmentation"),
     *("错误", "异常", "失败", "无法", "拒绝", "超时", "找不到", *"✗✘✕❌"),
@@ -93,7 +93,7 @@ def error_lines(output: str, *, failed: bool) -> list[str]:
     text = ANSI.sub("", output).strip()
     lines, lowered = text.split("\n"), "\n" + text.lower()
     chosen: set[int] = set()
-    for word in TROUBLE:
+    for word in ERROR_WORDS:
         number, at = -1, 0
         for found in re.finditer(re.escape(word), lowered) if word in lowered else ():
             number, at = number + lowered.count("\n", at, found.end()), found.end()

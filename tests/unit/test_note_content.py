@@ -44,6 +44,8 @@ def test_dshs_goal_and_summary_are_used(new_log, told, cli):
         ("pytest tests/test_pay.py::test_retry", "uv run pytest", True),
         ("npm test", "npm run test -- --silent", True),
         ("pytest tests/test_pay.py", "pytest tests/test_other.py", False),
+        ("npm run lint", "npm run lint:fix", True),
+        ("npm test", "npm run test:unit", False),
         ("pytest", "ruff check .", False),
     ],
 )

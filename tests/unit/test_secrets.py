@@ -81,6 +81,7 @@ def test_a_secret_is_known_by_its_place_its_shape_or_the_words_around_it(text, s
         "The password is hashed with bcrypt in src/auth/hash.py",
         "Fix the token refresh in api/session_v2.ts, which fails with HS256",
         "修复密码重置页面的报错",
+        "Check E1001 fires on a foreign key",
         "The API key is missing from the request",
         "See https://example.com:8443/docs/login and test_password_reset_sends_an_email",
     ],

@@ -8,7 +8,6 @@ from dshd.base.errors import DshdError
 from dshd.base.text import printable
 from dshd.cli.figures import local_time
 from dshd.cli.run import Run, say
-from dshd.router.signals import ANSI
 from dshd.search.messages import HITS, MODEL_VARIABLE, Hit, Search, ShowTranscript
 from dshd.sessions.messages import Locate
 
@@ -54,6 +53,8 @@ def _styled(text: str, style: str) -> str:
 
 
 def show(run: Run) -> None:
+    from dshd.router.signals import ANSI
+
     args = run.args
     result = run.ask(
         ShowTranscript(args.session, args.turns, args.as_sent, args.brief, os.environ.get(MODEL_VARIABLE) or None)

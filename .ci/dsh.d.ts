@@ -2,5 +2,3 @@
 interface Window {
   __ModuleLoader__: { load(module: { id: string, chunk?: string, factory(require: any): object }): void }
 }
-
-declare module 'react'

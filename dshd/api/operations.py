@@ -19,6 +19,8 @@ from dshd.base.errors import DshdError
 from dshd.base.messages import Hello, Hook, Ping, R, Request
 from dshd.compare.messages import Compare
 from dshd.compare.operations import compare
+from dshd.config.messages import ShowConfig
+from dshd.config.operations import config
 from dshd.continuity.messages import ShowHandOver, ShowNote, StepStart
 from dshd.costs import shortened
 from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
@@ -69,6 +71,7 @@ class Operations:
             ShowNote: features.continuity.next_note,
             Search: features.searcher.search,
             ShowTranscript: partial(show, planner),
+            ShowConfig: partial(config, features.settings, features.user_files),
             Locate: partial(locate, features.catalog),
             Compare: partial(compare, planner),
             ListSessions: features.index.sessions,

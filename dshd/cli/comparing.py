@@ -11,7 +11,7 @@ from dshd.cli.run import Run, say
 from dshd.compare.messages import Answer, AnswerRef, Compare, Row, Span
 from dshd.platform.terminal import shows_unicode
 
-CHANGE_STYLES = ("bold red", "bold green", "bold cyan")
+CHANGED = "bold underline"  # One look for every column, as neither is the right one.
 MISSING = "missing"
 USAGE_ROWS = (
     ("Uncached input", "inputTokens"),
@@ -47,13 +47,22 @@ def compare(run: Run) -> None:
             table.add_row("", Text(f"({plural(skipped, f'{hidden_as} paragraph')})", "dim"))
         shown_to = row.index + 1
         if row.cells:
-            cells = [_cell(cell, style, coloured) for cell, style in zip(row.cells, CHANGE_STYLES, strict=False)]
+            cells = [_cell(cell, coloured).append(_twin(row, at, titles), "dim") for at, cell in enumerate(row.cells)]
             table.add_row("=" if row.same else "!", *cells)
     render.show(table)
     if args.search and not result.rows:
         say(f"No paragraph contains {args.search!r}.")
-    legend = "" if coloured else f" {('…' if shows_unicode() else '...').join(_marks())} marks changes."
+    legend = (
+        " Underlining marks changes."
+        if coloured
+        else f" {('…' if shows_unicode() else '...').join(_marks())} marks changes."
+    )
     say(f"{result.different_rows:,} of {plural(result.total_rows, 'paragraph')} differ.{legend}")
+
+
+def _twin(row: Row, at: int, titles: list[str]) -> str:
+    twins = [title for other, title in enumerate(titles) if other != at and row.groups[other] == row.groups[at]]
+    return f"\n(same as t{twins[0][1:]})" if twins and row.cells[at] and not row.same else ""
 
 
 def _marks() -> tuple[str, str]:
@@ -82,12 +91,12 @@ def _facts(answers: list[Answer]) -> list[list[str]]:
     return rows
 
 
-def _cell(spans: list[Span] | None, style: str, coloured: bool) -> Text:
+def _cell(spans: list[Span] | None, coloured: bool) -> Text:
     cell = Text()
     for span in spans or ():
         text = printable(span.text)
         if span.changed and coloured:
-            cell.append(text, style if text.strip() else "reverse")
+            cell.append(text, CHANGED if text.strip() else "reverse")
         else:
             body = text.rstrip("\n")
             cell.append(body.join(_marks()) + text[len(body) :] if span.changed else text)

@@ -127,6 +127,9 @@ def undrop(run: Run) -> None:
         what = "those turns" if turns else "that item" if args.item else "anything by a sweep" * args.swept or "a turn"
         say(f"Nothing to restore: no rule drops {what} of {result.session_id}.")
         return
+    if result.is_final and not result.forks:
+        say(f"Nothing comes back: DSH has compacted {cuts_in_words(Rule.of(result.about))} of {result.session_id}.")
+        return
     _describe(result, "Would restore" if args.dry else "Restored")
     if result.added.summaries:
         say("The summary that it had replaced is sent again.")
@@ -169,6 +172,8 @@ def _set_pins(run: Run, *, pinned: bool) -> Preview:
 
 def _write(run: Run, preview: Preview, *, undoable: bool = False) -> tuple[Preview, bool]:
     """The change is applied under the lock, as another command may have written since the preview."""
+    if run.args.expect not in (None, preview.key):
+        raise DshdError("the rules have changed since that preview", fix="preview it again", code="changed")
     if run.args.dry or not (Rule.of(preview.about) or Rule.of(preview.added) or Rule.of(preview.removed)):
         return preview, False
     action = Action(Rule.of(preview.added), Rule.of(preview.removed))
@@ -195,6 +200,9 @@ def _describe(result: Preview, verb: str) -> None:
     if result.payback_requests:
         cache += f", earned back after about {plural(result.payback_requests, 'request')}"
     say(f"  Cache:   {cache}")
+    if tokens := result.put_back.tokens:
+        where = Ranges.of(result.put_back.turns).as_turns()
+        say(f"  ~{tokens:,} tokens are put back into {where}, where a pointer stood for text that now goes.")
     if result.tokens_after > result.tokens_before and not Rule.of(result.removed):
         say("  This makes the context larger: a stub, a summary or text that is put back outweighs what goes.")
     if result.forks:

@@ -155,6 +155,10 @@ def _add_installing(commands: _Commands) -> None:
     commands.add("doctor", "installing:doctor", "find what is wrong, and say how to fix it")
     commands.add("demo", "touring:demo", "take a tour on a made-up session; needs no DSH and no key")
     commands.add("serve", "running:serve", "run the daemon in the foreground")
+    call = commands.add(
+        "call", "running:call", "perform a socket operation here, from the files", """call '{"op": "rules"}'"""
+    )
+    call.add_argument("request", metavar="REQUEST", help="a JSON object, as docs/protocol.md has it")
     commands.add("start", "running:start", "start the daemon")
     commands.add("stop", "running:stop", "stop the daemon; saved drops still hold")
     commands.add("restart", "running:restart", "stop the daemon and start it again")
@@ -224,6 +228,7 @@ def _add_turns(parser: argparse.ArgumentParser) -> None:
 
 def _add_dry(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry", action="store_true", help="show what it would do and cost, and write nothing")
+    parser.add_argument("--expect", metavar="KEY", help="only if it is still the change whose preview had this `key`")
 
 
 def _add_selection(parser: argparse.ArgumentParser) -> None:
@@ -277,6 +282,10 @@ def _add_routing(commands: _Commands) -> None:
     )
     preset.add_argument("name", nargs="?", choices=(*PRESETS, "default"), help="`default` removes a session's own")
     preset.add_argument("--session", type=session_name, metavar="SESSION", help=f"only this one: {SESSION_HELP}")
+    examples = ("config", "config ceiling 400K", "config notes off", "config currency CNY")
+    config = commands.add("config", "config:config", "show or change the ceiling, notes or currency", *examples)
+    config.add_argument("name", nargs="?", choices=("ceiling", "notes", "currency"))
+    config.add_argument("value", nargs="?", metavar="VALUE", help="`off` takes the ceiling away")
     summary = "replay session logs and report what each preset would have done to the bill"
     ab = commands.add("ab", "replaying:ab", summary, "ab", "ab --preset lean", "ab --cases")
     ab.add_argument(

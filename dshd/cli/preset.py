@@ -20,7 +20,7 @@ def preset(run: Run) -> None:
         )
     result = run.ask(ShowPreset(session))
     if name:
-        from dshd.router.switching import switch_preset
+        from dshd.config.editing import switch_preset
 
         switch_preset(run.home, None if name == "default" else name, result.session_id)
         result = run.ask(ShowPreset(result.session_id))

@@ -1,6 +1,8 @@
-"""`serve`, `start`, `stop`, `restart` and `status`."""
+"""`serve`, `call`, `start`, `stop`, `restart` and `status`."""
 
 from dshd import __version__
+from dshd.base import codec
+from dshd.base.errors import DshdError
 from dshd.base.text import plural
 from dshd.cli.run import Run, say
 from dshd.install import control, profiles, service
@@ -12,6 +14,25 @@ def serve(run: Run) -> None:
     from dshd.daemon import lifecycle
 
     lifecycle.serve(run.home)
+
+
+def call(run: Run) -> int:
+    """The reply as the socket would give it. The panel reads through this while the daemon is down."""
+    import asyncio
+
+    try:
+        fields = codec.loads(run.args.request)
+    except ValueError:
+        fields = None
+    if not isinstance(fields, dict):
+        raise DshdError("REQUEST is not a JSON object", fix="""try '{"op": "rules"}'""", code="usage")
+    run.args.json = True
+    try:
+        run.emit_json(asyncio.run(run.local.perform(run.local.parse(fields))), ok=True)
+    except DshdError as error:
+        run.emit_json({"ok": False, "error": {"code": error.code, "message": error.message, "fix": error.fix}})
+        return 1
+    return 0
 
 
 def start(run: Run) -> None:

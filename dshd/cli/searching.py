@@ -5,7 +5,7 @@ import sys
 from itertools import groupby, pairwise
 
 from dshd.base.errors import DshdError
-from dshd.base.text import printable
+from dshd.base.text import plural, printable
 from dshd.cli.figures import local_time
 from dshd.cli.run import Run, say
 from dshd.search.messages import HITS, MODEL_VARIABLE, Hit, Search, ShowTranscript
@@ -25,6 +25,9 @@ def search(run: Run) -> None:
     result = run.ask(Search(query, folder, HITS if args.limit is None else args.limit, asker))
     if run.emit_json(result):
         return
+    if result.hits:
+        found = plural(len(result.hits), "hit")
+        say(f"The best {found}; --limit 0 shows all.\n" if result.more else f"{found}.\n")
     for hit in result.hits:
         _print_hit(hit, with_project=not (folder or asker))
     if not result.hits:
@@ -32,13 +35,16 @@ def search(run: Run) -> None:
         if "*" in query or "OR" in args.words:
             say("`*` and OR are searched for as text. Any part of a word matches as it is.")
         return
-    more = f"There are more than these {len(result.hits)}; --limit 0 shows all. " * result.more
-    say(f"{more}`dshd show {result.hits[0].name} {result.hits[0].turn}` prints the first one's turn.")
+    say(f"`dshd show {result.hits[0].name} {result.hits[0].turn}` prints the first one's turn.")
 
 
 def _print_hit(hit: Hit, *, with_project: bool) -> None:
     title = hit.title if len(hit.title) <= TITLE_CHARS else f"{hit.title[: TITLE_CHARS - 1]}…"
-    states = [state for state, holds in (("dropped", hit.dropped), ("subagent", hit.subagent)) if holds]
+    states = [
+        state
+        for state, holds in (("dropped", hit.dropped), ("subagent", hit.subagent), ("archived", hit.archived))
+        if holds
+    ]
     what = f"{hit.tool} {hit.kind}".strip() + f" ({', '.join(states)})" * bool(states)
     about = [what, local_time(hit.time), hit.cwd if with_project else "", title]
     print(_styled(f"{hit.name} turn {hit.turn}", BOLD), *map(printable, filter(None, about)), sep="  ")

@@ -1,13 +1,13 @@
 """Pair the paragraphs of two answers, so that an inserted one shifts nothing after it. No I/O."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, zip_longest
+from itertools import count
 from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from dshd.compare.units import UNIT
+from dshd.compare.units import UNIT, gist, is_code
 
 RELATED = 0.4  # The share of units that two paragraphs must have in common. Unrelated text shares about 0.2.
 COMPARED_UNITS = 1000  # The start of a paragraph is enough to recognise it.
@@ -25,7 +25,8 @@ class Sketches(dict[str, str]):
         self._next = count(0x40000)
 
     def __missing__(self, paragraph: str) -> str:
-        words = [unit for unit in UNIT.findall(paragraph[: COMPARED_UNITS * 4].lower()) if not unit.isspace()]
+        every, is_kept = UNIT.findall(gist(paragraph)[: COMPARED_UNITS * 4].lower()), is_code(paragraph)
+        words = [unit for unit in every if unit[0].isalnum() or (is_kept and not unit.isspace())] or every
         letters = self._letters
         for word in set(words) - letters.keys():
             letters[word] = word if len(word) == 1 else chr(next(self._next))
@@ -37,7 +38,7 @@ class Sketches(dict[str, str]):
 
 
 def align(left: Sequence[str], right: Sequence[str], sketches: Sketches) -> list[Pair]:
-    """Equal paragraphs first, then similar ones between those. What is left over stands side by side."""
+    """Equal paragraphs first, then similar ones between those. What is left over stands alone."""
     similar = []
     for gap_left, gap_right, pair in _gaps(_equal(left, right), len(left), len(right)):
         if gap_left and gap_right:
@@ -46,7 +47,7 @@ def align(left: Sequence[str], right: Sequence[str], sketches: Sketches) -> list
         similar += [pair] if pair else []
     pairs: list[Pair] = []
     for gap_left, gap_right, pair in _gaps(similar, len(left), len(right)):
-        pairs += [*zip_longest(gap_left, gap_right), *([pair] if pair else [])]
+        pairs += [*((at, None) for at in gap_left), *((None, at) for at in gap_right), *([pair] if pair else [])]
     return pairs
 
 
@@ -61,7 +62,7 @@ def _gaps(pairs: list[tuple[int, int]], left: int, right: int) -> Iterator[tuple
 
 def _equal(left: Sequence[str], right: Sequence[str]) -> list[tuple[int, int]]:
     numbers: dict[str, int] = {}
-    sides = [[numbers.setdefault(text, len(numbers)) for text in side] for side in (left, right)]
+    sides = [[numbers.setdefault(gist(text), len(numbers)) for text in side] for side in (left, right)]
     blocks = Indel.opcodes(*sides).as_matching_blocks()
     return [(block.a + step, block.b + step) for block in blocks for step in range(block.size)]
 

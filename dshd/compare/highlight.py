@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-from dshd.compare.units import UNSPACED, is_code, units
+from dshd.compare.units import LAYOUT, OPENER, UNSPACED, is_code, units
 
 MAX_CELLS = 400_000_000  # Matching is quadratic. Paragraphs this long are shown as wholly different.
 HAN_CLAUSE = re.compile(f"[{UNSPACED}]+")
@@ -36,8 +36,10 @@ def changes(left: str, right: str) -> tuple[Mask, Mask]:
             for mask, start in zip(masks, (starts[0][block.a], starts[1][block.b]), strict=True):
                 mask[start : start + len(shared)] = bytes(len(shared))
     if not is_code(left):
-        _widen_to_clauses(left, masks[0])
-        _widen_to_clauses(right, masks[1])
+        for text, mask in zip((left, right), masks, strict=True):
+            _widen_to_clauses(text, mask)
+            for layout in LAYOUT.finditer(text) if OPENER.match(text) else ():
+                mask[layout.start() : layout.end()] = bytes(len(layout[0]))
     return masks
 
 

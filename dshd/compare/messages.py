@@ -16,6 +16,7 @@ class Row(Shape):
     index: int  # So that a reader can tell how many rows were filtered out before it.
     same: bool
     cells: list[list[Span] | None]
+    groups: list[int | None] = []  # Equal for cells that agree.
 
 
 class Answer(Shape):

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from dshd.base.codec import Json
 from dshd.compare.align import Sketches, align
 from dshd.compare.highlight import Mask, all_changed, changes
-from dshd.compare.units import paragraphs
+from dshd.compare.units import gist, paragraphs
 
 STRETCH = re.compile(b"\0+|\1+")
 
@@ -17,13 +18,14 @@ def compare(texts: Sequence[str], *, diff_only: bool = False, search: str = "") 
     """The rows of a `Comparison`, as JSON, since they may have to leave the worker process."""
     sketches = Sketches()
     rows = list(_rows([paragraphs(text) for text in texts], sketches))
-    same = [len(set(row)) == 1 for row in rows]
+    groups = [_groups(row) for row in rows]
+    same = [len(set(row)) == 1 for row in groups]
     wanted = search.casefold()
     return {
         "totalRows": len(rows),
         "differentRows": same.count(False),
         "rows": [
-            {"index": index, "same": same[index], "cells": _cells(row, sketches)}
+            {"index": index, "same": same[index], "groups": groups[index], "cells": _cells(row, sketches)}
             for index, row in enumerate(rows)
             if not (diff_only and same[index]) and any(text and wanted in text.casefold() for text in row)
         ],
@@ -54,20 +56,21 @@ def _rows(answers: list[list[str]], sketches: Sketches) -> Iterator[Row]:
             yield [spine[at], *(partner.get(at) for partner in partners)]
 
 
+def _groups(row: Row) -> list[int | None]:
+    """For each text, the first column that agrees with it."""
+    gists = [text and gist(text) for text in row]
+    return [None if text is None else gists.index(text) for text in gists]
+
+
 def _cells(row: Row, sketches: Sketches) -> list[list[Json] | None]:
-    """Each text is marked against the first one present, and that one against all the others."""
-    present = [at for at, text in enumerate(row) if text]
-    base = row[present[0]] or ""
-    masks = {present[0]: bytearray(len(base)) if len(present) > 1 else all_changed(base)}
-    for at in present[1:]:
-        text = row[at] or ""
-        if text == base:
-            masks[at] = bytearray(len(text))
-            continue
-        mine, masks[at] = (
-            changes(base, text) if sketches.related(base, text) else (all_changed(base), all_changed(text))
-        )
-        masks[present[0]] = bytearray((int.from_bytes(masks[present[0]]) | int.from_bytes(mine)).to_bytes(len(base)))
+    """Each text is marked where any other differs from it."""
+    texts = {at: text for at, text in enumerate(row) if text}
+    masks = {at: bytearray(len(text)) if len(texts) > 1 else all_changed(text) for at, text in texts.items()}
+    for (i, left), (j, right) in combinations(texts.items(), 2):
+        if gist(left) != gist(right):
+            marked = changes(left, right) if sketches.related(left, right) else (all_changed(left), all_changed(right))
+            for at, mask in zip((i, j), marked, strict=True):
+                masks[at] = bytearray((int.from_bytes(masks[at]) | int.from_bytes(mask)).to_bytes(len(mask)))
     return [_spans(text, masks[at]) if text else None for at, text in enumerate(row)]
 
 

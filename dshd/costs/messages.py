@@ -1,6 +1,7 @@
 """The ledger's operations: what each takes and gives."""
 
-from dshd.base.messages import AboutSession, Name, Request, Shape
+from dshd.base.messages import AboutSession, Count, Name, Request, Shape
+from dshd.base.ranges import Range
 
 
 class Figures(Shape):
@@ -39,21 +40,25 @@ class ShortenedResult(Shape):
     subject: str
     saved: dict[str, int]
     saved_tokens: int
+    call_id: str
+    inherited: bool  # From before a fork, and so in the parent's figures.
 
 
 class ShortenedResults(Shape):
     total: int
+    inherited: int
     results: list[ShortenedResult]
     net_by_turn: list[dict[str, int]]
 
 
 class ShowShortened(AboutSession[ShortenedResults], tag="shortened"):
-    pass
+    limit: Count = 100
 
 
 class BothForms(Shape):
     shown: str
     original: str
+    left_out: list[Range]  # The original's lines that the short form does not have as they are, from 1.
 
 
 class ShowOriginal(AboutSession[BothForms], tag="original"):

@@ -1,16 +1,17 @@
 """The operations that show what the router did to a session."""
 
+import asyncio
 from collections import Counter
 
 from dshd.base.errors import DshdError
+from dshd.base.ranges import Range
 from dshd.base.text import clip
 from dshd.costs.account import Account
 from dshd.costs.messages import BothForms, ShortenedResult, ShortenedResults, ShowOriginal, ShowShortened
-from dshd.router.memory import ToolMemory
+from dshd.router.memory import Shortened, ToolMemory
+from dshd.router.signals import ANSI
 from dshd.scalpel.planner import Planner
 from dshd.sessions.tail import read_text
-
-MAX_RESULTS = 100
 
 
 async def shortened(planner: Planner, request: ShowShortened) -> ShortenedResults:
@@ -18,17 +19,31 @@ async def shortened(planner: Planner, request: ShowShortened) -> ShortenedResult
     items, net = session.reader(ToolMemory).shortened, Counter(session.reader(Account).net_by_turn)
     for message, tokens in planner.plan_of(session).added_tokens.items():
         net[message.turn] -= tokens
-    results = [
-        ShortenedResult(message.id, message.turn, message.kind, clip(message.subject, 120), saved, sum(saved.values()))
-        for message, saved in ((item.message, item.receipt.saved) for item in reversed(items[-MAX_RESULTS:]))
-    ]
-    own_turns = [turn for turn in session.turns if turn > session.lineage.inherited_turns and any(net.values())]
-    return ShortenedResults(len(items), results, [{"turn": turn, "net": net[turn]} for turn in own_turns])
+    forked_at = session.lineage.inherited_turns
+    results = [_row(item, forked_at) for item in items[::-1][: request.limit]]
+    by_turn = [{"turn": turn, "net": net[turn]} for turn in session.turns if turn > forked_at and any(net.values())]
+    return ShortenedResults(len(items), sum(item.message.turn <= forked_at for item in items), results, by_turn)
+
+
+def _row(item: Shortened, forked_at: int) -> ShortenedResult:
+    message, saved = item.message, item.receipt.saved
+    what = message.id, message.turn, message.kind, clip(message.subject, 120)
+    return ShortenedResult(*what, saved, sum(saved.values()), item.call_id, message.turn <= forked_at)
 
 
 async def original(planner: Planner, request: ShowOriginal) -> BothForms:
     session = await planner.sessions.named(request.session)
     for item in session.reader(ToolMemory).shortened:
         if item.message.id == request.message_id and (text := planner.originals.original(item.receipt)) is not None:
-            return BothForms(read_text(session, item.message), text)
+            shown = read_text(session, item.message)
+            return BothForms(shown, text, await asyncio.to_thread(_left_out, text, shown))
     raise DshdError("that result's original is missing or was altered", code="no-original")
+
+
+def _left_out(original: str, shown: str) -> list[Range]:
+    from rapidfuzz.distance import Indel
+
+    numbers: dict[str, int] = {}
+    texts = (ANSI.sub("", text).split("\n") for text in (original, shown))
+    sides = [[numbers.setdefault(line.rstrip(), len(numbers)) for line in lines] for lines in texts]
+    return [(step.src_start + 1, step.src_end) for step in Indel.opcodes(*sides) if step.tag == "delete"]

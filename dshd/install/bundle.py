@@ -10,7 +10,9 @@ SOURCE = Path(__file__).resolve().parents[1] / "shim"
 
 
 def _contents(folder: Path) -> dict[Path, bytes]:
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """Without the panel's source, of which DSH needs only the bundle."""
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.is_relative_to(SOURCE / "panel"))
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def is_current(folder: Path) -> bool:

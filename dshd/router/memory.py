@@ -23,6 +23,7 @@ SPILLED_MARK = " bytes. Full formatted result stored at: "
 @dataclass(frozen=True, slots=True)
 class Shortened:
     message: Message
+    call_id: str
     key: str
     receipt: Receipt  # Without its short form, which stays on disk.
 
@@ -114,7 +115,7 @@ class ToolMemory(Reader):
     def _commit(self, result: Result) -> Receipt | None:
         key = receipt_key(result.call, result.text)
         if receipt := self._find_receipt(key):
-            self.shortened.append(Shortened(result.message, key, receipt.without_text()))
+            self.shortened.append(Shortened(result.message, result.call.id, key, receipt.without_text()))
         return receipt
 
     def _take_view(self, result: Result, receipt: Receipt | None) -> None:

@@ -1,16 +1,15 @@
 """What a session's next request holds, turn by turn and item by item. No I/O."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from dshd.base.ranges import Ranges
 from dshd.base.text import clip
-from dshd.scalpel.actions import Action
 from dshd.scalpel.changes import is_running, items_of
 from dshd.scalpel.items import Item
-from dshd.scalpel.messages import ItemRow, LargeResult, Overhead, RuleRow, State, TurnRow
+from dshd.scalpel.messages import ItemRow, LargeResult, Overhead, PutBack, State, TurnRow
 from dshd.scalpel.plan import Plan
-from dshd.scalpel.rules import InForce, Rule
+from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Turn
 
@@ -45,6 +44,7 @@ def turn_rows(turns: Sequence[Turn], rule: Rule, final: Ranges, plan: Plan) -> l
             cut="summary" if number in summarized else "work" if number in without_work else None,
             items_put_away=sum(len(plan.put_away.get(message, ())) for message in live),
             pinned=number in rule.pins,
+            final=number in final and number not in rule.summarized,
         )
         rows.append(row)
     return rows
@@ -78,20 +78,8 @@ def largest_results(session: Session, plan: Plan) -> list[LargeResult]:
     return [LargeResult(m.turn, m.kind, clip(m.subject, 120), plan.tokens_of(m), Item(m).id) for m in largest]
 
 
-def rule_rows(session: Session, rules: InForce, done: Sequence[Action], plan: Plan, last_sent: Ranges) -> list[RuleRow]:
-    """The dropped turns, in ranges that no two actions share, so that each can be undone alone."""
-    closed = session.last_closed_turn
-    waiting = Ranges.of_numbers({m.turn for m in session.surface if plan.left_out.get(m) == "dropped-turn"}) - last_sent
-    return [
-        RuleRow(first, last, owner, dry_run, not dry_run and first <= closed and not Ranges.span(first, last) & waiting)
-        for owner, rule in ((None, rules.own), *rules.inherited)
-        for dry_run, ranges in ((False, rule.drop), (True, rule.audit))
-        for first, last in sorted(_by_action(ranges, () if owner else done))
-    ]
-
-
-def _by_action(turns: Ranges, done: Sequence[Action]) -> Iterator[tuple[int, int]]:
-    for action in done:
-        yield from turns & action.added.drop
-        turns -= action.added.drop
-    yield from turns
+def put_back(plan: Plan, before: Plan | None = None) -> PutBack:
+    had = before.added_tokens if before else {}
+    more = {message: tokens - had.get(message, 0) for message, tokens in plan.added_tokens.items()}
+    turns = Ranges.of_numbers(message.turn for message, tokens in more.items() if tokens > 0)
+    return PutBack(sum(tokens for tokens in more.values() if tokens > 0), turns.to_json())

@@ -10,6 +10,7 @@ from dshd.base.ranges import Range
 
 Sizes = dict[str, tuple[int, int, int]]  # Message id to its turn, characters and tokens.
 State = Literal["sent", "dropped", "compacted", "running"]
+CutStatus = Literal["applied", "waiting", "final", "in-summary"]
 Turns = Annotated[list[tuple[Count, Count]], msgspec.Meta(max_length=1000)]
 Ids = Annotated[list[Name], msgspec.Meta(max_length=10_000)]
 
@@ -99,8 +100,18 @@ class ShowRules(Request[RuleList], tag="rules"):
     pass
 
 
+class PutBack(Shape):
+    """Text that is sent in place of pointers whose target is not."""
+
+    tokens: int
+    turns: list[Range]
+
+
 class Preview(RuleEntry, kw_only=True):
     session_id: str
+    key: str  # The same for as long as the change means the same.
+    is_final: bool  # DSH has compacted all that is named.
+    put_back: PutBack  # More than before.
     turns: list[Range]
     about: RuleEntry  # What was named.
     added: RuleEntry  # With `removed`, how the session's entry changes.
@@ -184,6 +195,7 @@ class TurnRow(Shape):
     cut: Literal["summary", "work"] | None
     items_put_away: int
     pinned: bool
+    final: bool  # It was out when DSH compacted it, so the summary does not have it either.
 
 
 class ItemRow(Shape):
@@ -232,6 +244,23 @@ class RuleRow(Shape):
     applied: bool  # Whether a request has gone out under it.
 
 
+class CutRow(Shape):
+    """A part of the rules in force that can be undone alone."""
+
+    kind: Literal["turns", "audit", "work", "summary", "items", "swept", "pins"]
+    owner: str | None
+    status: CutStatus | None
+    turns: list[Range] = []
+    items: list[str] = []  # Not those of sweeps, which are undone together.
+    count: int = 0
+    text: str = ""
+
+
+class NoteRow(Shape):
+    turn: int
+    text: str
+
+
 class Context(Shape):
     session_id: str
     title: str | None
@@ -244,6 +273,9 @@ class Context(Shape):
     largest_results: list[LargeResult]
     rules: list[RuleRow]
     rules_error: Breakage | None
+    cuts: list[CutRow]
+    put_back: PutBack
+    notes: list[NoteRow]
 
 
 class ShowTurns(AboutSession[Context], tag="turns"):

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import UNSET
@@ -21,6 +22,7 @@ from dshd.router.memory import ToolMemory
 from dshd.router.presets import settings_for
 from dshd.router.reuse import reusable_tools
 from dshd.scalpel import outgoing
+from dshd.scalpel.changes import compacted_among
 from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, Sync
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.restore import Restore
@@ -44,6 +46,12 @@ class _Current:
     for_shim: SavedPlan | None = None
 
 
+class _Compactions(NamedTuple):
+    number: int = 0
+    out: Ranges = Ranges()  # The turns that were out when one took some or all of them.
+    final: Ranges = Ranges()  # Those of which a part is left, which makes no sense alone.
+
+
 @dataclass(frozen=True)
 class Planner:
     home: Home
@@ -56,7 +64,7 @@ class Planner:
     on_failure: OnFailure
     _current: WeakKeyDictionary[Session, _Current] = field(default_factory=WeakKeyDictionary)
     _shelves: WeakKeyDictionary[Session, Shelf] = field(default_factory=WeakKeyDictionary)
-    _final: WeakKeyDictionary[Session, tuple[int, Ranges]] = field(default_factory=WeakKeyDictionary)
+    _compactions: WeakKeyDictionary[Session, _Compactions] = field(default_factory=WeakKeyDictionary)
 
     async def model_request(self, request: ModelRequest) -> PlanReply:
         session = await self.sessions.in_use(request.session_id)
@@ -92,10 +100,19 @@ class Planner:
         return Shape()
 
     def rules_for(self, session: Session, proposed: Rules | None = None) -> InForce:
-        if (known := self._final.get(session, (0, Ranges())))[0] != session.compactions:
-            known = self._final[session] = session.compactions, self.saved.final_turns(session)
         rules = in_force(self.rules.current() if proposed is None else proposed, session.id, session.ancestors)
-        return replace(rules, by_ceiling=self.ceiling.swept(session), final=known[1])
+        return replace(rules, by_ceiling=self.ceiling.swept(session), final=self._compactions_of(session).final)
+
+    def out_when_compacted(self, session: Session) -> Ranges:
+        return self._compactions_of(session).out
+
+    def _compactions_of(self, session: Session) -> _Compactions:
+        if (known := self._compactions.get(session, _Compactions())).number != session.compactions:
+            out = self.saved.out_when_compacted(session)
+            known = self._compactions[session] = _Compactions(
+                session.compactions, out, out - compacted_among(session, out)
+            )
+        return known
 
     def plan_of(self, session: Session) -> Plan:
         return self._refreshed(session).plan

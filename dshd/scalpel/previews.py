@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from dshd.base import codec
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
 from dshd.base.settings import Price
-from dshd.scalpel import actions, budget, changes, wording
+from dshd.scalpel import actions, budget, changes, context, wording
 from dshd.scalpel.actions import Action
 from dshd.scalpel.messages import Preview, PreviewBudget, PreviewDrop, PreviewPin, PreviewSweep, PreviewUndrop
 from dshd.scalpel.plan import make_plan
@@ -116,9 +117,17 @@ class Previews:
         tokens_before, tokens_after = was.sent_tokens(session), plan.sent_tokens(session)
         asked = Ranges.of_numbers(message.turn for message in plan.sent(session) if message.retried_in)
         price = self.price_now(session.model)
+        compacted = changes.compacted_among(session, turns) | (before.final & turns)
+        changed_forks = [
+            id_ for id_, _, line in forks if _cuts(in_force(current, id_, line)) != _cuts(in_force(proposed, id_, line))
+        ]
+        meaning = [part.entry() for part in (before.own | before.not_own, rule, about)], compacted, changed_forks
         return Preview(
             **msgspec.structs.asdict(rule.entry()),
             session_id=session.id,
+            key=codec.digest(str(meaning)),
+            is_final=bool(turns) and compacted == turns and not (about.items or about.swept),
+            put_back=context.put_back(plan, was),
             turns=turns.to_json(),
             about=about.entry(),
             added=action.added.entry(),
@@ -126,14 +135,10 @@ class Previews:
             pinned=after.pins.to_json(),
             warnings=self.planner.warnings_about(session),
             no_longer_audited=(before.own.audit - rule.audit - turns).to_json(),
-            compacted_turns=(changes.compacted_among(session, turns) | (before.final & turns)).to_json(),
+            compacted_turns=compacted.to_json(),
             questions_kept=(asked & turns & (after.drop | after.summarized)).to_json(),
             inherited_turns=before.not_own.turns.to_json(),
-            forks=[
-                id_
-                for id_, _, line in forks
-                if _cuts(in_force(current, id_, line)) != _cuts(in_force(proposed, id_, line))
-            ],
+            forks=changed_forks,
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             cold_tokens=cold,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -64,18 +65,18 @@ class SavedPlans:
                     journal.append(msgspec.convert(line, AppliedPlan))
         return journal
 
-    def final_turns(self, session: Session) -> Ranges:
-        """Those of which DSH compacted a part while they were out. What is left of them makes no sense alone."""
-        final = []
+    def out_when_compacted(self, session: Session) -> Ranges:
+        """The turns of which DSH compacted some or all while they were out."""
+        final, applied = [], cache(self.applied)
         for turn in session.turns.values():
-            if turn.compacted_at and not turn.compacted:
+            if turn.compacted_at:
                 is_own = turn.compacted_at > session.lineage.inherited_seq
                 owners = [session.id] * is_own + [owner for owner, _ in session.ancestors]
                 latest = min(turn.compacted_at, session.lineage.inherited_seq if session.ancestors else 0)
                 earlier = (
                     plan.rule
                     for owner in owners
-                    for plan in reversed(self.applied(owner))
+                    for plan in reversed(applied(owner))
                     if plan.seq <= (turn.compacted_at if owner == session.id else latest)
                 )
                 rule = next(earlier, Rule())

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import msgspec
 
 from dshd.base.errors import DshdError
-from dshd.scalpel import actions, changes, context
-from dshd.scalpel.messages import Context, ItemList, RuleEntry, RuleList, ShowItems, ShowRules, ShowTurns
+from dshd.scalpel import actions, changes, context, standing
+from dshd.scalpel.messages import Context, ItemList, NoteRow, RuleEntry, RuleList, ShowItems, ShowRules, ShowTurns
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import Rule, in_force
 from dshd.scalpel.ruletext import VERSION
@@ -30,6 +30,7 @@ class Views:
         rules, plan, turns = planner.rules_for(session), planner.plan_of(session), list(session.turns.values())
         warnings, error, rule = planner.warnings_about(session), planner.rules.error, rules.rule
         done, notices = actions.standing(planner.home, session.id, rules.own), planner.ceiling.notices(session)
+        missed = planner.out_when_compacted(session)
         return await asyncio.to_thread(
             lambda: Context(
                 session_id=session.id,
@@ -39,10 +40,13 @@ class Views:
                 notices=notices,
                 sent_tokens=plan.sent_tokens(session),
                 overhead=context.overhead(session, plan),
-                turns=context.turn_rows(turns, rule, rules.final, plan),
+                turns=context.turn_rows(turns, rule, missed, plan),
                 largest_results=context.largest_results(session, plan),
-                rules=context.rule_rows(session, rules, done, plan, last_sent.drop),
+                rules=standing.rule_rows(session, rules, done, plan, last_sent.drop),
                 rules_error=error.details if error else None,
+                cuts=list(standing.cut_rows(session, rules, done, last_sent, missed)),
+                put_back=context.put_back(plan),
+                notes=[NoteRow(note.message.turn, note.text) for note in session.notes],
             )
         )
 

@@ -25,6 +25,7 @@ class Hit(Shape):
     name: str  # The shortest that a command takes for this session.
     dropped: bool
     subagent: bool
+    archived: bool
 
 
 class Hits(Shape):

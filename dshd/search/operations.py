@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -81,9 +81,8 @@ class Searcher:
         entries, workspace, may_see = everything, None, None
         if asker or request.folder:
             folder = request.folder or ""
-            if not (
-                here := (asker[0], asker[1].header) if asker else await newest_in(self.catalog, folder, everything)
-            ):
+            here = (asker[0], asker[1].header) if asker else await newest_in(self.catalog, folder, everything)
+            if here is None:
                 raise no_workspace(folder)
             entries, workspace = list(self._beside(*here, everything)), workspace_identity(here[1].cwd)
         if asker:
@@ -91,10 +90,10 @@ class Searcher:
             entries, may_see = list(hidden), partial(_may_see, hidden)
         wanted = Wanted(words, workspace, request.limit, list(self._summaries(entries)), may_see)
         found, errors = await self._find(entries[::-1], wanted)
-        prefixes = _prefixes(tuple(everything))
-        hits = [
-            await self._hit(item, words, prefixes, is_for_model=bool(asker)) for item in found[: request.limit or None]
-        ]
+        hit_of = partial(self._hit, words, _prefixes(tuple(everything)), archived_ids(self.planner.home))
+        hits = [await hit_of(item) for item in found[: request.limit or None]]
+        for hit in hits if asker else ():
+            hit.title = ""  # It may quote a dropped turn.
         warnings = [f"not searched: {error}" for error in errors[:WARNINGS_SHOWN]]
         warnings += [f"and {len(errors) - WARNINGS_SHOWN:,} more logs"] * (len(errors) > WARNINGS_SHOWN)
         warnings += [f"{STALE_LOGS}; see `dshd doctor`"] * self.catalog.is_stale
@@ -144,7 +143,9 @@ class Searcher:
             tries_left -= 1
         return answer
 
-    async def _hit(self, found: "Found", words: Sequence[str], prefixes: Counter[str], *, is_for_model: bool) -> Hit:
+    async def _hit(
+        self, words: Sequence[str], prefixes: Counter[str], archived: Collection[str], found: "Found"
+    ) -> Hit:
         header, passage = found.session.header, found.passage
         short, (snippet, marks) = bare_id(header.id)[:SHORT_ID_CHARS], ranking.snippet(words, passage.text)
         dropped = (await standing_of(self.planner, found.entry, header)).dropped
@@ -157,10 +158,11 @@ class Searcher:
             marks=marks,
             tool=passage.tool,
             time=passage.time_ms,
-            title="" if is_for_model else found.session.title,  # It may quote a dropped turn.
+            title=found.session.title,
             name=short if prefixes[short] == 1 else header.id,
             dropped=passage.kind != "summary" and passage.turn in dropped,
             subagent=header.is_subagent,
+            archived=header.id in archived,
         )
 
 

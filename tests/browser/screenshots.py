@@ -15,7 +15,7 @@ from tests.support.mock_model import call
 QUESTION = "How should the price lookups be cached?"
 FIRST = """Put a small cache in front of the price table.
 
-Use an in-process LRU cache with 1,000 entries and a lifetime of five minutes.
+Use an in-process **LRU** cache with 1,000 entries and a lifetime of five minutes.
 
 ```python
 @lru_cache(maxsize=1000)
@@ -23,12 +23,18 @@ def price_of(sku):
     return table.fetch(sku)
 ```
 
-Measure the hit rate before tuning anything."""
+- Warm it when the worker starts
+- Measure the hit rate before tuning anything
+
+| Case | Latency |
+|---|---|
+| Hit | 0.01 ms |
+| Miss | 12 ms |"""
 SECOND = """Put a small cache in front of the price table.
 
 There are four workers, so each would otherwise hold its own stale copy.
 
-Use a shared Redis cache with 50,000 entries and a lifetime of one minute.
+Use a shared **Redis** cache with 50,000 entries and a lifetime of one minute.
 
 ```python
 @redis_cache(ttl=60)
@@ -36,8 +42,15 @@ def price_of(sku):
     return table.fetch(sku)
 ```
 
-Measure the hit rate before tuning anything."""
-PAGES = {"en-US": ("Compare", "Context", "Savings"), "zh-CN": ("对比", "上下文", "节省")}
+- Warm it when the worker starts
+- Clear a key when its price changes
+- Measure the hit rate before tuning anything
+
+| Case | Latency |
+|---|---|
+| Hit | 0.4 ms |
+| Miss | 12 ms |"""
+LOOKS = (("en-US", "light", 1280), ("zh-CN", "dark", 1280), ("en-US", "dark", 400), ("zh-CN", "light", 400))
 
 
 def converse(ui):
@@ -52,10 +65,42 @@ def converse(ui):
     ui.send("Why does the refund test fail?", tests(), [thinking, read()], "It rounds half down. " * 40)
     ui.send("Try rewriting it with floats", [thinking | {"thinking": "Floats drift. " * 500}, "That fails too."])
     ui.send("No, go back to Decimal. Show me the whole log", tests(), "Done. " * 200)
+    ui.host.dshd.drop("latest", 2)
     ui.send(QUESTION, FIRST)
     ui.send("Check the module again", read(), "Nothing else has changed. " * 30)
     ui.send(QUESTION, SECOND)
-    ui.host.dshd.drop("latest", 2)
+
+
+def every_view(ui):
+    """Goes to each in turn, whatever the language, and gives its name."""
+    page, panel = ui.page, ui.panel
+    page.locator('[data-turn-tail="2"] .dshd-badge').scroll_into_view_if_needed()
+    yield "chat"
+    page.locator('[data-turn-tail="1"] .dshd-badge').click()
+    page.locator(".dshd-lines mark").first.wait_for()
+    yield "original"
+    page.keyboard.press("Escape")
+    ui.tab("dshd")
+    ui.row(1).locator(".dshd-opener").click()
+    ui.row(3).click()
+    panel.locator(".dshd-marks button").hover()
+    yield "context"
+    panel.locator(".dshd-offers button").nth(2).click()
+    ui.dialog.locator(".dshd-figures").wait_for()
+    yield "confirmation"
+    page.keyboard.press("Escape")
+    for at, (name, sign) in enumerate(
+        {"compare": ".dshd-text", "savings": ".dshd-chart", "settings": "select"}.items(), 1
+    ):
+        panel.get_by_role("tab").nth(at).click()
+        panel.locator(sign).first.wait_for()
+        yield name
+    ui.open_overview()
+    panel.locator(".dshd-costs").wait_for()
+    yield "cost"
+    panel.get_by_role("searchbox").fill("cache")
+    panel.locator(".dshd-hit").first.wait_for()
+    yield "search"
 
 
 def main(folder):
@@ -64,24 +109,10 @@ def main(folder):
         with web_ui(host) as ui:
             ui.visit()
             converse(ui)
-            for locale, scheme, width in (
-                ("en-US", "light", 1280),
-                ("zh-CN", "dark", 1280),
-                ("en-US", "dark", 760),
-                ("zh-CN", "light", 760),
-            ):
-                page = ui.visit(ui.session, locale=locale, color_scheme=scheme, width=width, height=860)
-                page.locator(".dshd-badge").scroll_into_view_if_needed()
-                page.screenshot(path=folder / f"chat-{locale}-{scheme}.png")
-                for name, title in zip(("compare", "context", "savings"), PAGES[locale], strict=True):
-                    ui.open(title)
-                    if name == "context":
-                        ui.row(3).click()
-                        ui.row(4).click()
-                    page.locator(
-                        {"compare": ".dshd-text", "context": ".dshd-primary:enabled", "savings": ".dshd-chart"}[name]
-                    ).first.wait_for()
-                    page.screenshot(path=folder / f"{name}-{locale}-{scheme}.png")
+            for locale, scheme, width in LOOKS:
+                page = ui.visit(ui.session, locale=locale, color_scheme=scheme, width=width, height=800)
+                for name in every_view(ui):
+                    page.screenshot(path=folder / f"{name}-{locale}-{scheme}.png", animations="disabled")
 
 
 if __name__ == "__main__":

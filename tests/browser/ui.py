@@ -32,7 +32,7 @@ class Ui:
         page.goto(self.url)
         if not session:
             self._add_workspace()
-        self.panel = page.locator(".dshd")
+        self.panel, self.dialog = page.locator(".dshd"), page.locator(".dshd-dialog")
         return page
 
     def _add_workspace(self):
@@ -71,6 +71,9 @@ class Ui:
     def open(self, page_name):
         self.tab("dshd")
         self.panel.get_by_role("tab", name=page_name).click()
+
+    def open_overview(self):
+        self.page.get_by_role("button", name="dshd", exact=True).click()
 
     def row(self, turn):
         return self.panel.locator(f"#dshd-turn-{turn}")

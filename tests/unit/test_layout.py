@@ -13,6 +13,7 @@ LAYERS = [
     "daemon",
     "api",
     "install",
+    "config",
     "search",
     "continuity",
     "compare",

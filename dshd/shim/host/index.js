@@ -42,7 +42,7 @@ export function apply(ctx) {
   ctx.inject(['sessionReferenceResolver'], () =>
     features.add('mentions', ['sessionQuery.readSurface', 'sessions.get', 'sessions.flush'], (scope) => filterMentions(scope, link, plans)))
   const addPanel = () =>
-    features.add('panel', ['connection.fetch.register', 'sessions.get', 'sessions.flush'], (scope) => registerRoute(scope, link))
+    features.add('panel', ['connection.fetch.register', 'sessions.get', 'sessions.flush'], (scope) => registerRoute(scope, link, plans))
   if (PROFILES_WITH_A_PAGE.includes(profile.name)) addPanel()
   else ctx.inject(['connection'], addPanel)
 

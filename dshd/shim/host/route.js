@@ -1,29 +1,47 @@
 // The panel's one route. DSH checks the host, the origin and the login cookie before it gets here.
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
+import { writeSummary } from './summarize.js'
+import { commandFor } from './writes.js'
 
 const READ_DEADLINE_MS = 20_000
 const CLI_TIMEOUT_MS = 60_000
-const READS = new Set(['turns', 'compare', 'previewDrop', 'previewBudget', 'stats', 'shortened', 'original'])
-const CHANGES = new Set(['drop', 'undrop'])
+const READS = new Set([
+  'turns', 'items', 'explain', 'compare', 'stats', 'shortened', 'original', 'cost', 'search', 'show', 'config', 'preset',
+  'previewDrop', 'previewUndrop', 'previewBudget', 'previewSweep', 'previewPin',
+])
+const WITHOUT_DAEMON = new Set(['down', 'stalled', 'garbled', 'unknown-op'])
 
-export function registerRoute(ctx, hooksLink) {
+export function registerRoute(ctx, hooksLink, plans) {
   // A connection of its own, so that a long comparison never stands in front of a hook's reply.
   const link = hooksLink.twin()
   ctx.effect(() => () => link.close())
 
-  async function read({ op, ...params }) {
-    const live = ctx.sessions.get(params.session)
-    if (live) await link.flush(live)
-    return link.call(op, params, READ_DEADLINE_MS)
+  async function read(op, params) {
+    try {
+      return await link.call(op, params, READ_DEADLINE_MS)
+    } catch (error) {
+      if (!WITHOUT_DAEMON.has(error.code)) throw error
+      const { stdout } = await runCli(link.home, ['call', '--', JSON.stringify({ ...params, op })], CLI_TIMEOUT_MS)
+      if (!stdout) throw new DaemonError('down', error.message)
+      return { ...JSON.parse(stdout), offline: true }
+    }
   }
 
-  // The socket changes no rule. The command does, so there is one writer of the rule file.
-  async function change({ op, session, from, to }) {
-    if (typeof session !== 'string' || ![from, to].every(Number.isSafeInteger)) throw new DaemonError('bad-request')
-    const { ok, stderr } = await runCli(link.home, [op, `--from=${from}`, `--to=${to}`, '--', session], CLI_TIMEOUT_MS)
-    if (!ok) throw new DaemonError('refused', stderr.trim())
-    return { ok: true }
+  // The socket changes no rule and no setting. The command does, so each file has one writer.
+  async function write(op, params) {
+    const { ok, stderr } = await runCli(link.home, commandFor(op, params), CLI_TIMEOUT_MS)
+    if (!ok) throw new DaemonError('refused', stderr.trim().replace(/^Error: /, ''))
+    return { ok: true, said: stderr.trim() }
+  }
+
+  /** It only writes the text. The user reads that, and confirms it as any other summary. */
+  async function summarize(live, { session, turns }, signal) {
+    const preview = await read('previewDrop', { session, turns, summary: '.' })
+    if (!preview.ok) return preview
+    if (!preview.summaryRequest) throw new DaemonError('failed', 'Those turns are dropped, so the model cannot read them.')
+    if (!live) throw new DaemonError('failed', 'DSH has not loaded this session yet. Send it a message first.')
+    return { ok: true, text: await writeSummary(ctx, plans, live, preview.summaryRequest, signal) }
   }
 
   ctx.connection.fetch.register({
@@ -32,9 +50,11 @@ export function registerRoute(ctx, hooksLink) {
     requestBody: 'buffered',
     async fetch(request) {
       try {
-        const body = await request.json()
-        if (!READS.has(body.op) && !CHANGES.has(body.op)) throw new DaemonError('unknown-op')
-        return Response.json(await (READS.has(body.op) ? read(body) : change(body)))
+        const { op, ...params } = await request.json()
+        const live = ctx.sessions.get(params.session)
+        if (live) await link.flush(live)
+        if (op === 'summarize') return Response.json(await summarize(live, params, request.signal))
+        return Response.json(await (READS.has(op) ? read(op, params) : write(op, params)))
       } catch (error) {
         return Response.json({ ok: false, error: { code: error.code ?? 'failed', message: error.message, fix: error.fix } })
       }

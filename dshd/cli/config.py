@@ -1,0 +1,24 @@
+"""`config`."""
+
+from dshd.cli.run import Run, say
+from dshd.config import values
+from dshd.config.messages import ShowConfig
+
+
+def config(run: Run) -> None:
+    name, typed = run.args.name, run.args.value
+    if typed is not None:
+        from dshd.config.editing import set_value
+
+        set_value(run.home, *values.PLACES[name], values.value_of(name, typed))
+    result = run.ask(ShowConfig())
+    if run.emit_json(result):
+        return
+    ceiling = f"{result.ceiling:,} tokens" if result.ceiling else "off"
+    shown = {"ceiling": ceiling, "notes": "on" if result.notes else "off", "currency": result.currency}
+    for key in [name] if name else shown:
+        say(f"{key}: {shown[key]}")
+    for error in result.errors:
+        say(f"Broken, so its last good version holds: {error.message}")
+    if not name:
+        say(f"These and further settings are in {result.file}.")

@@ -1,0 +1,1 @@
+"""The settings that a command or the panel can change."""

@@ -1,0 +1,23 @@
+"""The `config` operation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dshd.base.settings import Settings
+from dshd.config.messages import Config, ShowConfig
+from dshd.store.lastgood import LastGood
+
+
+async def config(file: LastGood[Settings], user_files: Sequence[LastGood[Any]], _request: ShowConfig) -> Config:
+    for other in user_files:
+        other.current()
+    settings = file.current()
+    return Config(
+        file=str(file.path),
+        preset=settings.router.preset,
+        ceiling=settings.sweep.ceiling_tokens,
+        notes=settings.inject.enabled,
+        currency=settings.ledger.currency,
+        notices=settings.notices,
+        errors=[other.error.details for other in user_files if other.error],
+    )

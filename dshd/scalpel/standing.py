@@ -1,0 +1,69 @@
+"""The rules in force, in parts that can be undone alone, and how far each has been carried out. No I/O."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from dshd.base.ranges import Ranges
+from dshd.scalpel.actions import Action
+from dshd.scalpel.changes import compacted_among, items_of
+from dshd.scalpel.messages import CutRow, CutStatus, RuleRow
+from dshd.scalpel.plan import Plan
+from dshd.scalpel.rules import InForce, Rule
+from dshd.sessions.session import Session
+
+
+def rule_rows(session: Session, rules: InForce, done: Sequence[Action], plan: Plan, last_sent: Ranges) -> list[RuleRow]:
+    """The dropped turns, in ranges that no two actions share."""
+    closed = session.last_closed_turn
+    waiting = Ranges.of_numbers({m.turn for m in session.surface if plan.left_out.get(m) == "dropped-turn"}) - last_sent
+    return [
+        RuleRow(first, last, owner, dry_run, not dry_run and first <= closed and not Ranges.span(first, last) & waiting)
+        for owner, rule in ((None, rules.own), *rules.inherited)
+        for dry_run, ranges in ((False, rule.drop), (True, rule.audit))
+        for first, last in sorted(_by_action(ranges, () if owner else done))
+    ]
+
+
+def _by_action(turns: Ranges, done: Sequence[Action]) -> Iterator[tuple[int, int]]:
+    for action in done:
+        yield from turns & action.added.drop
+        turns -= action.added.drop
+    yield from turns
+
+
+def cut_rows(
+    session: Session, rules: InForce, done: Sequence[Action], last_sent: Rule, missed_by_summary: Ranges
+) -> Iterator[CutRow]:
+    gone = compacted_among(session, rules.rule.turns) | rules.final
+    live = frozenset(name for name, item in items_of(session).items() if not item.message.compacted)
+    for owner, rule in ((None, rules.own), *rules.inherited):
+        row = partial(CutRow, owner=owner)
+        for pair in sorted(_by_action(rule.drop, () if owner else done)):
+            turns = Ranges.span(*pair)
+            parts: list[tuple[CutStatus, Ranges]] = [
+                ("final", turns & missed_by_summary),
+                ("in-summary", (turns & gone) - missed_by_summary),
+                ("waiting" if turns - gone - last_sent.drop else "applied", turns - gone),
+            ]
+            yield from (row("turns", status=status, turns=part.to_json()) for status, part in parts if part)
+        for summary in rule.summaries_in_order:
+            shown = partial(row, "summary", turns=summary.turns.to_json(), text=summary.text)
+            is_sent = summary in last_sent.summaries
+            yield shown(status="final" if not summary.turns - gone else "applied" if is_sent else "waiting")
+        if final := rule.work & gone:
+            yield row("work", status="final", turns=final.to_json())
+        for turns in (Ranges.span(*pair) for pair in rule.work - gone):
+            yield row("work", status="waiting" if turns - last_sent.work else "applied", turns=turns.to_json())
+        if items := rule.items & live:
+            yield row(
+                "items",
+                status="waiting" if items - last_sent.items else "applied",
+                items=sorted(items),
+                count=len(items),
+            )
+        if rule.audit:
+            yield row("audit", status=None, turns=rule.audit.to_json())
+        if rule.pins:
+            yield row("pins", status=None, turns=rule.pins.to_json())
+    if swept := rules.rule.swept & live:
+        yield CutRow("swept", None, "waiting" if swept - last_sent.swept else "applied", count=len(swept))

@@ -1,0 +1,615 @@
+// Written by scripts/build-panel from each feature's messages.py.
+export interface Operations {
+  compare: { request: compare.Compare; reply: compare.Comparison }
+  config: { request: config.ShowConfig; reply: config.Config }
+  cost: { request: spending.ShowCost; reply: spending.CostReport }
+  explain: { request: explain.Explain; reply: explain.Explanation }
+  handoff: { request: continuity.ShowHandOver; reply: continuity.HandOver }
+  items: { request: scalpel.ShowItems; reply: scalpel.ItemList }
+  locate: { request: sessions.Locate; reply: sessions.Located }
+  note: { request: continuity.ShowNote; reply: continuity.NextNote }
+  original: { request: costs.ShowOriginal; reply: costs.BothForms }
+  ping: { request: base.Ping; reply: base.Hello }
+  preset: { request: router.ShowPreset; reply: router.PresetInForce }
+  previewBudget: { request: scalpel.PreviewBudget; reply: scalpel.Preview }
+  previewDrop: { request: scalpel.PreviewDrop; reply: scalpel.Preview }
+  previewPin: { request: scalpel.PreviewPin; reply: scalpel.Preview }
+  previewSweep: { request: scalpel.PreviewSweep; reply: scalpel.Preview }
+  previewUndrop: { request: scalpel.PreviewUndrop; reply: scalpel.Preview }
+  progress: { request: index.ShowProgress; reply: index.Progress }
+  rules: { request: scalpel.ShowRules; reply: scalpel.RuleList }
+  search: { request: search.Search; reply: search.Hits }
+  sessions: { request: index.ListSessions; reply: index.SessionList }
+  shortened: { request: costs.ShowShortened; reply: costs.ShortenedResults }
+  show: { request: search.ShowTranscript; reply: search.Transcript }
+  stats: { request: costs.ShowStats; reply: costs.Report }
+  status: { request: install.ShowStatus; reply: install.Status }
+  sync: { request: scalpel.Sync; reply: base.Shape }
+  turns: { request: scalpel.ShowTurns; reply: scalpel.Context }
+}
+
+export namespace base {
+  interface Breakage {
+    file: string
+    line: number | null
+    cause: string
+    message: string
+  }
+  interface Hello {
+    protocol: number
+    version: string
+    pid: number
+    startedAt: number
+    ops: Array<string>
+  }
+  interface Ping {}
+  interface Shape {}
+}
+
+export namespace compare {
+  interface Answer {
+    sessionId: string
+    turn: number
+    prompt: string
+    model: string | null
+    ending: string | null
+    text: string
+    usage: Record<string, number> | null
+    unreported: Array<string>
+    totalTokens: number | null
+    hitRate: number | null
+  }
+  interface AnswerRef {
+    turn: number
+    session: string | null
+  }
+  interface Compare {
+    session: string
+    answers?: Array<compare.AnswerRef | null>
+    diffOnly?: boolean
+    search?: string
+  }
+  interface Comparison {
+    totalRows: number
+    differentRows: number
+    rows: Array<compare.Row>
+    answers: Array<compare.Answer>
+    warnings: Array<string>
+  }
+  interface Row {
+    index: number
+    same: boolean
+    cells: Array<Array<compare.Span> | null>
+    groups: Array<number | null>
+  }
+  interface Span {
+    text: string
+    changed: boolean
+  }
+}
+
+export namespace config {
+  interface Config {
+    file: string
+    preset: string
+    ceiling: number | null
+    notes: boolean
+    currency: string
+    notices: Array<string>
+    errors: Array<base.Breakage>
+  }
+  interface ShowConfig {}
+}
+
+export namespace continuity {
+  interface HandOver {
+    sessionId: string
+    cwd: string | null
+    dropTurns: Array<[number, number]>
+    warnings: Array<string>
+    markdown: string
+    forNextSession: string
+  }
+  interface NextNote {
+    cwd: string | null
+    text: string
+    from: string | null
+    onlyIfAsked: boolean
+    sessionId: string | null
+    given: string
+    notices: Array<string>
+  }
+  interface ShowHandOver {
+    session: string
+    turns?: Array<[number, number]>
+  }
+  interface ShowNote {
+    session?: string | null
+    folder?: string | null
+  }
+}
+
+export namespace costs {
+  interface BothForms {
+    shown: string
+    original: string
+    leftOut: Array<[number, number]>
+  }
+  interface Group {
+    accounts: Record<string, number>
+    net: number
+    counts: Record<string, number>
+    carriedTokens: number
+    drops: Record<string, number>
+    spent: Record<string, number>
+    money: Record<string, number>
+    sessionId?: string | null
+    tool?: string | null
+    day?: string | null
+  }
+  interface Report {
+    accounts: Record<string, number>
+    net: number
+    counts: Record<string, number>
+    carriedTokens: number
+    drops: Record<string, number>
+    spent: Record<string, number>
+    money: Record<string, number>
+    sessionId: string | null
+    currency: string
+    unpricedModels: Array<string>
+    bySession: Array<costs.Group>
+    byTool: Array<costs.Group>
+    byDay: Array<costs.Group>
+  }
+  interface ShortenedResult {
+    messageId: string
+    turn: number
+    tool: string
+    subject: string
+    saved: Record<string, number>
+    savedTokens: number
+    callId: string
+    inherited: boolean
+  }
+  interface ShortenedResults {
+    total: number
+    inherited: number
+    results: Array<costs.ShortenedResult>
+    netByTurn: Array<Record<string, number>>
+  }
+  interface ShowOriginal {
+    session: string
+    messageId: string
+  }
+  interface ShowShortened {
+    session: string
+    limit?: number
+  }
+  interface ShowStats {
+    session?: string | null
+  }
+}
+
+export namespace explain {
+  interface Advice {
+    kind: string
+    share: number
+    text: string
+    command: string
+  }
+  interface Call {
+    seq: number
+    turn: number
+    time: number
+    purpose: string
+    model: string
+    usage: Record<string, number> | null
+    cost: number | null
+  }
+  interface Cold {
+    tokens: number
+    cause: 'compaction' | 'idle' | 'model' | 'pruner' | 'rule' | 'sweep' | 'system-prompt' | 'tools' | 'unknown'
+    detail: string
+    cost: number | null
+  }
+  interface Explain {
+    session: string
+  }
+  interface Explanation {
+    sessionId: string
+    title: string | null
+    warnings: Array<string>
+    currency: string
+    usage: Record<string, number>
+    cost: number | null
+    peakAdded: number
+    unpricedModels: Array<string>
+    requests: Array<explain.RequestRow>
+    otherCalls: Array<explain.Call>
+    turns: Array<explain.TurnCost>
+    tools: Array<explain.ToolCost>
+    advice: Array<explain.Advice>
+  }
+  interface RequestRow {
+    seq: number
+    turn: number
+    time: number
+    purpose: string
+    model: string
+    usage: Record<string, number> | null
+    cost: number | null
+    parts: Record<string, number>
+    cold: explain.Cold | null
+  }
+  interface ToolCost {
+    tool: string
+    calls: number
+    tokens: number
+    cost: number | null
+  }
+  interface TurnCost {
+    turn: number
+    prompt: string
+    requests: number
+    tokens: number
+    cost: number | null
+  }
+}
+
+export namespace index {
+  interface ListSessions {
+    limit?: number | null
+  }
+  interface Progress {
+    done: number
+    total: number
+  }
+  interface SessionList {
+    sessions: Array<index.SessionRow>
+    skipped: Array<string>
+    total: number
+  }
+  interface SessionRow {
+    id: string
+    cwd: string | null
+    title: string | null
+    turns: number
+    usage: Record<string, number>
+    ownUsage: Record<string, number>
+    modifiedAt: number
+    formatVersion: number
+    parent: string | null
+    fork: boolean
+    subagent: boolean
+    problem: string | null
+  }
+  interface ShowProgress {}
+}
+
+export namespace install {
+  interface ShowStatus {}
+  interface Status {
+    pid: number
+    version: string
+    indexedSessions: number
+    sessionsWithRules: number
+    profilesWithoutShim: Array<string>
+    logsAreStale: boolean
+    notices: Array<string>
+    errors: Array<base.Breakage>
+    handoffs: Array<string>
+  }
+}
+
+export namespace router {
+  interface PresetInForce {
+    preset: string
+    sessionId: string | null
+    isOwn: boolean
+    default: string
+    sessions: Record<string, string>
+    warnings: Array<string>
+  }
+  interface ShowPreset {
+    session?: string | null
+  }
+}
+
+export namespace scalpel {
+  interface Context {
+    sessionId: string
+    title: string | null
+    problem: string | null
+    warnings: Array<string>
+    notices: Array<string>
+    sentTokens: number
+    overhead: scalpel.Overhead
+    turns: Array<scalpel.TurnRow>
+    largestResults: Array<scalpel.LargeResult>
+    rules: Array<scalpel.RuleRow>
+    rulesError: base.Breakage | null
+    cuts: Array<scalpel.CutRow>
+    putBack: scalpel.PutBack
+    notes: Array<scalpel.NoteRow>
+  }
+  interface CutRow {
+    kind: 'audit' | 'items' | 'pins' | 'summary' | 'swept' | 'turns' | 'work'
+    owner: string | null
+    status: 'applied' | 'final' | 'in-summary' | 'waiting' | null
+    turns: Array<[number, number]>
+    items: Array<string>
+    count: number
+    text: string
+  }
+  interface ItemList {
+    sessionId: string
+    warnings: Array<string>
+    sentTokens: number
+    total: number
+    items: Array<scalpel.ItemRow>
+  }
+  interface ItemRow {
+    id: string
+    turn: number
+    kind: 'arguments' | 'attachment' | 'result'
+    tool: string
+    label: string
+    tokens: number
+    state: 'compacted' | 'dropped' | 'running' | 'sent'
+    cut: string | null
+  }
+  interface LargeResult {
+    turn: number
+    tool: string
+    subject: string
+    tokens: number
+    id: string
+  }
+  interface NoteRow {
+    turn: number
+    text: string
+  }
+  interface Overhead {
+    tokens: number
+    toolSchemas: number
+    instructions: number
+    summaries: number
+  }
+  interface Preview {
+    dropTurns: Array<[number, number]>
+    dryRun: boolean
+    keepTurns?: Array<[number, number]>
+    dropWork?: Array<[number, number]>
+    summaries?: Array<scalpel.SummaryEntry>
+    dropItems?: Array<string>
+    sweptItems?: Array<string>
+    keepItems?: Array<string>
+    pinTurns?: Array<[number, number]>
+    owner?: string | null
+    inherited?: Array<scalpel.RuleEntry>
+    sweptByCeiling?: Array<string>
+    finalTurns?: Array<[number, number]>
+    sessionId: string
+    key: string
+    isFinal: boolean
+    putBack: scalpel.PutBack
+    turns: Array<[number, number]>
+    about: scalpel.RuleEntry
+    added: scalpel.RuleEntry
+    removed: scalpel.RuleEntry
+    pinned: Array<[number, number]>
+    warnings: Array<string>
+    noLongerAudited: Array<[number, number]>
+    compactedTurns: Array<[number, number]>
+    questionsKept: Array<[number, number]>
+    inheritedTurns: Array<[number, number]>
+    forks: Array<string>
+    tokensBefore: number
+    tokensAfter: number
+    coldTokens: number
+    coldCost: number | null
+    currency: string
+    paybackRequests: number | null
+    summary?: string
+    summaryRequest?: string | null
+    fits?: boolean
+    budget?: number
+    smallestTokens?: number | null
+  }
+  interface PreviewBudget {
+    session: string
+    budget: number
+    keep: number
+    auditOnly?: boolean
+    gentle?: boolean
+  }
+  interface PreviewDrop {
+    session: string
+    from?: number | null
+    to?: number | null
+    also?: Array<number>
+    auditOnly?: boolean
+    turns?: Array<[number, number]>
+    items?: Array<string>
+    work?: boolean
+    summary?: string | null
+  }
+  interface PreviewPin {
+    session: string
+    turns?: Array<[number, number]>
+    pinned?: boolean
+  }
+  interface PreviewSweep {
+    session: string
+    to?: number | null
+  }
+  interface PreviewUndrop {
+    session: string
+    from?: number | null
+    to?: number | null
+    turns?: Array<[number, number]>
+    items?: Array<string>
+    swept?: boolean
+    last?: boolean
+  }
+  interface PutBack {
+    tokens: number
+    turns: Array<[number, number]>
+  }
+  interface RuleEntry {
+    dropTurns: Array<[number, number]>
+    dryRun: boolean
+    keepTurns?: Array<[number, number]>
+    dropWork?: Array<[number, number]>
+    summaries?: Array<scalpel.SummaryEntry>
+    dropItems?: Array<string>
+    sweptItems?: Array<string>
+    keepItems?: Array<string>
+    pinTurns?: Array<[number, number]>
+    owner?: string | null
+    inherited?: Array<scalpel.RuleEntry>
+    sweptByCeiling?: Array<string>
+    finalTurns?: Array<[number, number]>
+  }
+  interface RuleList {
+    version: number
+    sessions: Record<string, scalpel.RuleEntry>
+    unknownSessions: Array<string>
+    error: base.Breakage | null
+  }
+  interface RuleRow {
+    from: number
+    to: number
+    owner: string | null
+    dryRun: boolean
+    applied: boolean
+  }
+  interface ShowItems {
+    session: string
+    limit?: number | null
+  }
+  interface ShowRules {}
+  interface ShowTurns {
+    session: string
+  }
+  interface SummaryEntry {
+    turns: Array<[number, number]>
+    text: string
+  }
+  interface Sync {
+    session: string
+  }
+  interface TurnRow {
+    turn: number
+    state: 'compacted' | 'dropped' | 'running' | 'sent'
+    ending: string | null
+    prompt: string
+    hasAnswer: boolean
+    chars: number
+    tokens: number
+    parts: Record<string, number>
+    usage: Record<string, number> | null
+    cut: 'summary' | 'work' | null
+    itemsPutAway: number
+    pinned: boolean
+    final: boolean
+  }
+}
+
+export namespace search {
+  interface Hit {
+    session: string
+    cwd: string | null
+    turn: number
+    kind: 'answer' | 'call' | 'prompt' | 'result' | 'summary'
+    snippet: string
+    marks: Array<[number, number]>
+    tool: string
+    time: number
+    title: string
+    name: string
+    dropped: boolean
+    subagent: boolean
+    archived: boolean
+  }
+  interface Hits {
+    hits: Array<search.Hit>
+    more: boolean
+    warnings: Array<string>
+  }
+  interface Search {
+    query: string
+    folder?: string | null
+    limit?: number
+    asker?: string | null
+  }
+  interface ShowTranscript {
+    session: string
+    turns?: Array<[number, number]>
+    asSent?: boolean
+    brief?: boolean
+    asker?: string | null
+  }
+  interface Shown {
+    turn: number
+    kind: 'answer' | 'call' | 'prompt' | 'result' | 'summary'
+    text: string
+    tool: string
+    dropped: boolean
+  }
+  interface Transcript {
+    sessionId: string
+    cwd: string | null
+    title: string
+    messages: Array<search.Shown>
+    warnings: Array<string>
+  }
+}
+
+export namespace sessions {
+  interface Locate {
+    session: string
+    folder: string
+  }
+  interface Located {
+    sessionId: string
+    cwd: string | null
+    isHere: boolean
+    workspace: string | null
+  }
+}
+
+export namespace spending {
+  interface CostReport {
+    by: 'day' | 'model' | 'project' | 'session' | 'week'
+    currency: string
+    rows: Array<spending.Row>
+    total: spending.Row
+    withoutUsage: Record<string, number>
+    warnings: Array<string>
+  }
+  interface Money {
+    cacheHit: number
+    cacheMiss: number
+    output: number
+  }
+  interface Row {
+    key: string
+    requests: number
+    usage: Record<string, number>
+    hitRate: number | null
+    cost: number | null
+    split: spending.Money | null
+    peakAdded: number | null
+    unpricedModels: Array<string>
+    title: string | null
+    cwd: string | null
+  }
+  interface ShowCost {
+    by?: 'day' | 'model' | 'project' | 'session' | 'week'
+    since?: string | null
+    until?: string | null
+    session?: string | null
+  }
+}

@@ -1,0 +1,136 @@
+// Talking to the shim's route, and keeping what is on screen up to date.
+import { useEffect, useMemo, useRef, useState } from 'react'
+import type { Operations } from './api'
+import { Store, useStore } from './store'
+
+const POLL_MS = 3000 // Rules can change in a terminal, and the daemon can come back.
+const TICK_MS = 500
+const REST_RATIO = 8 // A slow query is asked less often.
+const TYPING_MS = 250
+
+export interface Failure {
+  code: string
+  message: string
+  fix?: string
+}
+
+/** `offline` is set if the daemon did not answer, and the command read the files instead. */
+export interface Result<T> {
+  data?: T & { offline?: boolean }
+  error?: Failure
+}
+
+export type Reply<Op extends keyof Operations> = Operations[Op]['reply']
+export type Params<Op extends keyof Operations> = Operations[Op]['request']
+
+export async function call<T>(op: string, params: object): Promise<Result<T>> {
+  try {
+    // No leading slash: the address is relative to the page, as the host's own calls are.
+    const response = await fetch('api/dshd.call', { method: 'POST', body: JSON.stringify({ ...params, op }) })
+    if (!response.ok) return { error: { code: response.status === 404 ? 'no-route' : 'no-dsh', message: response.statusText } }
+    const reply = await response.json()
+    delete reply.id
+    return reply.ok ? { data: reply } : { error: reply.error }
+  } catch (error) {
+    return { error: { code: 'no-dsh', message: String(error) } }
+  }
+}
+
+/** One question, shared by all that ask it: a chat has a badge for each turn. */
+class Query extends Store<Result<unknown>> {
+  cause: unknown
+  dueAt = Infinity
+  #asked = 0
+  #text = ''
+
+  constructor(
+    readonly op: string,
+    readonly params: object,
+    readonly everyMs: number,
+  ) {
+    super({})
+  }
+
+  /** The last data stays beside an error, so that an outage blanks nothing. */
+  async load() {
+    const [ticket, started] = [++this.#asked, performance.now()]
+    this.dueAt = Infinity
+    const result = await call(this.op, this.params)
+    if (ticket !== this.#asked) return
+    const waitMs = Math.max(result.error ? POLL_MS : this.everyMs, REST_RATIO * Math.min(performance.now() - started, POLL_MS))
+    this.dueAt = performance.now() + waitMs
+    if (this.#text !== (this.#text = JSON.stringify(result))) this.set({ data: this.get().data, ...result })
+  }
+}
+
+const queries = new Map<string, Query>()
+const idle = new Store<Result<unknown>>({})
+
+/** Returns what stops it. */
+export function startPolling() {
+  const timer = setInterval(() => {
+    for (const [key, query] of queries) {
+      if (!query.isWatched) {
+        if (query.cause !== undefined) queries.delete(key)
+      } else if (!document.hidden && query.dueAt <= performance.now()) void query.load()
+    }
+  }, TICK_MS)
+  return () => clearInterval(timer)
+}
+
+/** Ask again all that is on screen. It resolves once the quick ones have answered. */
+export async function refresh() {
+  const watched = [...queries.values()].filter((query) => query.isWatched)
+  queries.forEach((query, key) => query.isWatched || queries.delete(key))
+  const loads = watched.map((query) => query.load())
+  await Promise.all(loads.filter((_, at) => watched[at].everyMs === POLL_MS))
+}
+
+/** `{}` at first, and while `params` is null. A change of `cause` asks again at once. */
+export function useQuery<Op extends keyof Operations>(op: Op, params: Params<Op> | null, cause = '', everyMs = POLL_MS) {
+  const key = params && JSON.stringify([op, params])
+  const query = useMemo(() => {
+    if (key && !queries.has(key)) queries.set(key, new Query(...(JSON.parse(key) as [string, object]), everyMs))
+    return key ? queries.get(key) : undefined
+  }, [key, everyMs])
+  useEffect(() => {
+    if (!query || query.cause === cause) return
+    query.cause = cause
+    void query.load()
+  }, [query, cause])
+  return useStore(query ?? idle) as Result<Reply<Op>>
+}
+
+/** The session's turns, asked for at once when one starts or ends. */
+export function useTurns({ sessionId, useSession }: Dsh.SessionProps) {
+  return useQuery('turns', { session: sessionId }, String(useSession((session) => session.running)))
+}
+
+/** While a changed query loads, the last result stays, so that typing does not blank the page. */
+export function useLatest<T>(result: Result<T>) {
+  const last = useRef(result)
+  if (result.data || result.error) last.current = result
+  return { ...last.current, isStale: last.current !== result }
+}
+
+export function useAfterTyping<T>(value: T) {
+  const [settled, setSettled] = useState(value)
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), TYPING_MS)
+    return () => clearTimeout(timer)
+  }, [value])
+  return settled
+}
+
+/** A change of a rule or a setting, which the shim has the `dshd` command make. `said` is what that warned of. */
+export function useWriter() {
+  const [state, setState] = useState<{ isBusy?: boolean; error?: Failure }>({})
+  async function write(op: string, params: object) {
+    setState({ isBusy: true })
+    const { data, error } = await call<{ said: string }>(op, params)
+    await refresh()
+    setState({ error })
+    return data
+  }
+  return { ...state, write }
+}

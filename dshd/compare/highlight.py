@@ -32,7 +32,9 @@ def changes(left: str, right: str) -> tuple[Mask, Mask]:
             len(coded[0]),
             len(coded[1]),
         )
-        if at_edge or is_code(left) or len(shared.strip()) > 1:  # One shared letter between two changes is chance.
+        if (
+            at_edge or is_code(left) or len(shared.strip()) > 1 or "|" in shared
+        ):  # One shared letter between two changes is chance.
             for mask, start in zip(masks, (starts[0][block.a], starts[1][block.b]), strict=True):
                 mask[start : start + len(shared)] = bytes(len(shared))
     if not is_code(left):

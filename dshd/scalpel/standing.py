@@ -35,7 +35,8 @@ def cut_rows(
     session: Session, rules: InForce, done: Sequence[Action], last_sent: Rule, missed_by_summary: Ranges
 ) -> Iterator[CutRow]:
     gone = compacted_among(session, rules.rule.turns) | rules.final
-    live = frozenset(name for name, item in items_of(session).items() if not item.message.compacted)
+    known = items_of(session) if rules.rule.items or rules.rule.swept else {}
+    live = frozenset(name for name, item in known.items() if not item.message.compacted)
     for owner, rule in ((None, rules.own), *rules.inherited):
         row = partial(CutRow, owner=owner)
         for pair in sorted(_by_action(rule.drop, () if owner else done)):

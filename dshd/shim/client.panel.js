@@ -63,7 +63,7 @@ function storePerSession(initial) {
 // dshd/shim/panel/data.ts
 var POLL_MS = 3e3;
 var TICK_MS = 500;
-var REST_RATIO = 8;
+var REST_RATIO = 3;
 var TYPING_MS = 250;
 async function call(op, params) {
   try {
@@ -794,7 +794,8 @@ function named(rule, asPlainTurns = false) {
   ]);
 }
 function titleOf(change, preview) {
-  const what = change.op === "pin" || change.op === "unpin" ? turnsName(change.turns) : preview && named(preview.about, change.op === "drop");
+  const cuts = preview && (change.op === "undrop" ? named(preview.about) : named(preview.added, true) || named(preview.about, true));
+  const what = change.op === "pin" || change.op === "unpin" ? turnsName(change.turns) : cuts;
   return what ? t("doWhat", { verb: t(verbOf(change)), what }) : t(change.op === "sweep" ? "sweep" : verbOf(change));
 }
 function refusalOf(change, preview) {
@@ -858,7 +859,7 @@ function Confirm({ session, change: asked, lead, onDone }) {
   ] });
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(Dialog, { title: titleOf(change, preview), footer, children: [
     lead && !showsVoid && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { children: lead }),
-    preview && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Prompts, { session, turns: preview.turns }),
+    preview && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Prompts, { session, turns: preview.added.dropTurns.length ? preview.added.dropTurns : preview.turns }),
     asked.op === "drop" && asked.summary !== void 0 && preview && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(SummaryField, { session, turns: asked.turns, text: typed2 ?? preview.summary ?? "", onChange: setTyped }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dshd-stack", "aria-live": "polite", children: [
       showsVoid && /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
@@ -1332,7 +1333,7 @@ function Chart({ requests, currency }) {
         "· ",
         /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("b", { children: coldness(at) }),
         " ",
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "dshd-muted", children: requests[at].cold.detail })
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "dshd-muted", children: sentenceCase(requests[at].cold.detail) })
       ] })
     ] })
   ] });
@@ -2197,6 +2198,7 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
   background: var(--dsw-alias-bg-layer-1); color: var(--dsw-alias-label-primary); font: inherit; text-overflow: ellipsis;
 }
 .dshd-look select { height: 32px }
+.dshd-look input::placeholder { color: var(--dsw-alias-label-tertiary) }
 .dshd-look textarea { resize: vertical }
 .dshd-look mark { color: inherit; background: #f0b42945; border-radius: 2px }
 ::highlight(dshd-changed) { background-color: #f0b42945; text-decoration: underline #c98a00 }
@@ -2242,6 +2244,7 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-legend { gap: 2px 14px; color: var(--muted); font-size: 12px }
 .dshd-legend mark { color: var(--dsw-alias-label-primary); text-decoration: underline #c98a00 }
 .dshd-legend i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-radius: 2px }
+.dshd-legend .dshd-absent { border: 1px solid var(--dsw-alias-border-l4) }
 .dshd-halves { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(320px, 100%), 1fr)); gap: 12px; align-items: start }
 
 .dshd-dialog[role=dialog] { width: min(480px, 100%); max-height: calc(100dvh - 32px) }
@@ -2347,7 +2350,7 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
   .dshd-tabs [role=tab] { padding-inline: 6px }
 }
 
-.dshd-actions { display: contents }
+.dshd-actions { display: inline-flex }
 .dshd-action, .dshd-badge { height: 28px; padding: 0 8px; border: 0; border-radius: 14px; background: none; color: var(--dsw-alias-label-secondary); font: inherit; font-size: 13px; white-space: nowrap }
 .dshd-badge { display: inline-flex; align-items: center; height: 24px; padding: 0 10px; border: 1px dashed var(--dsw-alias-border-l4); font-size: 12px }
 button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interactive-bg-hover); cursor: pointer }

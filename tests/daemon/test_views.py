@@ -83,7 +83,7 @@ def test_diff_only_folds_equal_paragraphs_and_colour_replaces_the_marks(dshd, ne
     folded = dshd.run("compare", "s", "--diff-only").stdout
     assert "2 equal paragraphs" in folded and "One." not in folded
     dshd.env |= {"FORCE_COLOR": "1", "TERM": "xterm"}
-    assert "\x1b[1;32mblue" in dshd.run("compare", "s").stdout
+    assert "\x1b[1;4mblue" in dshd.run("compare", "s").stdout
 
 
 def test_turns_splits_each_turn_and_names_the_largest_results(dshd, new_log):

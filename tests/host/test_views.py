@@ -51,9 +51,14 @@ def test_the_slash_command_works_without_a_model_turn(host):
         assert "already fits" in command("drop --budget 1M --keep 1")["text"]
         assert command("drop 9") == {
             "kind": "error",
-            "text": "Error: unknown turn 9: this session has turns 1-3\nTry: see `dshd turns`",
+            "text": "Unknown turn 9: this session has turns 1-3. Try: `/dshd turns`",
         }
         assert [command(text)["kind"] for text in ("drop 1 --home /", "uninstall", "drop 3; ls")] == ["error"] * 3
+        for typed in ("2 3 --dry", "2,3 --dry", "2..3 --dry", "--dry 2-3", "turns 2 – 3 —dry"):
+            assert command(f"drop {typed}")["text"].startswith("Would drop turns 2-3: ~")
+        assert command("drop 20K")["text"] == "“20K” is a size, not turns. Write it as: /dshd drop --budget 20K"
+        assert command("drop 3-2")["text"] == "The range 3-2 is reversed; write 2-3. Write it as: /dshd drop 2-3,7"
+        assert all(command(name)["text"].startswith("The next request holds") for name in ("", "turns"))
         assert len(host.mock.requests) == 3
         dsh.run("Next.", session_id="s")
     assert "QUESTION-1" not in host.prompt and "QUESTION-2" in host.prompt and "Dropped" not in host.prompt

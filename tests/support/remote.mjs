@@ -24,6 +24,8 @@ export function apply(ctx, { socket }) {
 
     archive: ({ session }) => ctx.get('workspaceRegistry').archiveSession(session),
 
+    quit: () => void setTimeout(() => process.exit()),
+
     hideTool: ({ session, name }) => void ctx.agents.get(session).ctx.tools.restrict({ deny: [name] }),
 
     // Newer hosts retry a failed turn by opening one with an empty message.

@@ -58,8 +58,21 @@ def test_code_is_one_paragraph_compared_by_line():
         ("今天的天气很好，我们一起去公园散步吧。", "数据库的索引可以让查询变得很快，但是写入会变慢。"),
     ],
 )
-def test_unrelated_paragraphs_are_wholly_different(pair):
-    assert [marked(row) for row in rows([pair[0]], [pair[1]])] == [[f"«{text}»" for text in pair]]
+def test_unrelated_paragraphs_are_not_paired(pair):
+    assert [marked(row) for row in rows([pair[0]], [pair[1]])] == [[f"«{pair[0]}»", None], [None, f"«{pair[1]}»"]]
+
+
+def test_a_list_is_compared_by_item_and_a_table_by_row_whatever_their_numbers_and_padding():
+    left = "Steps:\n1. Warm it\n   at the start\n2. Measure the hit rate\n\n"
+    left += "| Case | ms |\n|--|--|\n| Hit | 1 |\n| Miss | 9 |"
+    right = left.replace("2. Measure the hit", "2. Clear keys\n3. Measure the miss").replace("| Hit | 1 |", "|Hit|4|")
+    table = rows([left], [right.replace("| Miss |", "| Miss    |").replace("|--|", "|:------|")])
+    assert [marked(row) for row in table if not row["same"]] == [
+        [None, "«2. Clear keys»"],
+        ["2. Measure the «hit» rate", "3. Measure the «miss» rate"],
+        ["| Hit | «1» |", "|Hit|«4»|"],
+    ]
+    assert len(table) == 7
 
 
 def test_three_answers_share_rows():
@@ -72,7 +85,8 @@ def test_three_answers_share_rows():
         [1, 1, 1],
     ]
     assert [row["same"] for row in table] == [False, True, False, False]
-    assert ["«" in text for text in marked(table[3])] == [True, False, True]
+    assert ["«" in text for text in marked(table[3])] == [True, True, True]
+    assert [row["groups"] for row in table] == [[None, None, 2], [0, 0, 0], [None, 1, 1], [0, 0, 2]]
 
 
 def test_filters_keep_each_rows_place():

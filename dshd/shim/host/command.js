@@ -7,6 +7,8 @@ const TIMEOUT_MS = 60_000
 const SUGGESTED = /`dshd (turns|items|drop|undrop|sweep|pin|unpin|explain|cost|stats|search|show)\b(?: ([^\s`]+))?/g
 const NOTHING_YET = 'This session is empty so far. Send a message first; /dshd help lists what you can do then.'
 
+const capital = (text) => text.replace(/^./, (first) => first.toUpperCase())
+
 /** Without the session's id, and with suggested commands in their `/dshd` form. */
 function asSaidHere(text, sessionId) {
   const suggested = (whole, name, next = '') => {
@@ -27,9 +29,9 @@ function resultFirst(text) {
 
 /** The terminal's usage would blame arguments that the user never typed. */
 function inOneLine(stderr, name) {
-  const misuse = /^dshd.*: error: (?:argument )?(.*)/m.exec(stderr)
-  if (misuse) return new Mistake(misuse[1], name).message
-  return stderr.trim().replace(/^Error: (.)/m, (_, first) => first.toUpperCase()).replace(/\nTry: (?:see )?/, '. Try: ')
+  const misuse = /^dshd.*: error: (?:argument (?:name: )?)?(.*)/m.exec(stderr)
+  if (misuse) return new Mistake(capital(misuse[1]), name).message
+  return capital(stderr.trim().replace(/^Error: /m, '')).replace(/\nTry: (?:see )?/, '. Try: ')
 }
 
 export function registerCommand(ctx, link, plans) {

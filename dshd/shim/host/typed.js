@@ -50,8 +50,8 @@ const QUOTED = /^(?:"(.*)"|'(.*)'|“(.*)”)$/s
 
 /** In one line: what was wrong, and a form that is right. */
 export class Mistake extends Error {
-  constructor(what, name) {
-    super(`${what}. ${name ? `Write it as: /dshd ${name} ${FORMS[name]}`.trim() : '/dshd help lists the forms.'}`)
+  constructor(what, name, form = FORMS[name]) {
+    super(`${what}. ${name ? `Write it as: /dshd ${name} ${form}`.trim() : '/dshd help lists the forms.'}`)
   }
 }
 
@@ -73,7 +73,7 @@ export function understand(input, sessionId) {
   return { name, flags: name === 'explain' ? ['--short'] : flags, words: [session, ...words] }
 }
 
-/** Flags apart from the rest. A size or an item's id says by itself which flag it belongs to. */
+/** Flags apart from the rest. An item's id says by itself which flag it belongs to. */
 function sorted(name, text) {
   const known = (FLAGS[name] ?? '').split(' ')
   const typed = text.replace(/(?<=\s)[—–](?=[a-z])/g, '--').replace(/(?<=--[\w-]+)=/g, ' ').split(/\s+/).filter(Boolean)
@@ -85,7 +85,9 @@ function sorted(name, text) {
     else if (flag && !known.includes(`${flag}=`)) throw new Mistake(`${name} has no ${word}`, name)
     else if (flag && !typed.length) throw new Mistake(`${word} needs a value`, name)
     else if (flag) flags.push(`--${flag}=${typed.shift()}`)
-    else if (SIZE.test(word) && (name === 'drop' || name === 'sweep')) flags.push(`--${name === 'drop' ? 'budget' : 'to'}=${word}`)
+    else if (SIZE.test(word) && name === 'sweep') flags.push(`--to=${word}`)
+    // It could be what is to go, or what is to stay.
+    else if (SIZE.test(word) && name === 'drop') throw new Mistake(`“${word}” is a size, not turns`, name, `--budget ${word}`)
     else if (ITEMS.test(word) && known.includes('item=')) flags.push(`--item=${word}`)
     else if (!/^turns?$/i.test(word)) words.push(word)
   }

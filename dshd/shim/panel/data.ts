@@ -5,7 +5,7 @@ import { Store, useStore } from './store'
 
 const POLL_MS = 3000 // Rules can change in a terminal, and the daemon can come back.
 const TICK_MS = 500
-const REST_RATIO = 8 // A slow query is asked less often.
+const REST_RATIO = 3 // A slow query is asked less often.
 const TYPING_MS = 250
 
 export interface Failure {

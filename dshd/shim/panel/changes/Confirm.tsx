@@ -63,7 +63,7 @@ function Confirm({ session, change: asked, lead, onDone }: Asked) {
   return (
     <Dialog title={titleOf(change, preview)} footer={footer}>
       {lead && !showsVoid && <p>{lead}</p>}
-      {preview && <Prompts session={session} turns={preview.turns} />}
+      {preview && <Prompts session={session} turns={preview.added.dropTurns.length ? preview.added.dropTurns : preview.turns} />}
       {asked.op === 'drop' && asked.summary !== undefined && preview && (
         <SummaryField session={session} turns={asked.turns} text={typed ?? preview.summary ?? ''} onChange={setTyped} />
       )}

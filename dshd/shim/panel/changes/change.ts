@@ -45,8 +45,9 @@ function named(rule: scalpel.RuleEntry, asPlainTurns = false) {
 
 /** From the preview, and so from what will be written. */
 export function titleOf(change: Change, preview?: scalpel.Preview) {
-  const what =
-    change.op === 'pin' || change.op === 'unpin' ? turnsName(change.turns) : preview && named(preview.about, change.op === 'drop')
+  const cuts =
+    preview && (change.op === 'undrop' ? named(preview.about) : named(preview.added, true) || named(preview.about, true))
+  const what = change.op === 'pin' || change.op === 'unpin' ? turnsName(change.turns) : cuts
   return what ? t('doWhat', { verb: t(verbOf(change)), what }) : t(change.op === 'sweep' ? 'sweep' : verbOf(change))
 }
 

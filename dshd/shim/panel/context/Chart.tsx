@@ -1,7 +1,7 @@
 // The context request by request, stacked by kind, with its cold requests marked.
 import { memo, useMemo, useState, type KeyboardEvent, type PointerEvent } from 'react'
 import type { explain } from '../api'
-import { about, compact, count, dotted, money, t, turnName } from '../words'
+import { about, compact, count, dotted, money, sentenceCase, t, turnName } from '../words'
 
 const PARTS = ['system', 'tools', 'prompts', 'answers', 'reasoning', 'arguments', 'results'] as const
 const MAX_BARS = 120
@@ -115,7 +115,7 @@ export function Chart({ requests, currency }: explain.Explanation) {
         {requests[at].cold && (
           <>
             {' '}
-            · <b>{coldness(at)}</b> <span className="dshd-muted">{requests[at].cold.detail}</span>
+            · <b>{coldness(at)}</b> <span className="dshd-muted">{sentenceCase(requests[at].cold.detail)}</span>
           </>
         )}
       </p>

@@ -16,6 +16,7 @@ from dshd.continuity.operations import Continuity
 from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
 from dshd.costs.prices import price_at
+from dshd.followups.operations import FollowUps
 from dshd.index.operations import Index
 from dshd.router.fold.cache import ToolCache
 from dshd.router.graph.nodes import Graph, parse_graph
@@ -87,6 +88,7 @@ class Features:
             lambda session: planner.plan_of(session).hides,
             self.on_failure,
         )
+        self.follow_ups = FollowUps(sessions, self.settings, self.graph, self._originals, self.on_failure)
         self.ledger = Ledger(home, sessions, self._recent, self.settings, daemon.on_failure if daemon else None)
         if daemon:
             self.ledger.begin_journals(self._plans, home.journals_begun)

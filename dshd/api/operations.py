@@ -26,6 +26,7 @@ from dshd.costs import shortened
 from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
 from dshd.explain.messages import Explain
 from dshd.explain.operations import explain
+from dshd.followups.messages import NextStep
 from dshd.index.messages import ListSessions, Progress, ShowProgress
 from dshd.install import profiles
 from dshd.install.messages import ShowStatus, Status
@@ -50,7 +51,8 @@ class Operations:
             ToolCall: features.tools.tool_call,
             ToolResult: features.tools.tool_result,
             ShowPreset: features.tools.preset,
-            scalpel.ModelRequest: planner.model_request,
+            NextStep: features.follow_ups.next_step,
+            scalpel.ModelRequest: self._model_request,
             scalpel.Applied: planner.applied,
             scalpel.Sync: planner.sync,
             scalpel.ShowTurns: views.turns,
@@ -100,6 +102,10 @@ class Operations:
             log = features.sessions.path_of(request.session_id)
             features.background.start(log, partial(features.follow, log))  # While the model thinks.
         return reply
+
+    async def _model_request(self, request: scalpel.ModelRequest) -> scalpel.PlanReply:
+        reply = await self.features.planner.model_request(request)
+        return msgspec.structs.replace(reply, has_follow_ups=self.features.follow_ups.are_possible())
 
     async def _ping(self, _request: Ping) -> Hello:
         return Hello(PROTOCOL, __version__, os.getpid(), self._started_ms, sorted(self._by_name))

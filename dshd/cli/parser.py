@@ -302,5 +302,9 @@ def _add_routing(commands: _Commands) -> None:
     edg = _Commands(commands.add("edg", "", "work with the decision graph", "edg check", "edg example --install"))
     check = edg.add("check", "graph:check", "check a graph file and list its nodes", "edg check")
     check.add_argument("file", nargs="?", metavar="FILE", help="default: memory-router/edg.json in the home")
+    suggest = edg.add(
+        "suggest", "followups:suggest", "find follow-ups in what the model nearly always did", "edg suggest"
+    )
+    suggest.add_argument("paths", nargs="*", metavar="PATH|SESSION", help="as for `ab` (default: all sessions)")
     example = edg.add("example", "graph:example", "print the example graph", "edg example --install")
     example.add_argument("--install", action="store_true", help="make it your graph, unless you have one")

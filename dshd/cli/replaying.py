@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from rich.console import Console
-from rich.progress import track
 
 from dshd.base import codec
 from dshd.base.codec import Json
@@ -19,18 +16,19 @@ from dshd.base.errors import DshdError
 from dshd.base.settings import LedgerSettings
 from dshd.base.text import money, plural
 from dshd.base.tokens import estimate
-from dshd.cli import render
+from dshd.cli import followups, render
 from dshd.cli.figures import amounts, print_figures
 from dshd.cli.graph import checked
+from dshd.cli.logs import named_logs, with_progress
 from dshd.cli.parser import PRESETS
 from dshd.cli.run import Run, say, warn
 from dshd.cli.stats import WAYS
 from dshd.costs.replay import Replayed, Totals, replay
-from dshd.platform.files import literal
+from dshd.followups.history import moments_in
+from dshd.followups.rehearsal import Rehearsal
 from dshd.router.graph.nodes import EXAMPLE, Graph
 from dshd.router.router import Router
 from dshd.scalpel.sweep.rehearsal import Sweeper
-from dshd.sessions.entries import entry_in
 from dshd.sessions.tail import UnreadableLogError
 from dshd.store.originals import ScratchOriginals
 
@@ -49,7 +47,7 @@ def ab(run: Run) -> None:
     run.local.features.settings.current()
     if run.local.features.settings.error:  # Figures under other settings than the user means would only mislead.
         raise run.local.features.settings.error
-    logs = [] if run.args.cases else _find_logs([_path_of(run, name) for name in run.args.paths] or [run.home.sessions])
+    logs = [] if run.args.cases else named_logs(run)
     with _line_writer(run.args.emit) as write, _line_writer(run.args.emit_sweeps) as write_sweep:
 
         def emit(result: Replayed) -> None:
@@ -76,27 +74,6 @@ def _line_writer(path: str | None) -> Iterator[Callable[[Json], object]]:
         yield lambda record: file.write(codec.dumps(record) + b"\n")
 
 
-def _path_of(run: Run, name: str) -> Path:
-    return (
-        Path(name)
-        if os.path.exists(name) or os.path.basename(name) != name
-        else asyncio.run(run.local.features.catalog.resolve(name)).path
-    )
-
-
-def _find_logs(paths: list[Path]) -> list[Path]:
-    logs = []
-    for path in paths:
-        full = literal(Path(os.path.abspath(path)))
-        found = (
-            [full] if full.is_file() else [entry.path for folder, _, _ in os.walk(full) if (entry := entry_in(folder))]
-        )
-        if not found:
-            raise DshdError(f"there is no session log under {path}", fix="name a folder of logs, or use --cases")
-        logs += sorted(found)
-    return list(dict.fromkeys(logs))
-
-
 def _policies(run: Run) -> list[Policy]:
     """The one asked for comes first. What is emitted for a scorer is that one's, so then it is replayed alone."""
     args, settings = run.args, run.local.features.settings.current()
@@ -112,12 +89,15 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
         features.settings.current(),
         {p: Totals() for p in _policies(run)},
     )
-    for log in track(logs, "Replaying", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()):
+    rehearsal = Rehearsal(graph, settings)
+    for log in with_progress(logs, "Replaying"):
         try:
             for (preset, ceiling), totals in results.items():
                 sweeper = Sweeper(run.home, ceiling, settings.sweep.keep_requests, write_sweep) if ceiling else None
                 async for result in replay(log, _router(run, graph, preset), settings.ledger, totals, sweeper):
                     emit(result)
+            if any(node.next for node in graph):
+                rehearsal.play(moments_in(log, ScratchOriginals(run.home)))
             replayed += 1
         except UnreadableLogError as error:
             warn(f"Skipped {error.message}")
@@ -127,10 +107,11 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
         warn(f"Warning: {features.graph.error.message}")
     rows = [policy._asdict() | _figures(totals) for policy, totals in results.items()]
     models = sorted(next(iter(results.values())).unpriced_models)
-    if not run.emit_json(
-        rows[0], sessions=replayed, currency=settings.ledger.currency, unpricedModels=models, policies=rows
-    ):
-        _report(results, replayed, settings.ledger.currency)
+    currency, more = settings.ledger.currency, {"policies": rows, "followUps": followups.figures(rehearsal)}
+    if not run.emit_json(rows[0], sessions=replayed, currency=currency, unpricedModels=models, **more):
+        _report(results, replayed, currency)
+        if any(node.next for node in graph):
+            followups.report(rehearsal, currency)
 
 
 def _report(results: dict[Policy, Totals], sessions: int, currency: str) -> None:

@@ -39,7 +39,7 @@ def _headline(result: Report) -> str:
     if not result.spent["requests"]:
         return "dshd has seen no model request yet; `dshd cost` covers the sessions from before it."
     if not spent:
-        tokens = result.net + result.carried_tokens + result.drops["tokens"]
+        tokens = result.net + result.carried_tokens + result.skipped["tokens"] + result.drops["tokens"]
         return f"{who} made {requests}, and dshd changed the tokens sent by {signed(-tokens)}."
     start, amount = f"{who} spent {money(spent, result.currency)} on {requests}", money(abs(net), result.currency)
     if not net:
@@ -53,7 +53,9 @@ def _accounts(result: Report) -> list[list[str]]:
     rows = [
         *((text, counts[name], tokens[name], name) for name, text in WAYS.items()),
         *((text, counts[name], -tokens[name], name) for name, text in PRICES.items()),
+        ("Added by follow-ups", 0, -tokens["follow-up"], "follow-up"),
         ("All that, in later requests", 0, result.carried_tokens, "carried"),
+        ("Requests that follow-ups skipped", result.skipped["requests"], result.skipped["tokens"], "skipped"),
         ("Drops and sweeps", drops["requests"], drops["tokens"], "drop"),
         ("Cold caches after them", 0, -drops["coldTokens"], "cold"),
     ]

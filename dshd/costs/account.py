@@ -65,7 +65,9 @@ class Account(Reader):
         if isinstance(news, Billed):
             self._on_request(session, news)
         elif isinstance(news, Result):
-            self._on_result(session, news.message)
+            self._on_result(session, news)
+        elif news and news.message.made_by:
+            self._on_made_step(session, news.message)
         elif news and news.message.kind == "dshd":
             summary = {"hasSummary": True} if f"\n{LEDGER_LABEL}" in news.text else {}
             self._add(session, news.message, "inject", -news.message.tokens, **summary)
@@ -140,13 +142,23 @@ class Account(Reader):
         self._items.append(Item(billed.seq, billed.time_ms, kind, tokens, billed))
         self._balance_sent, self._uncharged_request = self._balance, billed
 
-    def _on_result(self, session: Session, message: Message) -> None:
-        outcome = session.reader(ToolMemory).outcome
+    def _on_made_step(self, session: Session, step: Message) -> None:
+        """The request that was skipped would have read all that came before the step."""
+        details = {"turn": step.turn, "model": session.model, "node": ", ".join(step.made_by)}
+        prompt = self._plan.sent_tokens(session) - step.tokens
+        self._items.append(Item(step.seq, step.time_ms, "skipped", prompt, details))
+        self._add(session, step, "follow-up", -step.tokens, node=details["node"])
+
+    def _on_result(self, session: Session, result: Result) -> None:
+        message, outcome = result.message, session.reader(ToolMemory).outcome
+        if result.call.asked_in.made_by:  # Whole, as what shortening took off it is booked as a saving below.
+            whole = message.tokens + (sum(outcome.receipt.saved.values()) if outcome.receipt else 0)
+            self._add(session, message, "follow-up", -whole, tool=message.kind)
         if receipt := outcome.receipt:
             for kind, tokens in receipt.saved.items():
                 node = {"node": receipt.node} if receipt.node else {}
                 self._add(session, message, kind, tokens, tool=message.kind, original=receipt.original, **node)
-        elif outcome.asked_again and not self._plan.hides(outcome.asked_again):
+        elif outcome.asked_again and not (result.call.asked_in.made_by or self._plan.hides(outcome.asked_again)):
             # The request that asked again was needless too. Several calls in one request share it.
             wasted, self._uncharged_request = self._uncharged_request, None
             extra = {"contextTokens": wasted.usage.prompt, "outputTokens": wasted.usage.output} if wasted else {}

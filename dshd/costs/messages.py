@@ -9,6 +9,7 @@ class Figures(Shape):
     net: int
     counts: dict[str, int]
     carried_tokens: int
+    skipped: dict[str, int]
     drops: dict[str, int]
     spent: dict[str, int]
     money: dict[str, float]

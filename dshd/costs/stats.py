@@ -42,14 +42,15 @@ def _figures(rows: list[Row]) -> Figures:
         lines[key.kind] += amounts.lines
         money[key.kind] += amount or 0.0
     accounts = (*SAVINGS, *COSTS)
-    router, drops = sum(money[kind] for kind in (*accounts, "carried")), money["drop"] + money["cold"]
-    amounts_by_name = {kind: money[kind] for kind in (*accounts, "carried", "drop", "cold", "spent")}
+    router, drops = sum(money[kind] for kind in (*accounts, "carried", "skipped")), money["drop"] + money["cold"]
+    amounts_by_name = {kind: money[kind] for kind in (*accounts, "carried", "skipped", "drop", "cold", "spent")}
     amounts_by_name |= {"router": router, "drops": drops, "net": router + drops}
     return Figures(
         accounts={kind: tokens[kind] for kind in accounts},
         net=sum(tokens[kind] for kind in SAVINGS) - sum(tokens[kind] for kind in COSTS),
         counts={kind: lines[kind] for kind in (*accounts, "trim-skip")},
         carried_tokens=tokens["carried"],
+        skipped={"requests": lines["skipped"], "tokens": tokens["skipped"]},
         drops={"requests": lines["drop"], "tokens": tokens["drop"], "coldTokens": tokens["cold"]},
         spent={"requests": lines["spent"], "tokens": tokens["spent"]},
         money={name: round(amount, MONEY_DIGITS) for name, amount in amounts_by_name.items()},

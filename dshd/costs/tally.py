@@ -11,7 +11,7 @@ from dshd.costs.prices import is_peak
 from dshd.sessions.usage import Usage
 
 SAVINGS = ("trim", "dedupe", "edg")
-COSTS = ("reread", "inject", "summary")
+COSTS = ("reread", "inject", "summary", "follow-up")
 
 
 class Key(NamedTuple):
@@ -115,6 +115,8 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
         yield kind, Amounts(1, tokens, -usage.cache_read, -usage.missed, -usage.output)
     elif kind in COSTS:
         yield kind, Amounts(1, tokens, -int(line.get("contextTokens", 0)), -tokens, -int(line.get("outputTokens", 0)))
+    elif kind == "skipped":
+        yield kind, Amounts(tokens=tokens, hit=tokens)
     elif kind == "cold":
         yield kind, Amounts(tokens=tokens, hit=tokens, miss=-tokens)
     elif kind == "trim-skip":

@@ -62,7 +62,8 @@ class Trace:
             self.other_calls.pop()
         if kind == "assistant/message":
             self._contents.note_answer(session.surface[-1], message_of(event)["content"])
-            self._on_request(seq, time_ms, event["data"])
+            if not session.surface[-1].made_by:
+                self._on_request(seq, time_ms, event["data"])
         elif billed and (usage := usage_of(event["data"])):
             purpose = "attempt" if billed.purpose == "main" else billed.purpose
             self.other_calls.append(Call(*self._call(seq, time_ms, purpose, billed.model, usage)))

@@ -22,6 +22,7 @@ MINIMAL_PROFILE = "sdk-minimal"  # It has no commands and no meter, and never co
 FEATURES = {
     "drops": "drops are",
     "shortening": "shortening is",
+    "follow-ups": "follow-ups are",
     "notes": "notes are",
     "mentions": "keeping dropped turns out of mentions is",
     "command": "/dshd is",

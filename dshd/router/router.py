@@ -60,7 +60,7 @@ class Router:
 
     async def _consult_graph(self, arrival: Arrival) -> GraphHit | None:
         call = arrival.call
-        nodes = [node for node in self.graph if node.match.holds(call.tool, call.arguments)]
+        nodes = [node for node in self.graph if node.actions and node.match.holds(call.tool, call.arguments)]
         if not nodes or purpose_of(call).is_slice:
             return None
         exit_code = None if isinstance(command_status(arrival.text), str) else arrival.exit_code

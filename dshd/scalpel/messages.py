@@ -75,6 +75,7 @@ class PlanReply(Shape):
     unchanged: bool | UnsetType = UNSET
     reusable_tools: list[str] = []
     has_ceiling: bool = False
+    has_follow_ups: bool = False
 
 
 class ModelRequest(Hook[PlanReply], tag="modelRequest"):

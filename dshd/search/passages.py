@@ -16,7 +16,7 @@ from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, command_status, message_of, position_of, result_of, text_of
 from dshd.sessions.session import PROMPT_CHARS, STANDING_KINDS
 from dshd.sessions.tail import lines_of
-from dshd.sessions.turns import SUBJECT_ARGUMENTS, Call, arguments_of
+from dshd.sessions.turns import SUBJECT_ARGUMENTS, Call, arguments_of, makers_of
 
 is_searched = lines_of(("turn/start", "session/title", "user/message", "assistant/message", "tool/result"))
 
@@ -63,7 +63,7 @@ class Passages(msgspec.Struct):
             if not (is_new and message["source"]["kind"] in STANDING_KINDS):
                 yield "prompt" if is_new else "summary", "", text_of(message["content"])
         elif event["type"] == "assistant/message":
-            yield "answer", "", text_of(message["content"])
+            yield "answer", "", "" if makers_of(message["content"]) else text_of(message["content"])
             for block in (block for block in message["content"] if block["type"] == "tool-call"):
                 call = Call(str(block["id"]), str(block["name"]), arguments_of(block["arguments"]))
                 if not DSHD_VIEW.search(command_of(call)):  # Or each search would find the last.

@@ -26,7 +26,7 @@ from dshd.sessions.events import (
     text_of,
 )
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.sessions.turns import Call, Goal, Message, Part, Result, Said, Turn, arguments_of
+from dshd.sessions.turns import Call, Goal, Message, Part, Result, Said, Turn, arguments_of, makers_of
 from dshd.shell import bash_writes, pwsh_writes
 
 PROMPT_CHARS = 200
@@ -93,7 +93,7 @@ class Session:
         self._readers = readers
         self._billing = Billing()
         self._time_ms = 0
-        self._schemas: object = None
+        self._schemas: list[Json] | None = None
         self._pruned: dict[int, int] = {}  # The `seq` of each pruning to that of the result.
         self._last_prompt_tokens: int | None = 0
         self._last_ratio = 1.0
@@ -102,6 +102,10 @@ class Session:
     @property
     def model(self) -> str:
         return self._billing.model
+
+    def offers(self, tool: str) -> bool:
+        """Whether the model has it. Some logs do not say."""
+        return not self._schemas or any(schema.get("name") == tool for schema in self._schemas)
 
     def reader(self, kind: type[R]) -> R:
         return next(reader for reader in self._readers if isinstance(reader, kind))
@@ -205,7 +209,8 @@ class Session:
         tokens = written_tokens + reasoning_tokens + TOOL_CALL_TOKENS * len(calls)
         message = self._place(event, frame, "answer", "model", len(written) + len(reasoning), tokens)
         message.reasoning_share = reasoning_tokens / message.tokens
-        if text and not text.isspace():
+        message.made_by = () if billed else makers_of(record["content"])
+        if text and not text.isspace() and not message.made_by:
             self.last_turn.answer = message
         for position, block in calls:
             call_id, raw = str(block["id"]), block["arguments"]
@@ -214,7 +219,7 @@ class Session:
             if len(raw) >= MIN_ARGUMENT_CHARS:
                 share = written_tokens * len(raw) / len(written) / message.tokens
                 message.blocks += (Block(position, "arguments", call.tool, call.subject, len(raw), share, call_id),)
-        return billed
+        return Said(message, text) if message.made_by else billed
 
     def _tool_result(self, event: Json, frame: int) -> News:
         result = result_of(message_of(event))

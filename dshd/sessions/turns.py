@@ -1,5 +1,6 @@
 """What a session is made of: turns, their messages, and the calls in those. No I/O."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -7,12 +8,17 @@ from typing import Literal, NamedTuple
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.sessions.blocks import Block
+from dshd.sessions.events import text_of
 from dshd.sessions.usage import Usage
 from dshd.shell.bash_writes import PATCHED_FILE
 
 SUBJECT_CHARS = 300
 SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
 WRITERS = frozenset({"edit", "write", "apply_patch", "str_replace_editor"})
+
+# A step that a follow-up rule made. Its calls' ids show that, as the model can imitate the text but not those.
+MADE_CALL_PREFIX = "dshd_"
+MADE_BY = re.compile(r'rule "([^"\n]+)"')
 
 Part = Literal["standing", "prompt", "answer", "tool"]
 
@@ -30,6 +36,7 @@ class Message:
     tokens: int
     reasoning_share: float = 0.0
     subject: str = ""  # The path, command or pattern of a tool result's call.
+    made_by: tuple[str, ...] = ()  # The nodes that made this step in the model's place.
     failed: bool = False
     status: int | str = 0  # See `command_status`. To DSH, a command that exits with an error has not failed.
     changed: tuple[str, ...] = ()  # The files that a tool result's call wrote to.
@@ -80,6 +87,13 @@ class Turn:
     @property
     def compacted(self) -> bool:
         return bool(self.messages) and all(message.compacted for message in self.messages)
+
+
+def makers_of(content: list[Json]) -> tuple[str, ...]:
+    """Of an assistant message. None if it is the model's."""
+    if not content or not str(content[-1].get("id")).startswith(MADE_CALL_PREFIX):
+        return ()
+    return tuple(MADE_BY.findall(text_of(content))) or ("",)
 
 
 def arguments_of(raw: str) -> Json:

@@ -437,6 +437,8 @@ var PAIRS = {
   "account.reread": ["Read again or put back", "重读或还原"],
   "account.inject": ["Notes to new sessions", "给新会话的提要"],
   "account.summary": ["Summaries by the model", "模型撰写摘要"],
+  "account.follow-up": ["Added by follow-ups", "跟进规则增加的内容"],
+  "account.skipped": ["Requests that follow-ups skipped", "跟进规则省去的请求"],
   "account.carried": ["All that, in later requests", "以上在后续请求中的累计"],
   "account.drop": ["Drops and sweeps", "丢弃与清扫"],
   "account.cold": ["Cold caches after them", "由此造成的缓存失效"],
@@ -1775,7 +1777,7 @@ function Bars2({ title, points: all, format, classOf }) {
 
 // dshd/shim/panel/savings/SavingsPage.tsx
 var import_jsx_runtime16 = require("react/jsx-runtime");
-var DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1 };
+var DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, "follow-up": -1 };
 function SavingsPage({ context: { sessionId: session, turns } }) {
   const cause = `${turns.length} ${turns.at(-1)?.ending}`;
   const own = useQuery("stats", { session }, cause);
@@ -1828,6 +1830,7 @@ function Ledger({ title, stats, chart, points }) {
       amounts[name]
     ]),
     ["account.carried", stats.carriedTokens, amounts.carried],
+    ["account.skipped", stats.skipped.tokens, amounts.skipped],
     ["account.drop", drops.tokens, amounts.drop],
     ["account.cold", -drops.coldTokens, amounts.cold]
   ];

@@ -59,7 +59,7 @@ def first_hit(graph: Iterable[Node], here: Situation, on_failure: Callable[[str,
     """The first node whose guard holds and whose actions succeed."""
     for node in graph:
         try:
-            if here.time_left_s and _holds(node.guard, here):
+            if here.time_left_s and holds(node.guard, here):
                 text = "\n".join(_run(action, here) for action in node.actions)
                 if len(text) > MAX_OUTPUT_CHARS:
                     text = f"{text[:MAX_OUTPUT_CHARS]}\n[dshd: the rest of the extract is cut]"
@@ -69,15 +69,15 @@ def first_hit(graph: Iterable[Node], here: Situation, on_failure: Callable[[str,
     return None
 
 
-def _holds(guard: Guard, here: Situation) -> bool:
+def holds(guard: Guard, here: Situation) -> bool:
     return (
         (guard.min_chars is None or len(here.text) >= guard.min_chars)
         and (guard.exit_code is None or here.exit_code == guard.exit_code)
         and (guard.file_exists is None or _exists(guard.file_exists, here))
         and (guard.regex is None or Pattern.compile(guard.regex, guard.flags).search(here.text))
         and (guard.json_path is None or _json_path_holds(guard.json_path, guard, here))
-        and all(_holds(part, here) for part in guard.all)
-        and (not guard.any or any(_holds(part, here) for part in guard.any))
+        and all(holds(part, here) for part in guard.all)
+        and (not guard.any or any(holds(part, here) for part in guard.any))
     )
 
 

@@ -16,6 +16,7 @@ VERSION = 1
 EXAMPLE = Path(__file__).with_name("edg.example.json")
 MAX_NODES = 500
 ACTION_NAMES = ("readJson", "readFileSlice", "grep", "stat")
+ESCALATION = frozenset({"sandbox_permissions", "justification"})
 TEMPLATE = re.compile(r"\$\{(.*?)\}")
 KNOWN_TEMPLATE = re.compile(r"cwd|args\.\w+")
 PATTERN_IN_PATH = re.compile(r"=~|\b(?:match|search)\s*\(")  # The JSONPath library would run these with no time limit.
@@ -47,6 +48,10 @@ class Guard(Strict, frozen=True):
         if self.json_path is not None:
             compile_json_path(self.json_path)
         _check_template(self.file_exists or "")
+
+    @property
+    def reads_result(self) -> bool:
+        return self.regex is not None or any(part.reads_result for part in (*self.all, *self.any))
 
 
 class Action(Strict, frozen=True, tag_field="act"):
@@ -83,6 +88,20 @@ class Stat(Action, frozen=True, tag="stat"):
 AnyAction = ReadJson | ReadFileSlice | Grep | Stat
 
 
+class Next(Strict, frozen=True):
+    """The call that follows a match, in place of a request to the model."""
+
+    tool: Annotated[str, msgspec.Meta(pattern=r"^[\w.:-]{1,200}\Z")]
+    args: Json = {}
+    max: Annotated[int, msgspec.Meta(ge=1)] = 1
+
+    def __post_init__(self) -> None:
+        if asked := ESCALATION & self.args.keys():
+            raise ValueError(f"a follow-up cannot ask to leave the sandbox; remove `{min(asked)}`")
+        for text in texts_in(self.args):
+            _check_template(text)
+
+
 class _Match(Strict, frozen=True):
     tool: str | None = None
     args: Json = {}
@@ -91,11 +110,19 @@ class _Match(Strict, frozen=True):
 class _Node(Strict, frozen=True):
     id: Annotated[str, msgspec.Meta(pattern=r'^[^\n"\]]{1,80}\Z')]
     match: _Match
-    then: Annotated[tuple[AnyAction, ...], msgspec.Meta(min_length=1, max_length=10)]
+    then: Annotated[tuple[AnyAction, ...], msgspec.Meta(max_length=10)] = ()
+    next: Next | None = None
     guard: Guard | None = None
     description: Any = None
     note: Any = None
     terminal: bool = False  # dsh-memory-router's files have it; it means nothing there either.
+    seen: Any = None  # `dshd edg suggest` gives these three with each node.
+    followed: Any = None
+    sessions: Any = None
+
+    def __post_init__(self) -> None:
+        if not (self.then or self.next):
+            raise ValueError("it does nothing; give it `then`, a list of actions, or `next`, a call")
 
 
 @dataclass(frozen=True)
@@ -104,6 +131,7 @@ class Node:
     match: CallMatch
     guard: Guard
     actions: tuple[AnyAction, ...]
+    next: Next | None
 
 
 Graph = tuple[Node, ...]
@@ -128,7 +156,8 @@ def _parse_node(record: Any, number: int, text: str) -> Node:
     name = record.get("id") if isinstance(record, dict) else None
     try:
         node = msgspec.convert(record, _Node)
-        return Node(node.id, CallMatch.parse(node.match.tool, node.match.args), node.guard or Guard(), node.then)
+        match = CallMatch.parse(node.match.tool, node.match.args)
+        return Node(node.id, match, node.guard or Guard(), node.then, node.next)
     except ValueError as error:
         hint = f"; the actions are {', '.join(ACTION_NAMES)}, and none runs a command" if ".act`" in str(error) else ""
         if isinstance(name, str):
@@ -148,6 +177,12 @@ def compile_json_path(source: str) -> Any:
         return jsonpath.compile(source)
     except jsonpath.JSONPathError as error:
         raise ValueError(f"the jsonPath {source!r} is not valid: {str(error).splitlines()[0]}") from error
+
+
+def texts_in(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        return [text for part in (value.values() if isinstance(value, dict) else value) for text in texts_in(part)]
+    return [value] if isinstance(value, str) else []
 
 
 def _check_template(template: str) -> None:

@@ -3,6 +3,7 @@ import { Plans } from './plans.js'
 import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
 import { Features } from './features.js'
+import { FollowUps } from './followups.js'
 import { defaultRoot, homeAt, readJson } from './home.js'
 import { Link } from './link.js'
 import { filterMentions } from './mentions.js'
@@ -34,7 +35,9 @@ export function apply(ctx) {
   link.call('ping', {}, FIRST_PING_MS).catch(() => {}) // If the daemon has to be started, best before the first turn.
 
   const [plans, meter, features] = [new Plans(link), new Meter(), new Features(ctx, trace)]
-  features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, plans, meter))
+  const followUps = new FollowUps(link, plans)
+  features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, plans, meter, followUps))
+  features.add('follow-ups', ['agents.get', 'llm.stream', 'sessions.flush'], (scope) => followUps.install(scope))
   features.add('shortening', ['sessions.flush'], (scope) => routeTools(scope, link, plans))
   features.add('notes', ['sessions.flush'], (scope) => injectNotes(scope, link))
   features.add('meter', ['tokenMeter.measure', 'tokenMeter.estimateMessage'], (scope) => meter.install(scope, trace))

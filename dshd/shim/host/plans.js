@@ -23,6 +23,7 @@ export class Plans {
   #justAsked = new WeakMap()
   #recorded = new WeakMap()
   #hasCeiling = false
+  hasFollowUps = false
   reusableTools = new Set()
 
   constructor(link) {
@@ -56,10 +57,12 @@ export class Plans {
       const reply = early?.unchanged && !early.hasCeiling ? early : await this.#link.call(...query)
       plan = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
+      this.hasFollowUps = reply.hasFollowUps === true
       this.#hasCeiling = reply.hasCeiling === true
       this.#checked.set(session, { seq: session.seq, time: Date.now() })
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
+      this.hasFollowUps = false
       plan = await this.#fallBack(session, known).catch(() => known)
     }
     this.#known.set(session, plan)

@@ -4,7 +4,7 @@ import { applyPlan, takesAnything, tally } from './filter.js'
 import { appendLine } from './home.js'
 import { NO_PLAN } from './plans.js'
 
-export function filterRequests(ctx, link, plans, meter) {
+export function filterRequests(ctx, link, plans, meter, followUps) {
   // DSH decides whether to compact in this hook, so the meter needs the plan before any other listener runs.
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
     if (agent?.session) meter.expect(agent.session, await plans.forStep(agent.session, step))
@@ -40,6 +40,8 @@ export function filterRequests(ctx, link, plans, meter) {
   ctx.on('llm/stream', async function* (request, next) {
     const session = request.sessionId && ctx.sessions.get(request.sessionId)
     if (!session || ours.has(request) || request.purpose === 'session-title') return yield* next()
+    const made = await followUps.answer(request, session)
+    if (made) return yield* made
     const messages = await filtered(request, session).catch((error) => {
       link.trace.fault('modelRequest', error)
       return request.messages

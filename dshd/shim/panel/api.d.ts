@@ -140,6 +140,7 @@ export namespace costs {
     net: number
     counts: Record<string, number>
     carriedTokens: number
+    skipped: Record<string, number>
     drops: Record<string, number>
     spent: Record<string, number>
     money: Record<string, number>
@@ -152,6 +153,7 @@ export namespace costs {
     net: number
     counts: Record<string, number>
     carriedTokens: number
+    skipped: Record<string, number>
     drops: Record<string, number>
     spent: Record<string, number>
     money: Record<string, number>

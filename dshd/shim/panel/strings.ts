@@ -279,6 +279,8 @@ const PAIRS = {
   'account.reread': ['Read again or put back', '重读或还原'],
   'account.inject': ['Notes to new sessions', '给新会话的提要'],
   'account.summary': ['Summaries by the model', '模型撰写摘要'],
+  'account.follow-up': ['Added by follow-ups', '跟进规则增加的内容'],
+  'account.skipped': ['Requests that follow-ups skipped', '跟进规则省去的请求'],
   'account.carried': ['All that, in later requests', '以上在后续请求中的累计'],
   'account.drop': ['Drops and sweeps', '丢弃与清扫'],
   'account.cold': ['Cold caches after them', '由此造成的缓存失效'],

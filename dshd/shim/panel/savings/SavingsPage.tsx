@@ -7,7 +7,7 @@ import type { Key } from '../strings'
 import { counted, money, sign, signed, t, turnName } from '../words'
 import { nameOf, showOriginal } from './Original'
 
-const DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1 } as const
+const DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, 'follow-up': -1 } as const
 
 export function SavingsPage({ context: { sessionId: session, turns } }: { context: scalpel.Context }) {
   const cause = `${turns.length} ${turns.at(-1)?.ending}`
@@ -64,6 +64,7 @@ function Ledger({ title, stats, chart, points }: { title: Key; stats: costs.Repo
       amounts[name],
     ]),
     ['account.carried', stats.carriedTokens, amounts.carried],
+    ['account.skipped', stats.skipped.tokens, amounts.skipped],
     ['account.drop', drops.tokens, amounts.drop],
     ['account.cold', -drops.coldTokens, amounts.cold],
   ]

@@ -1,0 +1,1 @@
+"""Follow-ups: the user's graph takes an obvious next step, and the model is not asked."""

@@ -8,6 +8,7 @@ from dshd.demo.samples import failing_test_run
 from dshd.install import versions
 from tests.host.test_dropping import SESSION, ask, turns_in
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
+from tests.support.follow_ups import after, write_graph
 from tests.support.host import HERE
 from tests.support.mock_model import call
 from tests.support.product import read_lines, wait_for
@@ -110,15 +111,16 @@ def test_dshs_own_check_accepts_every_later_0_2_and_doctor_agrees_with_it(host):
     ("lacking", "off"),
     [
         ("profileContext", []),
-        ("llm.stream", ["drops"]),
+        ("llm.stream", ["drops", "follow-ups"]),
         ("commands.register", ["command"]),
         ("commands", ["command"]),
-        ("sessions.flush", ["drops", "shortening", "notes", "command"]),
+        ("sessions.flush", ["drops", "follow-ups", "shortening", "notes", "command"]),
     ],
 )
 def test_dsh_never_suffers_from_a_missing_service_and_only_what_needs_it_is_off(host, lacking, off):
     (host.ws / "a.py").write_text(FILE)
     host.dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
+    write_graph(host.dshd.home, [after("read", "glob", pattern="*")])
     shim = plugin(host, "lacking-host", shim=(host.dshd.home.shim / "host/index.js").as_uri(), lacking=lacking)
     with host.sdk(patches=[host.patch({"id": "dshd", "disabled": True}), shim]) as dsh:
         dsh.run("Tidy up the computation in a.py", session_id="earlier")
@@ -126,6 +128,7 @@ def test_dsh_never_suffers_from_a_missing_service_and_only_what_needs_it_is_off(
         _, repeat = turn(host, dsh, read(), read())
         works = {
             "drops": turns_in(host.prompt) == [],
+            "follow-ups": "made this step" in host.prompt,
             "shortening": A_LINE not in repeat,
             "notes": NOTE in host.prompt,
             "command": host.remote("command", session="s", text="/dshd turns") is not None,

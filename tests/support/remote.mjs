@@ -22,6 +22,37 @@ export function apply(ctx, { socket }) {
       execute: async () => '',
     }),
 
+    // Has DSH ask before each call of this tool, and answers for the user.
+    gate({ tool, outcome }) {
+      ctx.on('tools/pre-execute', (exec, next) => (exec.name === tool ? { kind: outcome ? 'ask' : 'deny', reason: 'Not now.' } : next()))
+      ctx.on('approval/request', () => outcome, { prepend: true })
+    },
+
+    // The tests have no network.
+    failOnce({ tool, message }) {
+      const stop = ctx.on('tools/execute', (exec, next) => {
+        if (exec.name !== tool) return next()
+        stop()
+        throw new Error(message)
+      })
+    },
+
+    // The user sends a message while a tool runs.
+    interject({ how, text }) {
+      const stop = ctx.on('tools/execute', (exec, next) => {
+        stop()
+        exec.agent[how]({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } })
+        return next()
+      })
+    },
+
+    writeOnCall: ({ prefix, file }) => void ctx.on('tools/execute', (exec, next) => {
+      if (exec.callId.startsWith(prefix)) fs.writeFileSync(file, '')
+      return next()
+    }),
+
+    idle: ({ session }) => ctx.agents.get(session).whenIdle(),
+
     archive: ({ session }) => ctx.get('workspaceRegistry').archiveSession(session),
 
     quit: () => void setTimeout(() => process.exit()),

@@ -17,6 +17,7 @@ LAYERS = [
     "search",
     "continuity",
     "compare",
+    "followups",
     "explain",
     "spending",
     "costs",

@@ -4,6 +4,7 @@ import pytest
 
 from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file, original_of
+from tests.support.follow_ups import after, write_graph
 from tests.support.host import Host
 from tests.support.mock_model import call
 from tests.support.product import wait_for
@@ -42,6 +43,17 @@ def test_powershells_output_is_shortened_and_its_work_is_carried_over(host):
         dsh.run("Hello.", session_id="next")
     note = host.mock.requests[-1].body["messages"][-1]["content"][-1]["text"]
     assert "Changed: 新 文件.txt" in note and r".\tests.ps1" in note
+
+
+def test_a_follow_up_puts_a_file_name_into_powershell_as_text(host):
+    command = """Write-Output ${args.file_path} '${args.file_path}' "${args.file_path}" """
+    write_graph(host.dshd.home, [after("write", "pwsh", command=command)])
+    names = ["it's $(1+1); `a.py", "‘新’ $x.py"]
+    host.mock.script([call("write", file_path=name, content="") for name in names])
+    with host.sdk(env=UNCONFINED) as dsh:
+        dsh.run("Go on.", session_id="s")
+    printed = list(host.mock.requests[-1].tool_results().values())[len(names) :]
+    assert [text.splitlines() for text in printed] == [[name] * 3 for name in names] and len(host.prompts()) == 2
 
 
 def test_the_shim_starts_the_daemon_and_doctor_leaves_dsh_running(host):

@@ -55,6 +55,7 @@ class Operations:
             scalpel.ModelRequest: self._model_request,
             scalpel.Applied: planner.applied,
             scalpel.Sync: planner.sync,
+            scalpel.ShowPlan: planner.plan,
             scalpel.ShowTurns: views.turns,
             scalpel.ShowRules: views.rules,
             scalpel.PreviewDrop: previews.drop,

@@ -183,8 +183,18 @@ def _write(run: Run, preview: Preview, *, undoable: bool = False) -> tuple[Previ
     try:
         run.ask(Sync(preview.session_id))
     except DshdError as error:
-        warn(f"Warning: the rule is written, but {error.message}")
+        if error.code == "not-stored" and _needs_originals(action.added):
+            # Left in the file, it would apply unannounced once there is room, and break the cache.
+            edit_rule(run.home, preview.session_id, Action.between(edited.after, edited.before).applied_to)
+            raise DshdError(f"nothing was dropped: {error.message}", fix=error.fix) from error
+        warning = f"the rule is written and holds, but {error.message}. See `dshd doctor`"
+        warn(f"Warning: {warning}")
+        preview = structs.replace(preview, warnings=[*preview.warnings, warning])
     return structs.replace(preview, **structs.asdict(edited.after.entry())), edited.after != edited.before
+
+
+def _needs_originals(rule: Rule) -> bool:
+    return bool(rule.work or rule.summaries or rule.items or rule.swept)
 
 
 def _describe(result: Preview, verb: str) -> None:

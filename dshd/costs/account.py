@@ -44,7 +44,7 @@ class Account(Reader):
         self.last_sent = inherited
         self.has_journal = False
         self._read_journal = read_journal
-        self._read_ms = self._plans_read = self._forgotten = self._compactions = 0
+        self._read_ms = self._event_ms = self._plans_read = self._forgotten = self._compactions = 0
         self._plans: deque[AppliedPlan] = deque()
         self._plan = Plan()
         self._restored: dict[str, int] = {}  # The most that each result has had put back.
@@ -56,8 +56,10 @@ class Account(Reader):
         self._uncharged_request: Billed | None = None
 
     def expect(self, session: Session, seq: int, time_ms: int) -> None:
-        if time_ms >= self._read_ms:  # A plan is in the journal before any event that follows it exists.
+        # A plan is in the journal before any event that follows it exists. The clock may have stepped back since.
+        if not self._event_ms <= time_ms < self._read_ms:
             self._read_plans()
+        self._event_ms = time_ms
         while self._plans and self._plans[0].seq <= seq:
             self._apply(session, self._plans.popleft())
 

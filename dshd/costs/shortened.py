@@ -34,7 +34,10 @@ def _row(item: Shortened, forked_at: int) -> ShortenedResult:
 async def original(planner: Planner, request: ShowOriginal) -> BothForms:
     session = await planner.sessions.named(request.session)
     for item in session.reader(ToolMemory).shortened:
-        if item.message.id == request.message_id and (text := planner.originals.original(item.receipt)) is not None:
+        if (
+            item.message.id == request.message_id
+            and (text := planner.originals.original(item.receipt.original)) is not None
+        ):
             shown = read_text(session, item.message)
             return BothForms(shown, text, await asyncio.to_thread(_left_out, text, shown))
     raise DshdError("that result's original is missing or was altered", code="no-original")

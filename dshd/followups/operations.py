@@ -65,7 +65,7 @@ class FollowUps:
 def unshortened(result: Result, originals: Originals) -> Result:
     """A second failure may have been folded into a pointer to the first, which no guard would know."""
     receipt = originals.receipt(receipt_key(result.call, result.text)) if is_short_form(result.text) else None
-    return Result(result.message, result.call, (receipt and originals.original(receipt)) or result.text)
+    return Result(result.message, result.call, (receipt and originals.original(receipt.original)) or result.text)
 
 
 def _made_step(found: list[FollowUp], after: Message) -> MadeStep:

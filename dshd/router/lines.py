@@ -15,6 +15,7 @@ HOST_LINE = re.compile(
 )
 # DSH's web UI draws a file card only for a result in this envelope, so dshd's note goes inside it.
 READ_OPENING = re.compile(r"<path>[^\n]*</path>\n<type>file</type>\n<content>\n")
+ORIGINAL_IN_NOTE = re.compile(r"\[dshd.* Full text: .*[\\/](\d+\.txt)\]")
 
 
 def note_position(text: str) -> int:
@@ -24,6 +25,10 @@ def note_position(text: str) -> int:
 
 def is_short_form(text: str) -> bool:
     return text.startswith(MARK, note_position(text))
+
+
+def original_named_in(short_form: str) -> str | None:
+    return found[1] if (found := ORIGINAL_IN_NOTE.match(short_form, note_position(short_form))) else None
 
 
 @dataclass(frozen=True, slots=True)

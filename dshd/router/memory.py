@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from dshd.base.ranges import Ranges
 from dshd.router.calls import call_key, file_of, files_changed, lines_asked
 from dshd.router.fold.cache import Source, ToolCache
-from dshd.router.lines import MARK, is_short_form
+from dshd.router.fold.pointers import lines_pointed_at
+from dshd.router.lines import MARK, is_short_form, original_named_in
 from dshd.sessions.session import News, Reader, Session
 from dshd.sessions.turns import Call, Message, Result, Said
 from dshd.store.receipts import Receipt, original_name, receipt_key
@@ -29,6 +30,15 @@ class Shortened:
 
 
 @dataclass(frozen=True, slots=True)
+class Unrecorded:
+    """A short form with pointers whose receipt is lost, so that only its own text says anything about it."""
+
+    message: Message
+    original: str
+    folded_lines: int
+
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """What a logged result means for the ledger."""
 
@@ -42,6 +52,7 @@ class ToolMemory(Reader):
         self.cache = cache
         self.outcome = Outcome()  # Of the latest result.
         self.shortened: list[Shortened] = []
+        self.unrecorded: list[Unrecorded] = []
         self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
         self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
         self._cwd = cwd
@@ -51,6 +62,11 @@ class ToolMemory(Reader):
         self._awaiting_repeat: dict[str, tuple[Message, str]] = {}  # By call key, with the original's name.
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
+
+    def original_of(self, message: Message) -> str | None:
+        """Its name, if the message is a short form."""
+        recorded = (item.receipt.original for item in self.shortened if item.message is message)
+        return next(recorded, None) or next((it.original for it in self.unrecorded if it.message is message), None)
 
     def may_propose(self, call: Call) -> bool:
         """Counts this as a try."""
@@ -116,6 +132,8 @@ class ToolMemory(Reader):
         key = receipt_key(result.call, result.text)
         if receipt := self._find_receipt(key):
             self.shortened.append(Shortened(result.message, result.call.id, key, receipt.without_text()))
+        elif (original := original_named_in(result.text)) and (lines := lines_pointed_at(result.text)):
+            self.unrecorded.append(Unrecorded(result.message, original, lines))
         return receipt
 
     def _take_view(self, result: Result, receipt: Receipt | None) -> None:

@@ -52,6 +52,13 @@ class Cut(Shape, omit_defaults=True):
     block: int | None = None
 
 
+class Basis(Shape):
+    """What a plan rests on, besides the log. By this the shim knows, with no daemon and no clock, that it still holds."""
+
+    rules: str  # The SHA-256 of the rule file. Empty if there is none to read.
+    waits_for: int | None = None  # The next turn that a rule names, whose end changes the plan.
+
+
 class SavedPlan(Shape):
     """A plan as the shim applies it, on the wire and on disk."""
 
@@ -68,6 +75,7 @@ class SavedPlan(Shape):
     restore_for_compaction: dict[str, str] | UnsetType = UNSET
     cuts: dict[str, list[Cut]] | UnsetType = UNSET  # Apart from `drop`, so that an older shim applies none of it.
     cut_by: RuleEntry | UnsetType = UNSET  # For the shim to copy into the journal.
+    basis: Basis | UnsetType = UNSET
 
 
 class PlanReply(Shape):
@@ -76,6 +84,7 @@ class PlanReply(Shape):
     reusable_tools: list[str] = []
     has_ceiling: bool = False
     has_follow_ups: bool = False
+    basis: Basis | UnsetType = UNSET  # It can change while the revision does not.
 
 
 class ModelRequest(Hook[PlanReply], tag="modelRequest"):
@@ -87,6 +96,10 @@ class Applied(Hook[Shape], tag="applied"):
 
 
 class Sync(AboutSession[Shape], tag="sync"):
+    pass
+
+
+class ShowPlan(AboutSession[SavedPlan], tag="plan"):
     pass
 
 

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from dshd.base import codec
 from dshd.base.ranges import Ranges
 from dshd.scalpel.items import Item
-from dshd.scalpel.messages import Cut, SavedPlan, Sizes
+from dshd.scalpel.messages import Basis, Cut, SavedPlan, Sizes
 from dshd.scalpel.plan import Entry, Plan, StandIn
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.stubs import Detail
@@ -30,6 +30,7 @@ def for_shim(
     plan: Plan,
     text_for: Callable[[Detail], str],
     restore: tuple[dict[str, str], dict[str, str]],  # For an ordinary request, and for a compaction.
+    rules_digest: str,
     time_ms: int,
 ) -> SavedPlan:
     cuts: dict[str, list[Cut]] = {}
@@ -55,7 +56,15 @@ def for_shim(
         restore_for_compaction=UNSET if restore[1] == restore[0] else restore[1],
         cuts=cuts or UNSET,
         cut_by=finer.entry() if cuts else UNSET,
+        basis=Basis(rules_digest, _next_turn_named(rule, session.last_closed_turn)),
     )
+
+
+def _next_turn_named(rule: Rule, closed: int) -> int | None:
+    """A summary waits for the last of its turns."""
+    ends = [summary.turns.ranges[-1] for summary in rule.summaries if summary.turns]
+    spans = [*(rule.drop | rule.audit | rule.work), *((last, last) for _, last in ends)]
+    return min((max(first, closed + 1) for first, last in spans if last > closed), default=None)
 
 
 def _sizes(plan: Plan, action: str) -> Sizes:

@@ -12,7 +12,7 @@ from dshd.base.ranges import Ranges
 from dshd.base.tokens import estimate
 from dshd.router.memory import ToolMemory
 from dshd.scalpel.items import STUB_TOKENS, Item, items_in
-from dshd.scalpel.restore import Restore, lost_runs
+from dshd.scalpel.restore import Restore, WholeRestore, lost_runs, unsure_results
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.wording import summary_line, work_line
 from dshd.sessions.session import Session
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
     message: Message
     action: Action
     reason: Reason
-    detail: StandIn | Item | Restore | None = None
+    detail: StandIn | Item | Restore | WholeRestore | None = None
 
 
 class Plan:
@@ -104,7 +104,11 @@ def make_plan(session: Session, rule: Rule, *, for_compaction: bool = False) -> 
     entries = _cuts(session, rule.up_to(session.last_closed_turn))
     cuts = Plan(entries)
     entries += [Entry(message, "audit", "dropped-turn") for message in _messages_of(session, rule.audit)]
-    restores = lost_runs(session.reader(ToolMemory), cuts.hides, cuts.takes if for_compaction else cuts.hides)
+    memory, is_lost = session.reader(ToolMemory), cuts.takes if for_compaction else cuts.hides
+    restores: list[Restore | WholeRestore] = [
+        *lost_runs(memory, cuts.hides, is_lost),
+        *unsure_results(memory, cuts.hides, is_lost),
+    ]
     return Plan(entries + [Entry(restore.of.message, "restore", "lost-target", restore) for restore in restores])
 
 

@@ -18,14 +18,15 @@ from dshd.base.ranges import Ranges
 from dshd.base.settings import Settings
 from dshd.base.tasks import OnFailure
 from dshd.platform.files import write_atomic
+from dshd.router.fold.pointers import without_pointers
 from dshd.router.memory import ToolMemory
 from dshd.router.presets import settings_for
 from dshd.router.reuse import reusable_tools
 from dshd.scalpel import outgoing
 from dshd.scalpel.changes import compacted_among
-from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, Sync
+from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, ShowPlan, Sync
 from dshd.scalpel.plan import Plan, make_plan
-from dshd.scalpel.restore import Restore
+from dshd.scalpel.restore import Restore, WholeRestore
 from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
 from dshd.scalpel.stubs import Shelf, details_of, text_for
@@ -33,6 +34,7 @@ from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.sessions.entries import STALE_LOGS, Entry
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
+from dshd.sessions.tail import UnreadableLogError, read_text
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
 
@@ -43,7 +45,9 @@ class _Current:
     rule: Rule
     plan: Plan
     short_forms: int  # How many of the session's it has been checked against.
+    rules_digest: str
     for_shim: SavedPlan | None = None
+    is_saved: bool = False
 
 
 class _Compactions(NamedTuple):
@@ -73,8 +77,18 @@ class Planner:
         except OSError as error:
             self.on_failure("sweep.not_recorded", error)
         plan = await self.keep_saved(session)
-        more = reusable_tools(settings_for(self.settings.current(), session.header)), self.ceiling.tokens is not None
-        return PlanReply(UNSET, True, *more) if plan.revision == request.revision else PlanReply(plan, UNSET, *more)
+        is_known = plan.revision == request.revision
+        return PlanReply(
+            plan=UNSET if is_known else plan,
+            unchanged=is_known or UNSET,
+            reusable_tools=reusable_tools(settings_for(self.settings.current(), session.header)),
+            has_ceiling=self.ceiling.tokens is not None,
+            basis=plan.basis,
+        )
+
+    async def plan(self, request: ShowPlan) -> SavedPlan:
+        """The shim gets it from a command while the daemon is away, so it holds even where it cannot be saved."""
+        return await self.keep_saved(await self.sessions.named(request.session))
 
     async def applied(self, request: Applied) -> Shape:
         """For shims that do not write the journal themselves. The caller says only that it sent the current plan."""
@@ -92,10 +106,7 @@ class Planner:
         try:
             await self._save_family(await self.sessions.catalog.resolve(request.session))
         except OSError as error:
-            message = (
-                f"the plan was not saved in full: {error.filename}: {error.strerror}. Until it is, it holds only while "
-                "the daemon runs, and what has no stored original is still sent"
-            )
+            message = f"the plan was not saved: {error.filename}: {error.strerror}"
             raise DshdError(message, fix="check the permissions and free space, then run `dshd sync`") from error
         return Shape()
 
@@ -131,19 +142,25 @@ class Planner:
         if session.cursor.blocked_as and (older := self.saved.load(session.id)).seq > session.last_seq:
             return older
         current, shelf = await self._with_originals(session)
-        is_new = current.for_shim is None
         plan = current.for_shim = current.for_shim or self._for_shim(session, current, shelf)
-        # A fork with no file would fall back on its parent's, so it needs one even if it drops nothing.
-        if (is_new or must_save) and (current.plan.entries or session.header.is_fork or self.saved.exists(session.id)):
-            try:
-                self.saved.save(plan)
-            except OSError as error:
-                if must_save:
-                    raise
-                self.on_failure("plan.not_saved", error)
-        if must_save and shelf.failure:
-            raise shelf.failure
+        if must_save and (failure := shelf.failure):
+            cause = f"{failure.filename}: {failure.strerror}" if isinstance(failure, OSError) else failure.message
+            message = f"an original could not be stored, so its text is still sent: {cause}"
+            raise DshdError(message, fix="check the permissions and free space", code="not-stored")
+        try:
+            if must_save or not current.is_saved:
+                self._save(session, current, plan)
+        except OSError as error:
+            if must_save:
+                raise
+            self.on_failure("plan.not_saved", error)
         return plan
+
+    def _save(self, session: Session, current: _Current, plan: SavedPlan) -> None:
+        # A fork with no file would fall back on its parent's, so it needs one even if it drops nothing.
+        if current.plan.entries or session.header.is_fork or self.saved.exists(session.id):
+            self.saved.save(plan)
+        current.is_saved = True
 
     async def _with_originals(self, session: Session) -> tuple[_Current, Shelf]:
         """One try for each plan. If a later try stored more, a request would change with no rule having changed."""
@@ -169,7 +186,7 @@ class Planner:
 
     async def _save_family(self, entry: Entry) -> None:
         for path in (entry.path, *(fork.path for fork in await self.sessions.families.forks(entry))):
-            with suppress(DshdError):  # One unreadable fork must not hold up the others.
+            with suppress(UnreadableLogError):  # One fork must not hold up the others.
                 await self.keep_saved(await self.sessions.at(path), must_save=True)
 
     def _refreshed(self, session: Session) -> _Current:
@@ -183,24 +200,32 @@ class Planner:
             if all((holder := memory.holders.get(link.target)) and not current.plan.hides(holder) for link in links):
                 current.short_forms = len(memory.shortened)
                 return current
-        current = self._current[session] = _Current(inputs, rule, make_plan(session, rule), len(memory.shortened))
+        plan = make_plan(session, rule)
+        current = self._current[session] = _Current(inputs, rule, plan, len(memory.shortened), self.rules.digest)
         return current
 
     def _for_shim(self, session: Session, current: _Current, shelf: Shelf) -> SavedPlan:
         rule, plan = current.rule, current.plan
         if unstored := set(shelf.lacks(details_of(plan))):
             plan = make_plan(session, rule := outgoing.without_unstored(rule, plan, unstored))
-        restore = self.replacements(plan)
-        for_compaction = self.replacements(make_plan(session, rule, for_compaction=True)) if restore else {}
+        restore = self.replacements(session, plan)
+        for_compaction = self.replacements(session, make_plan(session, rule, for_compaction=True)) if restore else {}
         texts = partial(text_for, home=self.home)
-        return outgoing.for_shim(session, rule, plan, texts, (restore, for_compaction), now_ms())
+        return outgoing.for_shim(session, rule, plan, texts, (restore, for_compaction), current.rules_digest, now_ms())
 
-    def replacements(self, plan: Plan) -> dict[str, str]:
+    def replacements(self, session: Session, plan: Plan) -> dict[str, str]:
         texts = {}
-        for restore in (entry.detail for entry in plan.entries if isinstance(entry.detail, Restore)):
-            receipt, original = self.originals.receipt(restore.of.key), self.originals.original(restore.of.receipt)
-            if receipt and original is not None:
-                texts[restore.of.message.id] = restore.expand(receipt.short_form, original)
-            else:
-                self.on_failure("restore.failed", OSError(0, "missing or altered", restore.of.receipt.original))
+        for message, _, _, detail in plan.entries:
+            if isinstance(detail, Restore):
+                receipt = self.originals.receipt(detail.of.key)
+                short_form = receipt.short_form if receipt else read_text(session, message)
+                original = self._original(detail.of.receipt.original)
+                texts[message.id] = detail.expand(short_form, original)
+            elif isinstance(detail, WholeRestore):
+                texts[message.id] = self._original(detail.of.original) or without_pointers(read_text(session, message))
         return texts
+
+    def _original(self, name: str) -> str | None:
+        if (text := self.originals.original(name)) is None:
+            self.on_failure("restore.failed", OSError(0, "missing or altered", str(self.home.outputs / name)))
+        return text

@@ -1,11 +1,15 @@
 """Put folded text back when its target has left the context. No I/O."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dshd.router.memory import Shortened, ToolMemory
+from dshd.router.fold.pointers import without_pointers
+from dshd.router.memory import Shortened, ToolMemory, Unrecorded
 from dshd.sessions.turns import Message
 from dshd.store.receipts import Link
+
+TOKENS_A_LINE = 12
 
 Test = Callable[[Message], bool]
 
@@ -18,11 +22,30 @@ class Restore(NamedTuple):
     def tokens(self) -> int:
         return sum(link.tokens for link in self.links)
 
-    def expand(self, short_form: str, original: str) -> str:
-        shown, lines = short_form.split("\n"), original.split("\n")
+    def expand(self, short_form: str, original: str | None) -> str:
+        shown, lines = short_form.split("\n"), (original or "").split("\n")
         for link in self.links:
-            shown[link.line] = "\n".join(lines[link.start : link.start + link.count])
+            run = lines[link.start : link.start + link.count]
+            shown[link.line] = "\n".join(run) if original else without_pointers(shown[link.line])
         return "\n".join(shown)
+
+
+class WholeRestore(NamedTuple):
+    """The original in place of the short form."""
+
+    of: Unrecorded
+
+    @property
+    def tokens(self) -> int:
+        return self.of.folded_lines * TOKENS_A_LINE
+
+
+def unsure_results(memory: ToolMemory, is_hidden: Test, is_lost: Test) -> list[WholeRestore]:
+    """With no receipt, a pointer's target may be anything before it."""
+    if not memory.unrecorded:
+        return []
+    first_lost = min((holder.seq for holder in memory.holders.values() if is_lost(holder)), default=math.inf)
+    return [WholeRestore(it) for it in memory.unrecorded if it.message.seq > first_lost and not is_hidden(it.message)]
 
 
 def lost_runs(memory: ToolMemory, is_hidden: Test, is_lost: Test) -> list[Restore]:

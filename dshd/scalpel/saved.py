@@ -58,11 +58,15 @@ class SavedPlans:
         write_atomic(self._plans / folder_name(plan.session_id), plan.encoded())
 
     def applied(self, session_id: str) -> list[AppliedPlan]:
-        journal = []
+        """A line that is dated before the one above it, as the clock stepped back, counts as just after."""
+        journal: list[AppliedPlan] = []
         with suppress(OSError):
             for line in jsonl.read(self._applied / folder_name(session_id)):
                 with suppress(ValueError):
-                    journal.append(msgspec.convert(line, AppliedPlan))
+                    plan = msgspec.convert(line, AppliedPlan)
+                    if journal and plan.time < journal[-1].time:
+                        plan.time = journal[-1].time + 1
+                    journal.append(plan)
         return journal
 
     def out_when_compacted(self, session: Session) -> Ranges:

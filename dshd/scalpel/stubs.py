@@ -84,8 +84,8 @@ class Shelf:
         content = contents[detail.message]
         if detail.block:
             return wording.arguments_text(content[detail.block.position]["arguments"])
-        receipts = (short.receipt for short in session.reader(ToolMemory).shortened if short.message is detail.message)
-        return next(filter(None, map(self._originals.original, receipts)), text_of(content))  # With no pointer in it.
+        name = session.reader(ToolMemory).original_of(detail.message)
+        return (name and self._originals.original(name)) or text_of(content)  # With no pointer in it.
 
 
 def _key(session: Session, detail: Detail) -> str:

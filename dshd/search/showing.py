@@ -37,7 +37,7 @@ async def show(planner: Planner, request: ShowTranscript) -> Transcript:
     ]
     if request.as_sent:
         plan = planner.plan_of(session)
-        sent = transcript.Sent(plan, partial(text_for, home=planner.home), planner.replacements(plan))
+        sent = transcript.Sent(plan, partial(text_for, home=planner.home), planner.replacements(session, plan))
         parts = transcript.as_sent(session, messages, sent, read)
     else:
         parts = transcript.as_logged(messages, read, standing.dropped)

@@ -1,5 +1,6 @@
 """Read a file that the user edits, and keep its last good content for while it is broken."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -55,6 +56,11 @@ class LastGood(Generic[T]):
             self.generation += 1
             self._load(data)
         return self._value
+
+    @property
+    def digest(self) -> str:
+        """Of the bytes last read, good or not."""
+        return hashlib.sha256(self._seen).hexdigest() if isinstance(self._seen, bytes) else ""
 
     def _load(self, data: bytes | None) -> None:
         try:

@@ -88,13 +88,13 @@ class Originals:
         except (OSError, ValueError):
             return None
 
-    def original(self, receipt: Receipt) -> str | None:
+    def original(self, name: str) -> str | None:
         """None unless the file still matches the hash that is its name."""
         try:
-            text = (self.outputs / receipt.original).read_bytes().decode()
+            text = (self.outputs / name).read_bytes().decode()
         except (OSError, ValueError):
             return None
-        return text if original_name(text) == receipt.original else None
+        return text if original_name(text) == name else None
 
 
 class ScratchOriginals(Originals):

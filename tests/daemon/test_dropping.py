@@ -198,7 +198,7 @@ def test_sync_does_not_say_saved_when_the_write_failed(dshd, new_log):
     new_log().chat(2)
     dshd.home.state.mkdir(parents=True, exist_ok=True)
     dshd.home.plans.write_text("a file in the way")
-    assert "the rule is written, but the plan was not saved" in dshd.run("drop", "abc", "--from", 1).stderr
+    assert "the rule is written and holds, but the plan was not saved" in dshd.run("drop", "abc", "--from", 1).stderr
     done = dshd.run("sync", "abc", status=1)
     assert "not saved" in done.stderr and not done.stdout
     dshd.home.plans.unlink()

@@ -13,6 +13,8 @@ from dshd.router.lines import Lines
 from dshd.sessions.turns import SUBJECT_CHARS
 
 WORD = re.compile(r"[^\W\d_]{3}|[\u4e00-\u9fff]{2}")
+# One that names another message, with its lines as a span or as a number.
+POINTER = re.compile(r"^\[dshd: (?:lines (\d+)-(\d+)|(\d+) lines?) same as (?:\d+-\d+ )?in .*\]$", re.MULTILINE)
 QUOTE_CHARS = 24
 COMMAND_CHARS = 48
 
@@ -61,3 +63,15 @@ def pointer(own: Source, start: int, count: int, source: Source, source_start: i
     quoted = ends(own.lines.bodies[start : start + count])
     place = "above" if source is own else f"in {describe(source, own, which)}"
     return f"[dshd: {omitted} same as {f'{there} ' if there and there != here else ''}{place}: {quoted}]"
+
+
+def lines_pointed_at(short_form: str) -> int:
+    return sum(
+        int(count) if count else int(last) - int(first) + 1 for first, last, count in POINTER.findall(short_form)
+    )
+
+
+def without_pointers(text: str) -> str:
+    """For when neither their target nor the original is left."""
+    lost = " can no longer be shown; call the tool again if you need them]"
+    return POINTER.sub(lambda found: found[0].partition(" same as ")[0] + lost, text)

@@ -19,6 +19,14 @@ export function latestTurn(session) {
   return { turn: 0, openIds }
 }
 
+export function hasEnded(session, turn) {
+  for (const event of turn ? newestFirst(session) : []) {
+    if (event.type === 'turn/end') return event.data.turn >= turn
+    if (event.type === 'turn/start') return event.data.turn > turn
+  }
+  return false
+}
+
 const isRetry = (event) => event.type === 'user/message' && event.data.source?.kind === 'retry'
 
 /** Whether DSH has compacted, pruned or retried anything from this event on. */

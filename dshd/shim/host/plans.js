@@ -1,9 +1,10 @@
-// Each session's current plan: the daemon's, or while it is away the one that it saved.
+// Each session's current plan: the daemon's, or while it is away the one that it saved, or a command's.
+import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { latestTurn, outdatedSince, signatureOf, turnsRetriedSince } from './events.js'
+import { hasEnded, latestTurn, outdatedSince, signatureOf, turnsRetriedSince } from './events.js'
 import { appendLine, readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
@@ -13,7 +14,7 @@ const ONE_SHOT_DEADLINE_MS = 3000
 
 const NONE = new Map()
 export const NO_PLAN = Object.freeze({
-  revision: null, seq: -1, time: 0, drop: NONE, dryRun: NONE, cuts: NONE, restore: NONE, restoreForCompaction: NONE,
+  revision: null, seq: -1, drop: NONE, dryRun: NONE, cuts: NONE, restore: NONE, restoreForCompaction: NONE,
 })
 
 export class Plans {
@@ -59,7 +60,7 @@ export class Plans {
       this.reusableTools = new Set(reply.reusableTools)
       this.hasFollowUps = reply.hasFollowUps === true
       this.#hasCeiling = reply.hasCeiling === true
-      this.#checked.set(session, { seq: session.seq, time: Date.now() })
+      this.#checked.set(session, { ...reply.basis, seq: session.seq })
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
       this.hasFollowUps = false
@@ -89,46 +90,60 @@ export class Plans {
 
   /** Of a session that need not be open, and that is making no request. Never rejects. */
   async savedFor(sessionId) {
-    await this.#link.call('sync', { session: sessionId }, ONE_SHOT_DEADLINE_MS).catch(() => this.#oneShot(sessionId))
     try {
-      return this.#saved(sessionId) ?? NO_PLAN
+      return parse(await this.#link.call('plan', { session: sessionId }, ONE_SHOT_DEADLINE_MS))
     } catch {
-      return NO_PLAN
+      return (await this.#oneShot(sessionId)) ?? this.#saved(sessionId) ?? NO_PLAN
     }
   }
 
-  #oneShot(sessionId) {
-    return runCli(this.#link.home, ['sync', '--no-daemon', '--', sessionId], ONE_SHOT_DEADLINE_MS).catch(() => {})
+  async #oneShot(sessionId) {
+    const request = JSON.stringify({ op: 'plan', session: sessionId })
+    try {
+      return parse(JSON.parse((await runCli(this.#link.home, ['call', '--', request], ONE_SHOT_DEADLINE_MS)).stdout))
+    } catch {
+      this.#link.trace.fault('plan', new DaemonError('command-failed'))
+    }
   }
 
   async #fallBack(session, known) {
     if (fs.existsSync(this.#link.home.sessionDatabase)) return NO_PLAN // As the daemon would say.
-    let own = this.#saved(session.id)
-    if (this.#needsOneShot(session, own)) {
-      await this.#oneShot(session.id)
-      own = this.#saved(session.id)
-    }
-    // Message ids survive forking, so the parent's plan fits the turns that a new fork inherited.
-    const saved = own ?? (known === NO_PLAN && session.header.isSeeded && this.#savedByParent(session))
-    return withRetriedTurns(session, saved && saved.time >= known.time ? saved : known)
+    const rules = digestOf(this.#link.home.rules)
+    const { plan, basis } = await this.#withoutDaemon(session, known, rules)
+    this.#checked.set(session, { ...basis, seq: session.seq })
+    return withRetriedTurns(session, plan)
   }
 
   /**
-   * A saved plan cannot know of a fork, a compaction, a retry or an edit of the rule file that came after it. Those are rare
-   * enough to have the command work the plan out afresh. It gets one try for each, as DSH is waiting.
+   * A plan cannot know of a fork, a compaction, a retry, an edit of the rule file or the end of a turn that came after it.
+   * Those are rare enough to have the command work it out afresh. It gets one try for each, as DSH is waiting.
    */
-  #needsOneShot(session, own) {
+  async #withoutDaemon(session, known, rules) {
     const checked = this.#checked.get(session)
-    this.#checked.set(session, { seq: session.seq, time: Date.now() })
-    if (!checked && !own && session.header.isSeeded) return true
-    const edited = fs.statSync(this.#link.home.rules, { throwIfNoEntry: false })?.ctimeMs ?? 0
-    if (edited > Math.max(checked?.time ?? 0, own?.time ?? 0) && (own || latestTurn(session).turn > 1)) return true
-    return outdatedSince(session, checked?.seq ?? (own?.seq ?? -1) + 1)
+    const holds = (basis, seq) => basis?.rules === rules && !hasEnded(session, basis.waitsFor) && !outdatedSince(session, seq)
+    if (holds(checked, checked?.seq)) return { plan: known, basis: checked }
+    const own = this.#saved(session.id)
+    if (holds(own?.basis, own?.seq + 1)) return { plan: own, basis: own.basis }
+    const hadPlan = known !== NO_PLAN || fs.existsSync(this.#link.home.plan(session.id))
+    const isUntouched = !hadPlan && !session.header.isSeeded && !outdatedSince(session, 0)
+    if (isUntouched && (!rules || latestTurn(session).turn <= 1)) return { plan: known, basis: { rules: '' } }
+
+    await this.#link.flush(session)
+    const fresh = await this.#oneShot(session.id)
+    if (fresh) return { plan: fresh, basis: fresh.basis }
+    // Message ids survive forking, so the parent's plan fits the turns that a new fork inherited.
+    const saved = own ?? (known === NO_PLAN && session.header.isSeeded && this.#savedByParent(session))
+    const plan = saved && saved.seq >= known.seq ? saved : known
+    const waitsFor = (plan === known ? checked : plan.basis)?.waitsFor
+    return { plan, basis: { rules, waitsFor: hasEnded(session, waitsFor) ? null : waitsFor } }
   }
 
   #saved(sessionId) {
-    const record = readJson(this.#link.home.plan(sessionId))
-    return record && parse(record)
+    try {
+      return parse(readJson(this.#link.home.plan(sessionId)))
+    } catch {
+      return undefined
+    }
   }
 
   /** A fork that names no parent has it in the session that wrote the latest of its events. See `lineage.py`. */
@@ -139,6 +154,14 @@ export class Plans {
     const bySignature = new Map(saved.filter((record) => record?.signature).map((record) => [record.signature, record]))
     const first = session.snapshotEvents().findLast((event) => bySignature.has(signatureOf(event)))
     return first && parse(bySignature.get(signatureOf(first)))
+  }
+}
+
+function digestOf(file) {
+  try {
+    return fs.statSync(file).isFile() ? createHash('sha256').update(fs.readFileSync(file)).digest('hex') : ''
+  } catch {
+    return ''
   }
 }
 
@@ -165,7 +188,7 @@ function parse(record) {
   return {
     revision: record.revision,
     seq: record.seq,
-    time: record.time,
+    basis: record.basis,
     drop: sizes(record.drop),
     dryRun: sizes(record.dryRun),
     cuts: new Map(Object.entries(record.cuts ?? {}).map(([id, cuts]) => [id, cuts.map(checkedCut)])),

@@ -17,6 +17,8 @@ from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
 from dshd.costs.prices import price_at
 from dshd.followups.operations import FollowUps
+from dshd.health.failures import Failures
+from dshd.health.operations import Health
 from dshd.index.operations import Index
 from dshd.router.fold.cache import ToolCache
 from dshd.router.graph.nodes import Graph, parse_graph
@@ -56,7 +58,7 @@ class Reporter(NamedTuple):
 class Features:
     def __init__(self, home: Home, daemon: Reporter | None = None) -> None:
         self.home, self.is_daemon = home, daemon is not None
-        self.on_failure: OnFailure = daemon.on_failure if daemon else lambda event, error: None
+        self._daemon, self._failures = daemon, Failures()
         on_broken = daemon.on_broken if daemon else None
         self.background = Background(self.on_failure)
 
@@ -89,7 +91,7 @@ class Features:
             self.on_failure,
         )
         self.follow_ups = FollowUps(sessions, self.settings, self.graph, self._originals, self.on_failure)
-        self.ledger = Ledger(home, sessions, self._recent, self.settings, daemon.on_failure if daemon else None)
+        self.ledger = Ledger(home, sessions, self._recent, self.settings, self.on_failure if daemon else None)
         if daemon:
             self.ledger.begin_journals(self._plans, home.journals_begun)
         self.views = Views(sessions, planner, self.ledger.last_sent)
@@ -99,6 +101,13 @@ class Features:
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
         self.searcher = Searcher(planner, self.catalog, Listing(self.catalog.root), search_index)
+        self.health = Health(home, self._failures, sessions, self.ledger, self._originals, self.is_daemon)
+
+    def on_failure(self, event: str, error: BaseException) -> None:
+        """Every failure comes here, and so reaches the log, `status`, `doctor` and the panel."""
+        self._failures.note(event, error)
+        if self._daemon:
+            self._daemon.on_failure(event, error)
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""

@@ -102,6 +102,8 @@ class Operations:
         if isinstance(request, scalpel.ModelRequest | scalpel.Applied) and features.is_daemon:
             log = features.sessions.path_of(request.session_id)
             features.background.start(log, partial(features.follow, log))  # While the model thinks.
+        if isinstance(request, scalpel.ShowTurns | ShowCost) and (warnings := features.health.warnings()):
+            return msgspec.structs.replace(reply, warnings=[*cast(Any, reply).warnings, *warnings])
         return reply
 
     async def _model_request(self, request: scalpel.ModelRequest) -> scalpel.PlanReply:
@@ -128,4 +130,5 @@ class Operations:
             notices=settings.notices,
             errors=[file.error.details for file in features.user_files if file.error],
             handoffs=await features.continuity.notices(),
+            failures=await features.health.report(),
         )

@@ -25,6 +25,7 @@ class Home:
         self.start_lock = self.own / "start.lock"
         self.rules_lock = self.own / "rules.lock"
         self.installation = self.own / "install.json"
+        self.stopped = self.own / "stopped"
         self.shim = self.own / "shim"
         self.handoffs = self.own / "handoffs"
         self.outputs = self.own / "outputs"

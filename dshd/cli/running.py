@@ -4,9 +4,10 @@ from dshd import __version__
 from dshd.base import codec
 from dshd.base.errors import DshdError
 from dshd.base.text import plural
-from dshd.cli.run import Run, say
+from dshd.cli.run import Run, say, warn
+from dshd.health.probes import unwritable
 from dshd.install import control, profiles, service
-from dshd.install.messages import ShowStatus
+from dshd.install.messages import ShowStatus, Status
 from dshd.platform.client import BARRED, is_barred, ping
 
 
@@ -44,8 +45,12 @@ def start(run: Run) -> None:
 
 def stop(run: Run) -> None:
     pid = service.stop(run.home)
+    failures = unwritable(run.home) if pid else []
+    for failure in failures:
+        warn(f"Warning: {failure.message}. Until it can, plans and the ledger are not saved.")
     if not run.emit_json({"running": False, "pid": None}):
-        say(f"Stopped dshd (pid {pid}). Saved drops still hold." if pid else "dshd is not running.")
+        holding = "" if failures else " Saved drops still hold."
+        say(f"Stopped dshd (pid {pid}).{holding}" if pid else "dshd is not running.")
 
 
 def restart(run: Run) -> None:
@@ -73,15 +78,21 @@ def status(run: Run) -> int:
             say(f"dshd is running (pid {pid}) but does not answer. Try `dshd restart`.")
         else:
             say(f"dshd is not running for {run.home.root}. Try `dshd start`.")
-        say(f"Drop rules for {plural(facts.sessions_with_rules, 'session')}.")
-        if bare := facts.profiles_without_shim:
-            say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
-        if facts.logs_are_stale:
-            say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
-        for notice in facts.notices:
-            say(f"In {run.home.settings.name}, {notice}.")
-        for notice in facts.handoffs:
-            say(notice)
-        for error in facts.errors:
-            say(f"Broken, so its last good version holds: {error.message}")
+        _describe(run, facts)
     return 0 if hello else 1
+
+
+def _describe(run: Run, facts: Status) -> None:
+    say(f"Drop rules for {plural(facts.sessions_with_rules, 'session')}.")
+    if bare := facts.profiles_without_shim:
+        say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
+    if facts.logs_are_stale:
+        say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
+    for notice in facts.notices:
+        say(f"In {run.home.settings.name}, {notice}.")
+    for notice in facts.handoffs:
+        say(notice)
+    for error in facts.errors:
+        say(f"Broken, so its last good version holds: {error.message}")
+    for failure in facts.failures:
+        say(f"Problem: {failure.message}. See `dshd doctor`.")

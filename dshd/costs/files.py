@@ -53,6 +53,15 @@ class LedgerFile:
             for part in list(jsonl.segments(self.path).values())[:-KEPT_PARTS]:
                 part.unlink()
 
+    def totals(self) -> Totals:
+        try:
+            return msgspec.convert(codec.loads(self._totals_path.read_bytes()), Totals)
+        except FileNotFoundError:
+            return Totals(1, 0, [], {})
+        except ValueError as error:
+            message = f"{self._totals_path} is damaged ({error})"
+            raise DshdError(message, fix="delete it; older totals are then lost") from error
+
     def _stat(self) -> tuple[int, int]:
         try:
             facts = os.stat(self.path)
@@ -62,12 +71,7 @@ class LedgerFile:
 
     def _rotated(self) -> tuple[Tally, int]:
         """The tally of all rotated parts, and the number of the last."""
-        try:
-            totals = msgspec.convert(codec.loads(self._totals_path.read_bytes()), Totals)
-        except FileNotFoundError:
-            totals = Totals(1, 0, [], {})
-        except ValueError as error:
-            raise DshdError(f"{self._totals_path}: {error}", fix="delete it; older totals are then lost") from error
+        totals = self.totals()
         tally, through = Tally(totals), totals.through
         for number, part in jsonl.segments(self.path).items():
             if number > through:

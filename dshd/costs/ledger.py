@@ -78,6 +78,9 @@ class Ledger:
     async def rotate(self) -> None:
         await self._worker.run(self._rotate)
 
+    async def check_totals(self) -> None:
+        await self._worker.run(lambda: [file.totals() for file in self._files])
+
     async def stats(self, request: ShowStats) -> Report:
         """A session that dshd never followed is counted without being booked, so looking at it changes no total."""
         named = await self._named(request.session) if request.session else None
@@ -97,13 +100,17 @@ class Ledger:
         account.catch_up(session)
         if account.has_journal or account.last_sent:
             return account.last_sent
-        # No daemon may have begun the journals yet.
-        marks = await self._worker.run(lambda: self._requests.current().marks_of(session.id))
-        return Rule(drop=Ranges.of(marks.dropped or ()))
+        # No daemon may have begun the journals yet. A ledger that has stopped must not stop a drop.
+        with suppress(DshdError):
+            marks = await self._worker.run(lambda: self._requests.current().marks_of(session.id))
+            return Rule(drop=Ranges.of(marks.dropped or ()))
+        return Rule()
 
     async def last_summary_ms(self) -> int:
-        marks = await self._worker.run(lambda: list(self._metrics.current().marks.values()))
-        return max((mark.summary_ms for mark in marks), default=0)
+        with suppress(DshdError):
+            marks = await self._worker.run(lambda: list(self._metrics.current().marks.values()))
+            return max((mark.summary_ms for mark in marks), default=0)
+        return 0
 
     async def _named(self, name: str) -> Session | None:
         try:

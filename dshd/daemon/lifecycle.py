@@ -4,7 +4,7 @@ import asyncio
 import gc
 import os
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from dshd import __version__
 from dshd.api.features import Features, Reporter
@@ -14,10 +14,12 @@ from dshd.base.paths import Home
 from dshd.daemon import logs
 from dshd.daemon.server import serving
 from dshd.daemon.watcher import Watcher
+from dshd.install.control import running_pid
 from dshd.platform.files import claim_folder
-from dshd.platform.locks import daemon_lock, holder_of
+from dshd.platform.locks import daemon_lock
 from dshd.platform.notify import feed_watchdog, notify
 from dshd.platform.processes import when_asked_to_stop
+from dshd.platform.transport import listener_of
 from dshd.store.originals import Originals
 
 SETTLE_S = 0.05  # The client that started us gets its first reply before the first scan.
@@ -26,9 +28,9 @@ SETTLE_S = 0.05  # The client that started us gets its first reply before the fi
 def serve(home: Home) -> None:
     claim_folder(home.own)
     # Binding would silently take the path from a live daemon, so the lock comes first and is held throughout.
-    with daemon_lock(home.daemon_lock) as is_ours:
-        if not is_ours:
-            message = f"dshd is already running for {home.root} (pid {holder_of(home.daemon_lock)})"
+    with ExitStack() as held:
+        if listener_of(home.socket) or not held.enter_context(daemon_lock(home.daemon_lock)):
+            message = f"dshd is already running for {home.root} (pid {running_pid(home)})"
             raise DshdError(message, fix="`dshd restart` replaces it")
         logs.configure(home.daemon_log)
         tune_interpreter()

@@ -10,6 +10,7 @@ from typing import Any
 
 import structlog
 
+from dshd.base.errors import DshdError
 from dshd.base.userfile import BrokenFileError
 from dshd.platform.files import open_private, unless_held_open
 from dshd.scalpel.sweep.journal import Swept
@@ -57,9 +58,10 @@ def set_level(name: str) -> None:
 
 
 def log_failure(event: str, error: BaseException) -> None:
-    """An exception's message can quote a conversation, so only its type and its frames are logged."""
+    """An exception's message can quote a conversation, so only dshd's own and the system's are logged."""
     frames = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
-    log.error(event, error=type(error).__name__, cause=getattr(error, "strerror", None), frames=frames)
+    cause = error.message if isinstance(error, DshdError) else getattr(error, "strerror", None)
+    log.error(event, error=type(error).__name__, cause=cause, frames=frames)
 
 
 def log_broken(error: BrokenFileError) -> None:

@@ -1,18 +1,21 @@
 """The socket: one JSON object a line, each way. A client can only ever harm its own connection."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 from dshd.api.operations import Operations
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
-from dshd.daemon.logs import log, log_failure
+from dshd.daemon.logs import log
 from dshd.platform.transport import listening
 
 MAX_REQUEST_BYTES = 8 << 20
 MAX_REQUESTS_IN_FLIGHT = 16  # A connection. Past that we stop reading, which is all that a deaf client achieves.
+SHORT_BYTES = 128 << 10
+MAX_LONG_IN_FLIGHT = 3  # Of requests longer than that, over all connections.
+LONG_READ_S = 5  # So that a client that halts in one cannot keep its place.
 
 
 async def reply_to(operations: Operations, line: bytes) -> bytes:
@@ -25,7 +28,7 @@ async def reply_to(operations: Operations, line: bytes) -> bytes:
     except DshdError as error:
         return _refusal(request_id, error)
     except Exception as error:
-        log_failure("request.failed", error)
+        operations.features.on_failure("request.failed", error)
         fix = f"{operations.features.home.daemon_log} has the details"
         return _refusal(request_id, DshdError(f"internal error ({type(error).__name__})", fix=fix, code="internal"))
 
@@ -44,13 +47,15 @@ def _refusal(request_id: object, error: DshdError) -> bytes:
     return codec.dumps({"id": request_id, "ok": False, "error": error.to_json()}) + b"\n"
 
 
-async def serve_client(operations: Operations, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def serve_client(
+    operations: Operations, long_slots: asyncio.Semaphore, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
     """Requests run side by side, so that a slow view does not hold up a hook on the same connection."""
     slots = asyncio.Semaphore(MAX_REQUESTS_IN_FLIGHT)
 
-    async def respond(line: bytes) -> None:
+    async def respond(answer: Awaitable[bytes]) -> None:
         try:
-            reply = await reply_to(operations, line)
+            reply = await answer
             with suppress(ConnectionError):
                 if not writer.is_closing():
                     writer.write(reply)
@@ -58,20 +63,45 @@ async def serve_client(operations: Operations, reader: asyncio.StreamReader, wri
         finally:
             slots.release()
 
+    async def next_answer() -> Awaitable[bytes]:
+        with suppress(asyncio.LimitOverrunError):
+            return reply_to(operations, await reader.readuntil(b"\n"))
+        with ExitStack() as slot:
+            await long_slots.acquire()
+            slot.callback(long_slots.release)
+            return answer_in(await _long_line(reader), slot.pop_all())
+
+    async def answer_in(line: bytes, slot: ExitStack) -> bytes:
+        with slot:
+            return await reply_to(operations, line)
+
     try:
         async with asyncio.TaskGroup() as replies:
             try:
                 while await slots.acquire():
-                    replies.create_task(respond(await reader.readuntil(b"\n")))
-            except (asyncio.IncompleteReadError, ConnectionError):
+                    replies.create_task(respond(await next_answer()))
+            except (asyncio.IncompleteReadError, ConnectionError, TimeoutError):
                 pass
-            except asyncio.LimitOverrunError:
+            except DshdError as error:
                 log.warning("request.too_large")
-                message = f"the request is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB"
-                writer.write(_refusal(None, DshdError(message, code="too-large")))
+                writer.write(_refusal(None, error))
                 await _discard_rest(reader, writer)
     finally:
         writer.close()
+
+
+async def _long_line(reader: asyncio.StreamReader) -> bytes:
+    line = bytearray()
+    async with asyncio.timeout(LONG_READ_S):
+        while len(line) <= MAX_REQUEST_BYTES and not line.endswith(b"\n"):
+            try:
+                line += await reader.readuntil(b"\n")
+            except asyncio.LimitOverrunError as overrun:
+                line += await reader.readexactly(overrun.consumed)
+    if len(line) > MAX_REQUEST_BYTES + 1 or not line.endswith(b"\n"):
+        line.clear()  # The error's traceback would keep it.
+        raise DshdError(f"the request is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB", code="too-large")
+    return bytes(line)
 
 
 async def _discard_rest(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -79,21 +109,22 @@ async def _discard_rest(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
     with suppress(OSError):
         if writer.can_write_eof():
             writer.write_eof()
-        while await reader.read(1 << 20):
+        while await reader.read(SHORT_BYTES):
             pass
 
 
 @asynccontextmanager
 async def serving(operations: Operations) -> AsyncIterator[None]:
     clients: set[asyncio.Task[None]] = set()
+    long_slots = asyncio.Semaphore(MAX_LONG_IN_FLIGHT)
 
     def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(serve_client(operations, reader, writer))
+        task = asyncio.create_task(serve_client(operations, long_slots, reader, writer))
         clients.add(task)
         task.add_done_callback(clients.discard)
 
     def protocol() -> asyncio.Protocol:
-        return asyncio.StreamReaderProtocol(asyncio.StreamReader(MAX_REQUEST_BYTES), accept)
+        return asyncio.StreamReaderProtocol(asyncio.StreamReader(SHORT_BYTES), accept)
 
     try:
         async with listening(operations.features.home.socket, protocol):

@@ -15,7 +15,7 @@ import watchfiles
 from cachetools import TTLCache
 
 from dshd.api.features import Features
-from dshd.daemon.logs import log, log_failure, set_level
+from dshd.daemon.logs import log, set_level
 from dshd.install import profiles
 from dshd.platform.mounts import WATCHES_TREES, has_native_events
 from dshd.sessions.entries import entry_in, subfolders
@@ -62,7 +62,7 @@ class Watcher:
                 try:
                     await self._work(rescan)
                 except Exception as error:
-                    log_failure("upkeep.failed", error)
+                    self._features.on_failure("upkeep.failed", error)
                 with suppress(TimeoutError):
                     async with asyncio.timeout(next_rescan - time.monotonic()):
                         await self._wake.wait()
@@ -147,7 +147,7 @@ class Watcher:
                 self._changed.update(as_watched(Path(path)) for _, path in changes)
                 self._wake.set()
         except Exception as error:  # A folder vanished, a name is not UTF-8, or the system is out of watches.
-            log_failure("watcher.restarting", error)
+            self._features.on_failure("watcher.restarting", error)
             await asyncio.sleep(RETRY_S)
             self._changed.add(self._root)
             self._wake.set()

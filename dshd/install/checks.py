@@ -44,6 +44,7 @@ def judge(facts: Facts) -> list[Finding]:
     return [
         *(check(facts) for check in (_daemon, _permissions, _service, _dsh_version, _shim, _shim_version, _heard)),
         *(check(facts) for check in (_features, _hooks, _meter, _session_store, _logs, _store, _rivals, _workspace)),
+        *_failures(facts),
         *_files(facts),
     ]
 
@@ -236,6 +237,11 @@ def _workspace(facts: Facts) -> Finding:
             detail = f"the DSH home is inside the workspace {session.cwd}, where the model can edit dshd's rules"
             return Finding("workspace", True, detail, "start DSH in a project folder instead")
     return Finding("workspace", True, "the DSH home is outside every recent workspace")
+
+
+def _failures(facts: Facts) -> list[Finding]:
+    failed = [Finding("work", False, failure.message, failure.fix) for failure in facts.status.failures]
+    return failed or [Finding("work", True, "dshd can write its files, and nothing has failed in the last hour")]
 
 
 def _files(facts: Facts) -> Iterator[Finding]:

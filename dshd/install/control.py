@@ -6,12 +6,14 @@ from dshd.base.paths import Home
 from dshd.platform.client import ping
 from dshd.platform.locks import edit_lock, holder_of
 from dshd.platform.processes import end_process, spawn_detached
+from dshd.platform.transport import listener_of
 
 START_TIMEOUT_S = 30.0
 
 
 def running_pid(home: Home) -> int | None:
-    return holder_of(home.daemon_lock)
+    """The lock's file may have been deleted under a daemon."""
+    return holder_of(home.daemon_lock) or listener_of(home.socket)
 
 
 def start_detached(home: Home) -> None:

@@ -1,6 +1,7 @@
 """The `status` operation: what it takes and gives."""
 
 from dshd.base.messages import Breakage, Request, Shape
+from dshd.health.messages import Failure
 
 
 class Status(Shape):
@@ -13,6 +14,7 @@ class Status(Shape):
     notices: list[str]
     errors: list[Breakage]
     handoffs: list[str]  # A sentence on each that has not arrived.
+    failures: list[Failure] = []
 
 
 class ShowStatus(Request[Status], tag="status"):

@@ -6,6 +6,7 @@ import msgspec
 
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
+from dshd.platform import services
 from dshd.platform.files import write_atomic
 
 
@@ -30,7 +31,16 @@ def load(home: Home) -> Installation | None:
     except FileNotFoundError:
         return None
     except msgspec.DecodeError as error:
-        raise DshdError(f"{home.installation}: {error}", fix="delete it, then run `dshd setup`") from error
+        raise DshdError(f"{home.installation} is damaged ({error})", fix="delete it, then run `dshd setup`") from error
+
+
+def salvage(home: Home) -> Installation | None:
+    """For what has to work whatever state the file is in."""
+    try:
+        return load(home)
+    except (DshdError, OSError):
+        manager = services.available(home)
+        return Installation(service=manager.kind if manager and manager.is_enabled() else None)
 
 
 def save(home: Home, installation: Installation) -> None:

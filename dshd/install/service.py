@@ -1,5 +1,6 @@
 """Start and stop the daemon through whatever owns it: a service manager, or the shim on demand."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import dshd
@@ -15,7 +16,7 @@ BUSY_GRACE_S = 3
 
 
 def owner(home: Home) -> Manager | None:
-    installation = record.load(home)
+    installation = record.salvage(home)
     return services.named(home, installation.service) if installation else None
 
 
@@ -24,10 +25,18 @@ def _supervisor(home: Home) -> Supervisor | None:
 
 
 def _allow_autostart(home: Home, allowed: bool) -> None:
-    installation = record.load(home)
-    if installation and installation.autostart != (wanted := allowed and not _supervisor(home)):
-        installation.autostart = wanted
-        record.save(home, installation)
+    """Nothing that goes wrong here may keep the daemon from stopping or starting."""
+    with suppress(OSError, DshdError):
+        if allowed:
+            home.stopped.unlink(missing_ok=True)
+        installation = record.load(home)
+        if installation and installation.autostart != (wanted := allowed and not _supervisor(home)):
+            installation.autostart = wanted
+            try:
+                record.save(home, installation)
+            except OSError:
+                if not allowed:
+                    home.stopped.touch(0o600)  # An empty file fits on a full disk.
 
 
 def start(home: Home) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 
 from dshd.base.clock import now_ms
 from dshd.base.paths import Home
@@ -30,7 +31,12 @@ def install(home: Home, chosen: list[str] | None) -> list[str]:
 
 
 def remove(home: Home) -> list[str]:
-    edits = (record.load(home) or record.Installation()).profiles
+    edits = (record.salvage(home) or record.Installation()).profiles
+    # These can be made again. They go first, which on a full disk makes room to rewrite the manifests.
+    for index in (home.index, home.search_index):
+        with suppress(OSError):
+            index.unlink()
+    shutil.rmtree(home.heartbeats, ignore_errors=True)
     changed = []
     for name in profiles.existing(home):
         try:
@@ -43,5 +49,5 @@ def remove(home: Home) -> list[str]:
     if bundle.remove(home.shim):
         changes.append(f"deleted {home.shim}")
     home.installation.unlink(missing_ok=True)
-    shutil.rmtree(home.heartbeats, ignore_errors=True)
+    home.stopped.unlink(missing_ok=True)
     return changes

@@ -30,7 +30,10 @@ def daemon_lock(path: Path) -> Iterator[bool]:
     """Yields whether we got it. With filelock, two commands that only look would take each other for a daemon."""
     with open(open_private(path, os.O_RDWR), "r+b", buffering=0) as lock:
         if is_ours := wait_until(lambda: try_lock(lock.fileno(), exclusive=True), DAEMON_WAIT_S):
-            lock.write(f"{os.getpid():<10}\n".encode())
+            try:
+                lock.write(f"{os.getpid():<10}\n".encode())
+            except OSError:
+                lock.truncate(0)  # The disk is full. Another's pid must not pass for ours.
         yield is_ours
 
 

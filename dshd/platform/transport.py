@@ -7,8 +7,8 @@ and their start-up time counts, so what only the daemon needs is imported where 
 import sys
 
 if sys.platform == "win32":
-    from dshd.platform.windows.transport import address_of, connect, listening
+    from dshd.platform.windows.transport import address_of, connect, listener_of, listening
 else:
-    from dshd.platform.posix.transport import address_of, connect, listening
+    from dshd.platform.posix.transport import address_of, connect, listener_of, listening
 
-__all__ = ["address_of", "connect", "listening"]
+__all__ = ["address_of", "connect", "listener_of", "listening"]

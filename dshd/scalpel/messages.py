@@ -53,7 +53,7 @@ class Cut(Shape, omit_defaults=True):
 
 
 class Basis(Shape):
-    """What a plan rests on, besides the log. By this the shim knows, with no daemon and no clock, that it still holds."""
+    """What a plan rests on, besides the log. By this the shim knows with no daemon or clock that it still holds."""
 
     rules: str  # The SHA-256 of the rule file. Empty if there is none to read.
     waits_for: int | None = None  # The next turn that a rule names, whose end changes the plan.

@@ -217,11 +217,13 @@ class Planner:
         texts = {}
         for message, _, _, detail in plan.entries:
             if isinstance(detail, Restore):
-                receipt = self.originals.receipt(detail.of.key)
+                if (receipt := self.originals.receipt(detail.of.key)) is None:
+                    self.on_failure("receipt.lost", self.originals.lost_receipt())
                 short_form = receipt.short_form if receipt else read_text(session, message)
                 original = self._original(detail.of.receipt.original)
                 texts[message.id] = detail.expand(short_form, original)
             elif isinstance(detail, WholeRestore):
+                self.on_failure("receipt.lost", self.originals.lost_receipt())
                 texts[message.id] = self._original(detail.of.original) or without_pointers(read_text(session, message))
         return texts
 

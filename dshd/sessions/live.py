@@ -43,6 +43,10 @@ class LiveSessions:
     def paths_in_use(self) -> list[Path]:
         return list(self._in_use)
 
+    @property
+    def in_memory(self) -> list[Session]:
+        return [tail.fold for tail in (*self._in_use.values(), *self._viewed.values())]
+
     def when_used(self, tell: Callable[[Path], None]) -> None:
         self._tell = tell
 

@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
@@ -18,7 +19,16 @@ from dshd.platform.files import inode_of, open_regular, read_at
 from dshd.platform.spelling import plain
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.events import Header, message_of, parse_event, result_of, text_of
-from dshd.sessions.frames import MAX_FRAME_BYTES, FrameError, plain_frames, zstd_frames
+from dshd.sessions.frames import (
+    LARGE_FRAME_BYTES,
+    MAX_EVENT_BYTES,
+    TOO_LONG,
+    FrameError,
+    LargeFrame,
+    LargeFrameError,
+    plain_frames,
+    zstd_frames,
+)
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 
@@ -65,23 +75,26 @@ class LogFile:
         self.path = path
         self.descriptor = descriptor
 
-    def frames(self, offset: int, block_bytes: int = BLOCK_BYTES) -> Iterator[tuple[bytes, int]]:
-        """The whole frames in one block from `offset`, with their end offsets. The block grows to fit a long frame."""
-        while True:
-            data = read_at(self.descriptor, offset, block_bytes)
-            end = 0
-            for payload, end in zstd_frames(data, _zstd.context) if self.path.suffix == ".zstd" else plain_frames(data):
-                yield payload, offset + end
-            if end or len(data) < block_bytes:
-                return
-            if block_bytes >= MAX_FRAME_BYTES:
-                raise FrameError(f"a frame is longer than the limit of {MAX_FRAME_BYTES >> 20} MiB")
-            block_bytes *= 4
+    def frames(self, offset: int, block_bytes: int = BLOCK_BYTES) -> Iterator[tuple[Iterable[bytes], int, int]]:
+        """The lines, size and end of each whole frame in a block from `offset`. The block grows to fit a long frame."""
+        is_packed, end = self.path.suffix == ".zstd", 0
+        with suppress(LargeFrameError):
+            while not is_packed or block_bytes <= LARGE_FRAME_BYTES:
+                data = read_at(self.descriptor, offset, block_bytes)
+                for payload, end in zstd_frames(data, _zstd.context) if is_packed else plain_frames(data):
+                    yield payload.split(b"\n"), len(payload), offset + end
+                if end or len(data) < block_bytes:
+                    return
+                if block_bytes >= MAX_EVENT_BYTES:
+                    raise FrameError(TOO_LONG)
+                block_bytes = min(4 * block_bytes, MAX_EVENT_BYTES)
+        if not end and (frame := LargeFrame(partial(read_at, self.descriptor), offset)).end:
+            yield frame.lines(), LARGE_FRAME_BYTES, frame.end
 
     def header(self) -> Header:
         try:
-            for payload, _ in self.frames(0, block_bytes=512):
-                return Header.parse(codec.loads(payload.partition(b"\n")[0]))
+            for lines, _, _ in self.frames(0, block_bytes=512):
+                return Header.parse(codec.loads(next(iter(lines))))
         except (ValueError, FrameError) as error:
             raise UnreadableLogError(self.path, error) from error
         raise UnreadableLogError(self.path, "the log has no header")
@@ -105,8 +118,8 @@ def read_contents(session: Session, messages: Collection[Message]) -> dict[Messa
     wanted, contents = {message.id: message for message in messages}, {}
     with open_log(session.cursor.path) as log, suppress(FrameError):
         for frame in sorted({message.frame for message in messages}):
-            payload, _ = next(log.frames(frame), (b"", 0))
-            for line in filter(is_wanted, payload.split(b"\n")):
+            lines, _, _ = next(log.frames(frame), ((), 0, 0))
+            for line in filter(is_wanted, lines):
                 with suppress(*MALFORMED):
                     if message := wanted.get(str((record := message_of(parse_event(line)))["id"])):
                         contents[message] = (result_of(record) if message.part == "tool" else record)["content"]
@@ -170,13 +183,13 @@ class Tail(Generic[F]):
 
     def _fold_block(self, log: LogFile) -> None:
         decoded, apply, cursor = 0, self.fold.apply, self.cursor
-        for payload, end in log.frames(cursor.offset):
-            for line in filter(self._wanted, payload.split(b"\n")):
+        for lines, size, end in log.frames(cursor.offset):
+            for line in filter(self._wanted, lines):
                 try:
                     apply(parse_event(line), cursor.offset)
                 except MALFORMED as error:
                     cursor.problem = f"skipped a malformed event at byte {cursor.offset:,} ({type(error).__name__})"
             cursor.offset = end
-            decoded += len(payload)
+            decoded += size
             if decoded > STEP_BYTES:
                 return

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from dshd.base import codec
+from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.platform.files import delete_scratch_of_others, literal, write_atomic
 from dshd.sessions.ids import folder_name
@@ -87,6 +88,10 @@ class Originals:
             return msgspec.convert(codec.loads((self.receipts / key).read_bytes()), Receipt)
         except (OSError, ValueError):
             return None
+
+    def lost_receipt(self) -> DshdError:
+        fix = "bring the folder back from a backup, or carry on: no text is lost"
+        return DshdError(f"a file in {self.receipts} is missing or torn", fix=fix)
 
     def original(self, name: str) -> str | None:
         """None unless the file still matches the hash that is its name."""

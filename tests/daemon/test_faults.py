@@ -158,6 +158,8 @@ def test_a_read_only_disk(worker, dshd):
             wait_for(lambda: ping(home))
             assert not worker.work() and dshd.call("modelRequest", sessionId="s")["answer"]["drop"]
             worker.check_accounts()
+            assert "Read-only file system" in dshd.run("status").stdout and "work" in dshd.problems()
+            assert "the rule is written and holds" in dshd.run("undrop", "s").stderr
         finally:
             dshd.run("stop")
 
@@ -264,7 +266,7 @@ def test_past_each_limit_the_refusal_is_clear_under_a_cap_on_memory_and_time(wor
     with bomb.path.open("ab") as file, like_the_host().stream_writer(file) as frame:
         for _ in range(2000):
             frame.write(bytes(1 << 20))
-    assert "expands past the limit" in dshd.call("turns", session="bomb")["problem"]
+    assert "longer than the limit" in dshd.call("turns", session="bomb")["problem"]
 
     for number, text in enumerate(("ok 1 - passes\n" * 100_000, "\n" * 60_000, "x" * 1_000_001)):
         assert worker.shell(f"run {number}", text) == text

@@ -51,6 +51,11 @@ export function apply(ctx, { socket }) {
       return next()
     }),
 
+    shiftClock({ ms }) {
+      const now = Date.now
+      Date.now = () => now() + ms
+    },
+
     idle: ({ session }) => ctx.agents.get(session).whenIdle(),
 
     archive: ({ session }) => ctx.get('workspaceRegistry').archiveSession(session),

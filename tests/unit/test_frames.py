@@ -5,7 +5,7 @@ import zstandard
 
 from dshd.demo.synthetic import like_the_host
 from dshd.sessions import frames
-from dshd.sessions.frames import FrameError, plain_frames, zstd_frames
+from dshd.sessions.frames import FrameError, LargeFrame, LargeFrameError, plain_frames, zstd_frames
 
 
 def walk(data):
@@ -36,10 +36,27 @@ def test_frames_before_a_corrupt_one_are_still_yielded():
         next(found)
 
 
-def test_a_frame_that_expands_past_the_limit_is_refused(monkeypatch):
+def large(data, start=0):
+    return LargeFrame(lambda offset, length: data[offset : offset + length], start)
+
+
+def test_a_large_frame_is_read_a_line_at_a_time_and_only_once_it_is_whole():
+    rng = random.Random(4)
+    lines = [rng.randbytes(rng.choice([0, 10, 200_000])).hex().encode() for _ in range(40)]
+    frame = like_the_host().compress(b"\n".join(lines))
+    with pytest.raises(LargeFrameError):
+        walk(frame)
+    whole = large(b"before" + frame + frame, start=6)
+    assert list(whole.lines()) == lines and whole.end == 6 + len(frame)
+    assert large(frame[:-1]).end is None
+
+
+def test_a_frame_or_an_event_past_its_limit_is_refused(monkeypatch):
+    with pytest.raises(FrameError, match="event is longer than the limit of 16 MiB"):
+        large(like_the_host().compress(b"short\n" + bytes(17 << 20) + b"\n"))
     monkeypatch.setattr(frames, "MAX_FRAME_BYTES", 1 << 20)
     with pytest.raises(FrameError, match="limit of 1 MiB"):
-        walk(like_the_host().compress(bytes(2 << 20)))
+        large(like_the_host().compress(b"line\n" * (1 << 20)))
 
 
 def test_an_uncompressed_log_waits_for_the_end_of_a_line():

@@ -13,6 +13,7 @@ LAYERS = [
     "daemon",
     "api",
     "install",
+    "health",
     "config",
     "search",
     "continuity",

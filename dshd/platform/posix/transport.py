@@ -16,6 +16,9 @@ assert sys.platform != "win32"
 MAX_SOCKET_PATH_BYTES = 103  # macOS; Linux allows 107.
 BACKLOG = 512
 SHORT_DIR_PREFIX = "dshd-"
+CONNECT_TIMEOUT_S = 1.0
+# On Linux the pid opens the credentials. macOS has LOCAL_PEERPID at SOL_LOCAL, for which Python has no names.
+PEER_PID = (socket.SOL_SOCKET, socket.SO_PEERCRED) if hasattr(socket, "SO_PEERCRED") else (0, 2)
 
 
 def address_of(path: Path) -> Path:
@@ -33,6 +36,13 @@ def connect(path: Path, timeout_s: float) -> socket.socket:
         connection.close()
         raise
     return connection
+
+
+def listener_of(path: Path) -> int | None:
+    """The pid of the process that listens there, even a hung one. None from inside another pid namespace."""
+    with suppress(OSError), connect(path, CONNECT_TIMEOUT_S) as connection:
+        return int.from_bytes(connection.getsockopt(*PEER_PID, 4), sys.byteorder) or None
+    return None
 
 
 @asynccontextmanager

@@ -94,6 +94,18 @@ def connect(path: Path, timeout_s: float) -> Pipe:
     return pipe
 
 
+def listener_of(path: Path) -> int | None:
+    """The pid of the process that listens there. A hung one has no instance waiting, but its pipe is still known."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        try:
+            connect(path, 0).close()
+        except OSError as error:
+            if error.winerror != _winapi.ERROR_PIPE_BUSY:
+                raise
+        return int(json.loads(read_regular(path, MAX_RECORD_BYTES))["pid"])
+    return None
+
+
 def _open(name: str, deadline: float) -> int:
     """A pipe has no backlog: clients take turns at the one instance that is waiting."""
     access, flags = api.GENERIC_READ | api.GENERIC_WRITE, _winapi.FILE_FLAG_OVERLAPPED | NO_IMPERSONATION

@@ -1,5 +1,6 @@
 // Where no service manager owns the daemon, the shim starts it on demand. No hook waits for that.
 import { spawn } from 'node:child_process'
+import fs from 'node:fs'
 import { invocation } from './cli.js'
 import { readJson } from './home.js'
 
@@ -20,7 +21,7 @@ export class Autostart {
     const sinceLastTry = performance.now() - this.#lastTry
     if (sinceLastTry < this.#waitMs) return
     const installation = readJson(this.#home.installation)
-    if (!installation?.autostart) return // `dshd stop` turns it off.
+    if (!installation?.autostart || fs.existsSync(this.#home.stopped)) return // `dshd stop` turns it off.
     const stayedUp = sinceLastTry > 2 * LONGEST_WAIT_MS
     this.#waitMs = stayedUp ? FIRST_WAIT_MS : Math.min(2 * this.#waitMs, LONGEST_WAIT_MS)
     this.#lastTry = performance.now()

@@ -1,0 +1,1 @@
+"""What dshd has failed to do, and what it would fail to do now."""

@@ -1,0 +1,68 @@
+"""The daemon's recent failures, in the user's words. They are kept in memory, as the disk may be what fails."""
+
+import threading
+from collections import Counter
+
+from cachetools import TTLCache
+
+from dshd.base.errors import DshdError
+from dshd.health.messages import Failure
+
+WINDOW_S = 3600
+MAX_KINDS = 32
+FILE_FIX = "check the permissions and free space"
+CLEARS = "this clears in an hour, or with `dshd restart`"
+OUTCOMES = {
+    "plan.not_saved": "a session's plan was not saved",
+    "sweep.not_recorded": "a sweep was not recorded, so it did not run",
+    "restore.failed": "text that a pointer stood for could not be put back",
+    "receipt.lost": "the record of a shortened result is lost, so a drop may put its whole original back",
+    "original.not_stored": "an original was not stored, so its text is still sent",
+    "ledger.not_written": "the ledger was not written",
+    "session.not_followed": "a session's ledger lines or note were not brought up to date",
+    "router.not_stored": "an original was not stored, so a result was not shortened",
+    "graph.timed_out": "the decision graph took too long, and was passed over",
+    "graph.node_failed": "a node of the decision graph failed",
+    "watcher.restarting": "files could not be watched, so changes are noticed late",
+    "request.failed": "a request failed",
+}
+
+
+class Failures:
+    def __init__(self) -> None:
+        self._latest: TTLCache[str, tuple[str, str]] = TTLCache(MAX_KINDS, WINDOW_S)
+        self._counts: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def note(self, event: str, error: BaseException) -> None:
+        if not _is_expected(event, error):
+            with self._lock:
+                self._counts[event] = self._counts[event] + 1 if event in self._latest else 1
+                self._latest[event] = cause_and_fix(error)
+
+    def recent(self) -> list[Failure]:
+        with self._lock:
+            return [
+                Failure(event, f"{_outcome(event)} ({self._counts[event]}x): {cause}", f"{fix}; {CLEARS}")
+                for event, (cause, fix) in list(self._latest.items())
+            ]
+
+
+def _is_expected(event: str, error: BaseException) -> bool:
+    """Sessions get deleted, and a log that cannot be read is reported wherever it is listed."""
+    is_gone = event == "watcher.restarting" and isinstance(error, FileNotFoundError)
+    return is_gone or (event == "session.not_followed" and getattr(error, "code", None) == "unreadable-log")
+
+
+def _outcome(event: str) -> str:
+    kind, _, node = event.partition(":")
+    return OUTCOMES.get(kind, f"the daemon met an error, logged as {kind}") + f' ("{node}")' * bool(node)
+
+
+def cause_and_fix(error: BaseException) -> tuple[str, str]:
+    """Another exception's message could quote a conversation."""
+    if isinstance(error, DshdError):
+        return error.message, error.fix or "see `dshd logs`"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: " * bool(error.filename) + error.strerror, FILE_FIX
+    return type(error).__name__, "see `dshd logs`"

@@ -1,0 +1,51 @@
+"""All that is wrong, for `status` and `doctor`."""
+
+import asyncio
+from dataclasses import dataclass
+
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.costs.ledger import Ledger
+from dshd.health.failures import Failures, cause_and_fix
+from dshd.health.messages import Failure
+from dshd.health.probes import unwritable
+from dshd.platform.client import is_barred
+from dshd.router.memory import ToolMemory
+from dshd.sessions.live import LiveSessions
+from dshd.store.originals import Originals
+
+
+@dataclass(frozen=True)
+class Health:
+    home: Home
+    failures: Failures
+    sessions: LiveSessions
+    ledger: Ledger
+    originals: Originals
+    is_daemon: bool
+
+    async def report(self) -> list[Failure]:
+        # A sandboxed shell cannot write where the daemon can.
+        found = await asyncio.to_thread(unwritable, self.home) if self.is_daemon or not is_barred(self.home) else []
+        await self._look_for_receipts()
+        return found + await self._ledger() + self.failures.recent()
+
+    def warnings(self) -> list[str]:
+        """For the panel, which asks too often for anything to be tried."""
+        return [f"in the last hour, {failure.message}; see `dshd doctor`" for failure in self.failures.recent()]
+
+    async def _ledger(self) -> list[Failure]:
+        try:
+            await self.ledger.check_totals()
+        except (OSError, DshdError) as error:
+            cause, fix = cause_and_fix(error)
+            return [Failure("ledger.unreadable", f"the ledger has stopped: {cause}", fix)]
+        return []
+
+    async def _look_for_receipts(self) -> None:
+        """Of the sessions in memory. One that is read later finds out for itself."""
+        memories = [session.reader(ToolMemory) for session in self.sessions.in_memory]
+        keys = [item.key for memory in memories for item in memory.shortened if item.receipt.links]
+        are_there = await asyncio.to_thread(lambda: all(map(self.originals.receipt, keys)))
+        if not are_there or any(memory.unrecorded for memory in memories):
+            self.failures.note("receipt.lost", self.originals.lost_receipt())

@@ -20,7 +20,7 @@ LINES_READ = 1000  # From each end of the output.
 MAX_FAILURES = 3
 LAST_COMMANDS = 2  # A command that is no check matters only if the work stopped at it.
 SAYS_FAILED = re.compile(
-    r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^\s*(?:--- )?FAIL(?:ED)?\b|\berror(?: TS\d+|\[E\d+\])"
+    r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^[ \t]*(?:--- )?FAIL(?:ED)?\b|\berror(?: TS\d+|\[E\d+\])"
     r"|^Traceback |^npm (?:ERR!|error)|command not found|No module named|^Build FAILED",
     re.MULTILINE,
 )

@@ -82,7 +82,7 @@ TERM = _pattern(
     r"|(?:[\w.~-]*[\\/])*[\w.-]+\.[a-z]{1,5}(?::\d+)*|[.~]*/[\w./-]*|[\w.-]+:\d{2,5}(?:/.*)?|(?-i:TS\d+)"
 )
 RUN = re.compile(r"[\w+/=-]{20,}", re.ASCII)
-SOLID = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20,}", re.IGNORECASE)
+SOLID = re.compile(r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20,}", re.IGNORECASE)
 ENDING = ".,;:)"
 MIN_KNOWN_CHARS = 5
 

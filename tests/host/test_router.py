@@ -250,7 +250,10 @@ def test_a_noisy_failing_run_arrives_short_with_its_failure_whole_until_the_pres
         [shown] = turn(host, dsh, bash("sh tests.sh"))
         assert failure in shown and shown.endswith("\n[exit code: 1]") and len(shown) < len(failure) + 800
         assert "build steps" in shown and "passing tests" in shown
-        assert "s alone is now off" in host.remote("command", session="s", text="/dshd preset off")["result"]["text"]
+        assert (
+            "this session alone is now off"
+            in host.remote("command", session="s", text="/dshd preset off")["result"]["text"]
+        )
         assert "[dshd" not in turn(host, dsh, bash("sh ./tests.sh"))[0]
         assert host.dshd.json("preset")["preset"] == "balanced"
         host.remote("command", session="s", text="/dshd preset lean --all")

@@ -23,7 +23,8 @@ def test_the_ledger_is_honest_each_saving_is_booked_once_across_restarts_and_for
     agent.next_turn()
     service.restart()  # Before anything was booked.
     saved = estimate(failing_test_run()) - estimate(shown)
-    assert agent.stats()["accounts"] == {"trim": saved, "dedupe": 0, "edg": 0, "reread": 0, "inject": 0, "summary": 0}
+    others = dict.fromkeys(("dedupe", "edg", "reread", "inject", "summary", "follow-up"), 0)
+    assert agent.stats()["accounts"] == {"trim": saved, **others}
     service.restart()
     before = agent.stats()
     fork = Agent(agent.log.fork("fork", 1), service)

@@ -8,9 +8,9 @@ from dshd.router.output import Output
 
 BAR = re.compile(r"[━╸╺█▉▊▋▌▍▎▏▓▒░■□#=>.·_-]{3,}[━╸╺█▉▊▋▌▍▎▏▓▒░■□#=>.·_ -]*|\|[█▉▊▋▌▍▎▏#\d ]{5,}\||\[[#=>. *-]{5,}\]")
 SPINNER = re.compile(r"[\u2801-\u28ff◐◓◑◒◴◷◶◵]|(?<!\S)[|/\\-](?=\s+\w+ing\b|\s*$)")
-DONE = re.compile(r"(\d+(?:\.\d+)?) ?%|(\d[\d.]*) ?\w{0,3} ?/ ?\d")
+DONE = re.compile(r"(?<!\d)(?:(\d{1,3}(?:\.\d{1,9})?) ?%|(\d[\d.]{0,15}) ?\w{0,3} ?/ ?\d)")
 # A chart has bars and percentages too, but no speed and no time left.
-MOVING = re.compile(r"\d ?(?:[kKMG]?i?B|it|\w+)/s\b|s/it\b|\beta\b|\d<\d|\.{10} +\d+% +[\d.]+[KMG]", re.IGNORECASE)
+MOVING = re.compile(r"\d ?\w{1,20}/s\b|s/it\b|\beta\b|\d<\d|\.{10} +\d+% +[\d.]+[KMG]", re.IGNORECASE)
 DOING = re.compile(r"\wing\b|progress|进度", re.IGNORECASE)
 UNITS = re.compile(r"(?<=0) ?[kKMG]?i?B?\b|(?:0[hms])+")
 

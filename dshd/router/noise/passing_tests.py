@@ -29,7 +29,7 @@ RUN_STARTS = re.compile(r"running \d+ tests?$|=+ test session starts| RUN +v\d|T
 NOT_JUST_PASSED = re.compile(r"# (?:SKIP|TODO|skip|todo)|flaky|retry x\d|retried|coverage:")
 # A tick alone could be any checklist's.
 TEST_RUN = re.compile(
-    r"test|spec\b|mocha|jest|\d+ (?:passed|passing|pass\b|examples|scenarios|checks)|^1\.\.\d|用例|测试",
+    r"test|spec\b|mocha|jest|\d (?:passed|passing|pass\b|examples|scenarios|checks)|^1\.\.\d|用例|测试",
     re.IGNORECASE | re.MULTILINE,
 )
 SUITE_TITLE = re.compile(r"\s+[^\d=:]+$")

@@ -17,7 +17,7 @@ TIME = re.compile(
 )
 # An id, an address, or a number with its unit. A number inside a name, as in `file_12`, is part of the wording.
 SLOT = re.compile(
-    r"(?P<id>\b(?=[a-f-]*\d)[0-9a-f]{8}[0-9a-f-]*\b|\b\d+(?:\.\d+){3}(?::\d+)?)"
+    r"(?P<id>\b(?=[a-f-]{0,40}\d)[0-9a-f]{8}[0-9a-f-]*\b|\b\d+(?:\.\d+){3}(?::\d+)?)"
     r"|(?<![\w.])(?<!\w-)(?P<number>\d{1,15}(?:\.\d+)?)"
     r"(?P<unit> ?(?:[mµn]?s|sec(?:ond)?s?|min(?:ute)?s?|%|秒))?(?![\w]|\.\w)",
     re.ASCII,
@@ -27,7 +27,7 @@ POLL = re.compile(
     r"|\b(?:poll|wait|retry|still \w+)(?:ing|ed)?\b|progress|ing [\w ]*\x01/\x01|心跳|健康检查|等待|轮询|重试",
     re.IGNORECASE,
 )
-WORDS = re.compile(r"[^\W\d_]{2,}\W+[^\W\d_]{2}|[\u4e00-\u9fff]{2}|[a-z]{4,}ing\b|heartbeat|tick", re.IGNORECASE)
+WORDS = re.compile(r"[^\W\d_]{2}\W+[^\W\d_]{2}|[\u4e00-\u9fff]{2}|[a-z]{4}ing\b|heartbeat|tick", re.IGNORECASE)
 CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d):(\d\d)(?![\d:])")
 WITHOUT_HEX = str.maketrans("", "", "0123456789abcdef. ")
 DAY_S = 86_400

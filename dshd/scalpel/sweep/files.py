@@ -10,7 +10,7 @@ from dshd.router.calls import SHELLS, VIEWERS, file_of, lines_asked, purpose_of
 from dshd.scalpel.items import Item
 from dshd.sessions.turns import WRITERS, Call, Message
 
-NAMED_FILE = re.compile(r"[\w@~./\\-]*\w\.[A-Za-z]\w{0,7}\b")
+NAMED_FILE = re.compile(r"(?<![\w@~./\\-])[\w@~./\\-]*\w\.[A-Za-z]\w{0,7}\b")
 
 
 class Use(NamedTuple):

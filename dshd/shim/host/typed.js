@@ -66,7 +66,7 @@ export function understand(input, sessionId) {
   if (summary) flags.push(`--summary=${summary[1].replace(QUOTED, '$1$2$3')}`)
   if (name === 'preset') return { name, flags: flags.length ? [] : [`--session=${sessionId}`], words }
   const session = name === 'show' && words.length && !TURNS.test(words[0]) ? words.shift() : sessionId
-  const stray = words.find((word) => !(TAKE_TURNS.includes(name) && (TURNS.test(word) || word === '-')))
+  const stray = words.find((word) => !(TAKE_TURNS.includes(name) && (TURNS.test(word) || /^[–—-]$/.test(word))))
   if (stray) throw new Mistake(`“${stray}” ${TAKE_TURNS.includes(name) ? 'names no turns' : `does not go with ${name}`}`, name)
   if (name === 'cost') return { name, flags: flags.length ? flags : ['--short', `--session=${session}`], words }
   if (name === 'stats') return { name, flags: [`--session=${session}`], words }

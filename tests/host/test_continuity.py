@@ -105,7 +105,7 @@ def test_the_note_is_from_the_last_session_that_worked_and_its_task_follows_the_
         restarted.run("Hello.", session_id="fourth")
         assert "Task: 修复登录页\\nChanged: third.py" in host.prompt
         shown = host.remote("command", session="fourth", text="/dshd note")["result"]["text"]
-    assert shown.count("Task: 修复登录页") == 2 and "fourth was told this" in shown
+    assert shown.count("Task: 修复登录页") == 2 and "This session was told this" in shown
 
 
 def test_a_session_that_the_web_ui_archived_is_not_carried(host, dsh):

@@ -107,7 +107,7 @@ def test_the_sessions_own_model_summarizes_from_the_warm_cache_and_a_failure_cha
         host.dshd.drop("s", 1)
         dsh.run("QUESTION-5", session_id="s")
         before, rules, count = host.prompt, host.dshd.home.rules.read_bytes(), len(host.mock.requests)
-        assert "unknown turn 9" in typed(host, "/dshd summarize 2-9", "error")
+        assert "Unknown turn 9" in typed(host, "/dshd summarize 2-9", "error")
         assert "no model was asked" in typed(host, "/dshd summarize 2-3 --dry") and len(host.mock.requests) == count
         host.mock.script(400)
         assert "nothing has changed" in typed(host, "/dshd summarize 2-3", "error")
@@ -138,7 +138,7 @@ def test_a_turn_comes_back_whole_or_not_at_all_and_the_ring_is_right_after_a_com
         typed(host, "/compact")
         ring = host.remote("ring", session="s")
         assert "final, as DSH has compacted since: turns 2, 4" in host.dshd.run("rules").stdout
-        assert "cannot come back" in host.dshd.run("undrop", "s").stdout
+        assert "Nothing comes back" in host.dshd.run("undrop", "s").stdout
         dsh.run("Next.", session_id="s")
     assert "ANSWER-4" not in host.prompt and ring == pytest.approx(host.mock.count(host.prompt), rel=0.2)
 

@@ -56,6 +56,16 @@ export function apply(ctx, { socket }) {
       Date.now = () => now() + ms
     },
 
+    // What the soak has to know of a session, from DSH and not from dshd.
+    facts({ session }) {
+      const events = ctx.sessions.get(session).snapshotEvents()
+      const turn = events.findLast((event) => event.type === 'turn/start').data.turn
+      const isOpen = events.findLast((event) => event.type === 'turn/end')?.data.turn !== turn
+      return { turn, isOpen, rewrites: events.filter((event) => event.surfaceOp?.op === 'replace').length }
+    },
+
+    pid: () => process.pid,
+
     idle: ({ session }) => ctx.agents.get(session).whenIdle(),
 
     archive: ({ session }) => ctx.get('workspaceRegistry').archiveSession(session),

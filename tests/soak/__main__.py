@@ -1,0 +1,22 @@
+"""`python -m tests.soak [--seed N] [--requests N]`: a long soak, and what it did."""
+
+import argparse
+import shutil
+import tempfile
+
+from tests.soak.driver import Soak
+from tests.support.host import Host
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--requests", type=int, default=10_000)
+args = parser.parse_args()
+
+folder = tempfile.mkdtemp(prefix="dshd-soak-")
+print(f"If a promise breaks, the home stays in {folder}", flush=True)
+with Host(folder) as host:
+    host.dshd.run("setup", "--no-service")
+    counts = Soak(host, args.seed).run(args.requests)
+shutil.rmtree(folder)
+for what, count in sorted(counts.items()):
+    print(f"{count:9,}  {what}")

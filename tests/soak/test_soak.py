@@ -1,0 +1,37 @@
+"""A short soak, and proof that a soak can fail."""
+
+import pytest
+
+from tests.soak.driver import Soak
+from tests.soak.promises import BrokenPromiseError
+from tests.support.needs import program
+from tests.support.system import linux_only
+
+pytestmark = linux_only
+
+PLANTED = {
+    "an outage sends every turn again": (
+        4,
+        "plans.js",
+        "await this.#fallBack(session, known).catch(() => known)",
+        "NO_PLAN",
+    ),
+    "a pointer outlives its target": (6, "filter.js", "if (text === undefined ||", "if (true ||"),
+}
+
+
+def test_a_short_soak_keeps_promises_3_4_and_6(host):
+    program("bwrap")
+    counts = Soak(host, seed=1).run(250)
+    assert all(counts[what] for what in ("pointers", "follow-up calls", "requests changed by a rule"))
+
+
+@pytest.mark.parametrize("bug", PLANTED)
+def test_the_soak_catches_a_planted_bug(host, bug):
+    program("bwrap")
+    promise, name, right, wrong = PLANTED[bug]
+    source = (path := host.dshd.home.shim / "host" / name).read_text()
+    assert right in source
+    path.write_text(source.replace(right, wrong))
+    with pytest.raises(BrokenPromiseError, match=f"promise {promise}"):
+        Soak(host, seed=1).run(2000)

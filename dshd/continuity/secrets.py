@@ -67,9 +67,10 @@ DESCRIPTION = _pattern(
     r"|optional|sent|kept|read|shown|hidden|written|from|with|only|just|reset|field|fields|login|hash|policy|input"
     r"|bcrypt|argon2\w*|make|work|access|sign|check|match|fine|good|gone|unset|public|private|secret|auth\w*)"
 )
+NOT_A_VERB = "".join(rf"(?<!\b{what} )" for what in ("tests", "checks", "specs", "build", "ci", "them", "it", "all"))
 # Within reach of these words, whatever does not read as a word, a name or a number goes.
 CONTEXT = _pattern(
-    rf"(?:{PASSWORD}|{KEY}|\b(?:pass|sk|log ?in|sign ?in|log ?on|auth(?:enticate)?)\b"
+    rf"(?:{PASSWORD}|{KEY}|\b(?:{NOT_A_VERB}pass|sk|log ?in|sign ?in|log ?on|auth(?:enticate)?)\b"
     r"|账号|帐号|账户|用户名|登[录陆])(?![a-z_(])"
 )
 BEFORE_CHARS, AFTER_CHARS = 40, 80

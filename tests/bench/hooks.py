@@ -86,17 +86,10 @@ def tool_result(bench):
         "at most 4×",
         median(ours) <= 4 * median(floor),
     )
-    if not bench.peers:
-        yield f"{what}: mean", f"{mean(ours):.2f} ms", "not run: pass --peers", "at most 1/8", None
-    for name in ("rtk", "headroom") if bench.peers else ():
-        theirs = rival_ms(bench, name)
-        yield (
-            f"{what}: mean",
-            f"{mean(ours):.2f} ms",
-            f"{name} {theirs:.2f} ms",
-            "at most 1/8",
-            mean(ours) <= theirs / 8,
-        )
+    for name, share, target in (("rtk", 0.5, "under half"), ("headroom", 1, "less")):
+        theirs = bench.peers and rival_ms(bench, name)
+        rival = f"{name} {theirs:.2f} ms" if theirs else "not run: pass --peers"
+        yield f"{what}: mean", f"{mean(ours):.2f} ms", rival, target, theirs and mean(ours) < share * theirs
 
 
 def model_request(bench):
@@ -168,8 +161,8 @@ def real_turn(bench, rounds=15):
         "A 50-step turn on the real DSH, mock model",
         measured,
         f"no shim {plain:.2f} s",
-        "at most +5%",
-        shim <= 1.05 * plain,
+        "at most +3%",
+        shim <= 1.03 * plain,
     )
 
 

@@ -83,6 +83,7 @@ def test_a_secret_is_known_by_its_place_its_shape_or_the_words_around_it(text, s
         "修复密码重置页面的报错",
         "Check E1001 fires on a foreign key",
         "The API key is missing from the request",
+        "SHOP-1234: make the refund tests pass",
         "See https://example.com:8443/docs/login and test_password_reset_sends_an_email",
     ],
 )

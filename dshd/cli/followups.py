@@ -59,6 +59,7 @@ def figures(rehearsal: Rehearsal) -> Json:
 def report(rehearsal: Rehearsal, currency: str) -> None:
     total = rehearsal.total
     skipped = f"{plural(total.followed, 'request')}, worth {money(total.cost_saved, currency)}"
+    skipped = skipped if total.followed else "no request"
     extra = plural(total.extra_calls, "call")
     say(f"\nFollow-ups would have skipped {skipped}, and made {extra} that the model did not.")
     if total.seen:

@@ -107,7 +107,10 @@ export class Plans {
   }
 
   async #fallBack(session, known) {
-    if (fs.existsSync(this.#link.home.sessionDatabase)) return NO_PLAN // As the daemon would say.
+    if (fs.existsSync(this.#link.home.sessionDatabase)) {
+      this.#checked.delete(session)
+      return NO_PLAN // As the daemon would say.
+    }
     const rules = digestOf(this.#link.home.rules)
     const { plan, basis } = await this.#withoutDaemon(session, known, rules)
     this.#checked.set(session, { ...basis, seq: session.seq })

@@ -10,6 +10,7 @@ export interface Operations {
   note: { request: continuity.ShowNote; reply: continuity.NextNote }
   original: { request: costs.ShowOriginal; reply: costs.BothForms }
   ping: { request: base.Ping; reply: base.Hello }
+  plan: { request: scalpel.ShowPlan; reply: scalpel.SavedPlan }
   preset: { request: router.ShowPreset; reply: router.PresetInForce }
   previewBudget: { request: scalpel.PreviewBudget; reply: scalpel.Preview }
   previewDrop: { request: scalpel.PreviewDrop; reply: scalpel.Preview }
@@ -259,6 +260,14 @@ export namespace explain {
   }
 }
 
+export namespace health {
+  interface Failure {
+    event: string
+    message: string
+    fix: string
+  }
+}
+
 export namespace index {
   interface ListSessions {
     limit?: number | null
@@ -301,6 +310,7 @@ export namespace install {
     notices: Array<string>
     errors: Array<base.Breakage>
     handoffs: Array<string>
+    failures: Array<health.Failure>
   }
 }
 
@@ -319,6 +329,10 @@ export namespace router {
 }
 
 export namespace scalpel {
+  interface Basis {
+    rules: string
+    waitsFor: number | null
+  }
   interface Context {
     sessionId: string
     title: string | null
@@ -334,6 +348,14 @@ export namespace scalpel {
     cuts: Array<scalpel.CutRow>
     putBack: scalpel.PutBack
     notes: Array<scalpel.NoteRow>
+  }
+  interface Cut {
+    kind: string
+    turn: number
+    chars: number
+    tokens: number
+    text?: string | null
+    block?: number | null
   }
   interface CutRow {
     kind: 'audit' | 'items' | 'pins' | 'summary' | 'swept' | 'turns' | 'work'
@@ -487,9 +509,28 @@ export namespace scalpel {
     dryRun: boolean
     applied: boolean
   }
+  interface SavedPlan {
+    version: 1
+    sessionId: string
+    revision: string
+    seq: number
+    time: number
+    signature: string | null
+    ancestors: Array<[string, number]>
+    drop: Record<string, [number, number, number]>
+    dryRun: Record<string, [number, number, number]>
+    restore: Record<string, string>
+    restoreForCompaction: Record<string, string>
+    cuts: Record<string, Array<scalpel.Cut>>
+    cutBy: scalpel.RuleEntry
+    basis: scalpel.Basis
+  }
   interface ShowItems {
     session: string
     limit?: number | null
+  }
+  interface ShowPlan {
+    session: string
   }
   interface ShowRules {}
   interface ShowTurns {

@@ -67,6 +67,7 @@ class Planner:
     ceiling: Ceiling
     on_failure: OnFailure
     _current: WeakKeyDictionary[Session, _Current] = field(default_factory=WeakKeyDictionary)
+    _rules: WeakKeyDictionary[Session, tuple[object, tuple[Rule, Rule]]] = field(default_factory=WeakKeyDictionary)
     _shelves: WeakKeyDictionary[Session, Shelf] = field(default_factory=WeakKeyDictionary)
     _compactions: WeakKeyDictionary[Session, _Compactions] = field(default_factory=WeakKeyDictionary)
 
@@ -191,9 +192,8 @@ class Planner:
 
     def _refreshed(self, session: Session) -> _Current:
         """Made again only when its inputs change, so that a query costs the same however long the session is."""
-        rule, memory, closed = self.rules_for(session).rule, session.reader(ToolMemory), session.last_closed_turn
-        history = (session.replacements, session.retries, session.lineage.signature)
-        inputs = (rule.up_to(closed), self.rules.generation, history)
+        (rule, closed), memory = self._rule_of(session), session.reader(ToolMemory)
+        inputs = (closed, self.rules.generation, session.replacements, session.retries, session.lineage.signature)
         if (current := self._current.get(session)) and current.inputs == inputs:
             # A new result changes the plan only if it points at something that had gone by the time it was logged.
             links = (link for item in memory.shortened[current.short_forms :] for link in item.receipt.links)
@@ -203,6 +203,15 @@ class Planner:
         plan = make_plan(session, rule)
         current = self._current[session] = _Current(inputs, rule, plan, len(memory.shortened), self.rules.digest)
         return current
+
+    def _rule_of(self, session: Session) -> tuple[Rule, Rule]:
+        """All that is in force, and the same for closed turns only. Each hook asks, and it rarely changes."""
+        rules, swept, closed = self.rules.current(), self.ceiling.swept(session), session.last_closed_turn
+        sources = (rules, swept, closed, session.compactions)
+        if (known := self._rules.get(session)) is None or known[0] != sources:
+            rule = self.rules_for(session, rules).rule
+            known = self._rules[session] = sources, (rule, rule.up_to(closed))
+        return known[1]
 
     def _for_shim(self, session: Session, current: _Current, shelf: Shelf) -> SavedPlan:
         rule, plan = current.rule, current.plan

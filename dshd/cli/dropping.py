@@ -186,7 +186,7 @@ def _write(run: Run, preview: Preview, *, undoable: bool = False) -> tuple[Previ
         if error.code == "not-stored" and _needs_originals(action.added):
             # Left in the file, it would apply unannounced once there is room, and break the cache.
             edit_rule(run.home, preview.session_id, Action.between(edited.after, edited.before).applied_to)
-            raise DshdError(f"nothing was dropped: {error.message}", fix=error.fix) from error
+            raise DshdError(f"nothing was dropped, as {error.message}", fix=error.fix) from error
         warning = f"the rule is written and holds, but {error.message}. See `dshd doctor`"
         warn(f"Warning: {warning}")
         preview = structs.replace(preview, warnings=[*preview.warnings, warning])

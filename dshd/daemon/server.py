@@ -86,6 +86,9 @@ async def serve_client(
                 log.warning("request.too_large")
                 writer.write(_refusal(None, error))
                 await _discard_rest(reader, writer)
+    except asyncio.CancelledError:
+        writer.transport.abort()  # Closing would wait for a client that may never read.
+        raise
     finally:
         writer.close()
 

@@ -67,6 +67,7 @@ PROGRAM_ENDING = re.compile(r"\.(?:exe|cmd|bat|com)$")
 class Invocation:
     name: str  # In lower case. Empty for an expression.
     words: list[Word]
+    path: str = ""  # As typed, if it has a folder. PowerShell runs no script of the current one without that.
 
     @property
     def texts(self) -> list[str]:
@@ -107,4 +108,5 @@ def invocation(command: Command) -> Invocation:
     elif first.is_quoted or first.text.startswith((UNKNOWN, *"-0123456789")):
         return Invocation("", command.words)
     name = first.text.lower()
-    return Invocation(ALIASES.get(name) or PROGRAM_ENDING.sub("", ntpath.basename(name)), rest)
+    path = first.text if ntpath.dirname(name) else ""
+    return Invocation(ALIASES.get(name) or PROGRAM_ENDING.sub("", ntpath.basename(name)), rest, path)

@@ -35,7 +35,7 @@ def steps_of(shell: str, command: str) -> list[bash.Step]:
     """The commands of either shell, each from its real program on."""
     if shell == "pwsh":
         steps = [
-            bash.Step([call.name, *call.texts], then=";" if step is pipeline[-1] else "|")
+            bash.Step([call.path or call.name, *call.texts], then=";" if step is pipeline[-1] else "|")
             for pipeline in syntax.parse(command)
             for step in pipeline
             if (call := invocation(step)).name

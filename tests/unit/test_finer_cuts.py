@@ -190,7 +190,8 @@ def test_what_has_no_original_in_place_is_sent_as_it_is(agent, cli, dshd):
     whole = request(agent)
     shutil.rmtree(dshd.home.outputs, ignore_errors=True)
     dshd.home.outputs.write_text("in the way")
-    assert "no stored original" in cli("drop", "s", 1, "--work", as_text=True)
+    dshd.write_rules({"s": {"dropWork": [[1, 1]]}})
+    assert "its text is still sent" in cli("sync", "s", as_text=True, status=1)
     assert request(agent) == whole and agent.daemon.failures.pop()[0] == "original.not_stored"
     agent.daemon.failures.clear()
 

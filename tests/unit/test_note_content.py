@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from dshd.continuity.outcomes import Ran, outcomes_of
 from tests.support.logs import GOAL, work
 
 
@@ -93,3 +94,8 @@ def test_a_hand_over_of_some_turns_has_only_those(new_log, cli, say):
     assert "unknown turn 9" in cli("handoff", "old", "--turns", "2-9", status=1, as_text=True)
     cli("handoff", "old", "--turns", "2-3", "--next")
     assert set(re.findall(r"\b(?:one|two|three|four)\b", say(new_log("new")))) == {"two", "three"}
+
+
+def test_a_powershell_script_is_named_as_it_can_be_run():
+    ran = Ran("pwsh", r".\tests.ps1", "", 1, "E   assert 1 == 2\n1 failed")
+    assert outcomes_of([ran], r"C:\ws", ()).failing == [r".\tests.ps1 (exit 1): assert 1 == 2"]

@@ -101,13 +101,13 @@ class Ledger:
         if account.has_journal or account.last_sent:
             return account.last_sent
         # No daemon may have begun the journals yet. A ledger that has stopped must not stop a drop.
-        with suppress(DshdError):
+        with suppress(OSError, DshdError):
             marks = await self._worker.run(lambda: self._requests.current().marks_of(session.id))
             return Rule(drop=Ranges.of(marks.dropped or ()))
         return Rule()
 
     async def last_summary_ms(self) -> int:
-        with suppress(DshdError):
+        with suppress(OSError, DshdError):
             marks = await self._worker.run(lambda: list(self._metrics.current().marks.values()))
             return max((mark.summary_ms for mark in marks), default=0)
         return 0

@@ -24,6 +24,7 @@ OUTCOMES = {
     "graph.timed_out": "the decision graph took too long, and was passed over",
     "graph.node_failed": "a node of the decision graph failed",
     "watcher.restarting": "files could not be watched, so changes are noticed late",
+    "background.failed": "work in the background was left undone",
     "request.failed": "a request failed",
 }
 

@@ -31,8 +31,10 @@ class Health:
         return found + await self._ledger() + self.failures.recent()
 
     def warnings(self) -> list[str]:
-        """For the panel, which asks too often for anything to be tried."""
-        return [f"in the last hour, {failure.message}; see `dshd doctor`" for failure in self.failures.recent()]
+        """The latest, for the panel, which asks too often for anything to be tried."""
+        failures = self.failures.recent()
+        others = f", which has {len(failures) - 1} more" * (len(failures) > 1)
+        return [f"in the last hour, {failure.message}. See `dshd doctor`{others}" for failure in failures[-1:]]
 
     async def _ledger(self) -> list[Failure]:
         try:

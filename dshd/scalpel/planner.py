@@ -146,8 +146,8 @@ class Planner:
         plan = current.for_shim = current.for_shim or self._for_shim(session, current, shelf)
         if must_save and (failure := shelf.failure):
             cause = f"{failure.filename}: {failure.strerror}" if isinstance(failure, OSError) else failure.message
-            message = f"an original could not be stored, so its text is still sent: {cause}"
-            raise DshdError(message, fix="check the permissions and free space", code="not-stored")
+            fix = "check the permissions and free space; until then its text is still sent"
+            raise DshdError(f"an original could not be stored: {cause}", fix=fix, code="not-stored")
         try:
             if must_save or not current.is_saved:
                 self._save(session, current, plan)

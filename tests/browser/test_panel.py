@@ -76,6 +76,15 @@ def test_500_turns_and_5000_items_draw_only_what_is_in_view(ui):
     assert ui.panel.locator(".dshd-row").count() < 70 and ui.panel.locator("rect").count() < 900
 
 
+def test_what_the_daemon_fails_to_do_shows_in_the_tab(ui):
+    ui.host.dshd.home.requests.mkdir()
+    ui.send("One", "ok")
+    ui.open("Context")
+    expect(
+        ui.panel.get_by_text(re.compile("In the last hour, the ledger was not written.*dshd doctor"))
+    ).to_be_visible()
+
+
 def test_a_fault_in_the_panel_does_not_stop_dshs_ui(host):
     (host.dshd.home.shim / "client.panel.js").write_text("export this is not JavaScript")
     with web_ui(host) as ui:

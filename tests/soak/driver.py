@@ -62,6 +62,8 @@ class Soak:
         try:
             while self.done["requests"] < requests and not self.failure:
                 self._do(self._choose(BETWEEN_TURNS), self.rng.choice(self.live))
+        except Exception as error:
+            self.failure = self.failure or error
         finally:
             self._thaw()
         if self.failure:

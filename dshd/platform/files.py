@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,7 +75,7 @@ def exposure(path: Path) -> tuple[str, str] | None:
 
 def write_atomic(path: Path, data: bytes, *, durable: bool = False, mode: int | None = None) -> None:
     """Readers see the old file or the new one. `durable` also survives a power cut, at the price of two fsyncs."""
-    scratch = path.with_name(f".{path.name[:200]}.{os.getpid()}.tmp")
+    scratch = path.with_name(f".{path.name[:200]}.{threading.get_native_id()}.{os.getpid()}.tmp")
     try:
         with open(open_private(scratch, os.O_WRONLY | os.O_TRUNC), "wb") as file:
             file.write(data)

@@ -121,7 +121,7 @@ class Soak:
             return f"ANSWER {'word ' * rng.randrange(200)}"
         if draw > 0.98 and not session.is_subagent:
             tool = rng.choice(["subagent", "subagent_fork"])
-            calls = [(call(tool, description="Look", prompt="Look around.", run_in_background=False), set())]
+            calls = [(call(tool, description="Look", prompt="Look around."), set())]
         else:
             calls = [self.workspace.random_call() for _ in range(rng.choice([1, 1, 1, 2, 3]))]
         thought = f"THOUGHT-{rng.random()}"
@@ -130,9 +130,14 @@ class Soak:
             session.last_calls.append(block["id"])
         return [{"type": "thinking", "thinking": thought}, *(block for block, _ in calls)]
 
+    def _settle(self):
+        """A subagent may outlast its parent's turn, and wake it."""
+        self.host.remote("allIdle")
+
     def _opened(self, session):
         if session.questions and session.id not in self.open:
             self.dsh.resume_session(session.id)
+            self._settle()
         self.open.add(session.id)
         return session.id
 
@@ -141,7 +146,8 @@ class Soak:
         self.question = f"QUESTION-{self.done['turns']}."
         try:
             self.dsh.run(self.question, session_id=self._opened(session))
-        except HarnessError:
+            self._settle()
+        except (HarnessError, OSError, ValueError):
             if not self.was_killed:
                 raise
         if self.was_killed:

@@ -66,6 +66,14 @@ export function apply(ctx, { socket }) {
 
     pid: () => process.pid,
 
+    async allIdle() {
+      const busy = () => ctx.agents.list().filter((agent) => agent.status !== 'idle')
+      do {
+        await Promise.all(busy().map((agent) => agent.whenIdle()))
+        await new Promise((resolve) => setTimeout(resolve, 5)) // For a parent to be woken.
+      } while (busy().length)
+    },
+
     idle: ({ session }) => ctx.agents.get(session).whenIdle(),
 
     archive: ({ session }) => ctx.get('workspaceRegistry').archiveSession(session),

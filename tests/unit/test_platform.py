@@ -1,6 +1,7 @@
 """Choices that depend on the system, made on what another system would report."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import watchfiles
@@ -9,6 +10,7 @@ from dshd.base.settings import parse_settings
 from dshd.base.userfile import ContentError
 from dshd.daemon.watcher import POLL_MS, Watcher
 from dshd.platform import mounts
+from dshd.platform.files import write_atomic
 from tests.support.product import WAIT_S
 from tests.support.system import posix_only
 
@@ -44,3 +46,9 @@ def test_under_wsl_only_a_windows_drive_is_polled_and_not_its_every_session(
 def test_a_windows_path_in_double_quotes_is_named_as_the_cause():
     with pytest.raises(ContentError, match="backslashes in 'single quotes'"):
         parse_settings('[router]\nroots = ["C:\\Users\\me"]')
+
+
+def test_threads_that_write_the_same_file_do_not_take_each_others_scratch(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: write_atomic(tmp_path / "same", bytes(50_000)), range(200)))
+    assert [path.stat().st_size for path in tmp_path.iterdir()] == [50_000]

@@ -11,6 +11,7 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from deepseek_harness.errors import HarnessError
 
 from dshd.cli.main import main
+from dshd.platform.files import write_atomic
 from tests.soak.promises import Judge, Session
 from tests.soak.workspace import Workspace
 from tests.support import system
@@ -130,23 +131,20 @@ class Soak:
             session.last_calls.append(block["id"])
         return [{"type": "thinking", "thinking": thought}, *(block for block, _ in calls)]
 
-    def _settle(self):
-        """A subagent may outlast its parent's turn, and wake it."""
-        self.host.remote("allIdle")
-
     def _opened(self, session):
         if session.questions and session.id not in self.open:
             self.dsh.resume_session(session.id)
-            self._settle()
+            self.host.remote("idle", session=session.id)
         self.open.add(session.id)
         return session.id
 
     def turn(self, session):
         self._note("turns")
-        self.question = f"QUESTION-{self.done['turns']}."
+        session_id = self._opened(session)
+        self.question = prompt = f"QUESTION-{self.done['turns']}."
         try:
-            self.dsh.run(self.question, session_id=self._opened(session))
-            self._settle()
+            self.dsh.run(prompt, session_id=session_id)
+            self.host.remote("settled", session=session_id, prompt=prompt)
         except (HarnessError, OSError, ValueError):
             if not self.was_killed:
                 raise
@@ -161,8 +159,9 @@ class Soak:
                 self.dshd.run("start")
 
     def _some_turns(self, session):
-        first = self.rng.randint(max(1, len(session.questions) - 8), len(session.questions))
-        return f"{first}-{min(first + self.rng.choice([0, 0, 1, 3]), len(session.questions))}"
+        last = max(session.questions)
+        first = self.rng.randint(max(1, last - 8), last)
+        return f"{first}-{min(first + self.rng.choice([0, 0, 1, 3]), last)}"
 
     def _run(self, *words):
         """In this process, as starting Python would take most of a soak's time."""
@@ -207,10 +206,10 @@ class Soak:
 
     def name_running_turn(self, session):
         """By hand, as `drop` refuses to."""
-        path, turn = self.dshd.home.rules, max(session.questions)
+        path, turn = self.dshd.home.rules, self.host.remote("facts", session=session.id)["turn"]
         rules = json.loads(path.read_bytes())["sessions"] if path.exists() else {}
         rules.setdefault(session.id, {}).setdefault("dropTurns", []).append([turn, turn])
-        self.dshd.write_rules(rules)
+        write_atomic(path, json.dumps({"version": 1, "sessions": rules}).encode())
         self._note("rules for the running turn")
 
     def fork(self, session):

@@ -66,12 +66,19 @@ export function apply(ctx, { socket }) {
 
     pid: () => process.pid,
 
-    async allIdle() {
-      const busy = () => ctx.agents.list().filter((agent) => agent.status !== 'idle')
-      do {
-        await Promise.all(busy().map((agent) => agent.whenIdle()))
-        await new Promise((resolve) => setTimeout(resolve, 5)) // For a parent to be woken.
-      } while (busy().length)
+    // Until every subagent that was started since this prompt has reported, and its parent has dealt with that.
+    async settled({ session, prompt }) {
+      const agent = ctx.agents.get(session)
+      const isWaiting = () => {
+        const events = agent.session.snapshotEvents()
+        const since = events.slice(events.findLastIndex(({ type, data }) => type === 'user/message' && data.content[0]?.text === prompt))
+        const started = since.filter(({ type, data }) => type === 'tool/call' && data.name.startsWith('subagent'))
+        const reported = since.filter(({ type, data }) => type === 'user/message' && data.content[0]?.text?.startsWith('Background subagent'))
+        return reported.length < started.length || agent.status !== 'idle'
+      }
+      for (const deadline = Date.now() + 60_000; isWaiting(); await new Promise((resolve) => setTimeout(resolve, 5))) {
+        if (Date.now() > deadline) throw new Error('a subagent never reported')
+      }
     },
 
     idle: ({ session }) => ctx.agents.get(session).whenIdle(),

@@ -215,7 +215,9 @@ class Soak:
     def fork(self, session):
         if session.questions:
             after, names_parent = self.rng.choice(list(session.questions)), self.rng.random() < 0.5
-            child = Session(f"s{len(self.sessions)}", session, after)
+            # One that names no parent has no trace of a session that wrote none of its turns.
+            parent = session if names_parent else next(it for it in session.lineage if it.shared_turns < after)
+            child = Session(f"s{len(self.sessions)}", parent, after)
             child.questions = {turn: text for turn, text in session.questions.items() if turn <= after}
             self.host.remote(
                 "fork", session=self._opened(session), afterTurn=after, child=child.id, namesParent=names_parent

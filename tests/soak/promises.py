@@ -121,6 +121,8 @@ class Judge:
         if known and request.parts[: len(before)] == before:
             self.seen["requests that extend the last"] += 1
             causes["sweep"] = known["sweep"]  # One whose reply came too late is yet to show.
+            if session.is_subagent:  # Its request may have been on its way when its parent's rule changed.
+                causes["rule"] = known["rule"]
         elif known:
             changed = [name for name in causes if causes[name] != known[name]]
             old, new = next((pair for pair in zip(before, request.parts, strict=False) if pair[0] != pair[1]), "??")

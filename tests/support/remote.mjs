@@ -73,7 +73,8 @@ export function apply(ctx, { socket }) {
         const events = agent.session.snapshotEvents()
         const since = events.slice(events.findLastIndex(({ type, data }) => type === 'user/message' && data.content[0]?.text === prompt))
         const started = since.filter(({ type, data }) => type === 'tool/call' && data.name.startsWith('subagent'))
-        const reported = since.filter(({ type, data }) => type === 'user/message' && data.content[0]?.text?.startsWith('Background subagent'))
+        const reported = since.flatMap(({ type, data }) => (type === 'agent/inbox/spliced' ? data.inserted : []))
+          .filter(({ content }) => content[0]?.text?.startsWith('Background subagent'))
         return reported.length < started.length || agent.status !== 'idle'
       }
       for (const deadline = Date.now() + 60_000; isWaiting(); await new Promise((resolve) => setTimeout(resolve, 5))) {

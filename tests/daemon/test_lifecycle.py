@@ -161,6 +161,6 @@ def test_a_broken_settings_file_is_noticed_unasked(daemon):
 @posix_only
 def test_it_ends_when_its_own_folder_is_deleted(dshd):
     with dshd.spawn("serve") as process:
-        wait_for(dshd.home.swept.exists)
+        wait_for(lambda: dshd.logged("daemon.started"))
         shutil.rmtree(dshd.home.own)
         assert "was deleted" in process.communicate()[1] and process.returncode == 1

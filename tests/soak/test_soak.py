@@ -10,12 +10,7 @@ from tests.support.system import linux_only
 pytestmark = linux_only
 
 PLANTED = {
-    "an outage sends every turn again": (
-        4,
-        "plans.js",
-        "await this.#fallBack(session, known).catch(() => known)",
-        "NO_PLAN",
-    ),
+    "a stub tells the time": (4, "filter.js", "stubs.get(undefined))", "stubs.get(undefined) + Date.now())"),
     "a pointer outlives its target": (6, "filter.js", "if (text === undefined ||", "if (true ||"),
 }
 

@@ -64,7 +64,8 @@ def idle(bench):
     dshd, period_s = bench.home(), 2 * RESCAN_S
     fill(dshd)
     dshd.run("start")
-    dshd.run("sessions", "--json")  # Waits for the index.
+    for waits_for_an_index in (("sessions", "--json"), ("search", "x")):
+        dshd.run(*waits_for_an_index)
     time.sleep(3)
     before = cpu_s(dshd.pid)
     time.sleep(period_s)

@@ -45,9 +45,9 @@ class Health:
         return []
 
     async def _look_for_receipts(self) -> None:
-        """Of the sessions in memory. One that is read later finds out for itself."""
+        """Of results that are still sent, in the sessions in memory. One that is read later finds out for itself."""
         memories = [session.reader(ToolMemory) for session in self.sessions.in_memory]
-        keys = [item.key for memory in memories for item in memory.shortened if item.receipt.links]
+        keys = [it.key for memory in memories for it in memory.shortened if it.receipt.links and it.message.intact]
         are_there = await asyncio.to_thread(lambda: all(map(self.originals.receipt, keys)))
-        if not are_there or any(memory.unrecorded for memory in memories):
+        if not are_there or any(it.message.intact for memory in memories for it in memory.unrecorded):
             self.failures.note("receipt.lost", self.originals.lost_receipt())

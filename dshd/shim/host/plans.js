@@ -133,7 +133,7 @@ export class Plans {
 
     await this.#link.flush(session)
     const fresh = await this.#oneShot(session.id)
-    if (fresh) return { plan: fresh, basis: fresh.basis }
+    if (fresh) return { plan: fresh, basis: { ...fresh.basis, rules } }
     // Message ids survive forking, so the parent's plan fits the turns that a new fork inherited.
     const saved = own ?? (known === NO_PLAN && session.header.isSeeded && this.#savedByParent(session))
     const plan = saved && saved.seq >= known.seq ? saved : known

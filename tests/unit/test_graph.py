@@ -146,10 +146,15 @@ def test_the_graph_reloads_and_the_last_good_one_holds_across_a_restart(agent, g
     dshd.run("start")
     agent.daemon = dshd
     graph({"then": STAT})
-    wait_for(lambda: "node-0" in agent.shell("one", OUTPUT))  # A daemon that is still starting may run out of time.
+
+    def fires():
+        """A daemon that is still starting may run out of time. The same output again would then become a pointer."""
+        return "node-0" in agent.shell("run", OUTPUT.replace("line", f"try {len(agent.log.events)}, line"))
+
+    wait_for(fires)
     dshd.home.graph.write_text("[{")
     dshd.run("restart")
-    wait_for(lambda: "node-0" in agent.shell("two", OUTPUT))
+    wait_for(fires)
     assert "edg.json, line 1" in dshd.run("status").stdout
 
 

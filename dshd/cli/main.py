@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 
-from dshd.base.errors import DshdError
+from dshd.base.errors import DshdError, cause_of
 from dshd.cli.naming import settle_names
 from dshd.cli.parser import parse
 from dshd.cli.run import Run, warn
@@ -29,8 +29,7 @@ def main(argv: list[str] | None = None) -> int:
         if is_closed_pipe(error):  # `dshd turns latest | head` is not a failure.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
-        where = f"{error.filename}: " if error.filename else ""
-        return _fail(DshdError(f"{where}{error.strerror or error}", fix="check the path, permissions and free space"))
+        return _fail(DshdError(cause_of(error), fix="check the path, permissions and free space"))
     except DshdError as error:
         return _fail(error)
     return status or 0

@@ -7,9 +7,8 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 from dshd.api.operations import Operations
 from dshd.base import codec
 from dshd.base.codec import Json
-from dshd.base.errors import DshdError
+from dshd.base.errors import FILE_FIX, DshdError, cause_of
 from dshd.daemon.logs import log
-from dshd.health.failures import cause_and_fix
 from dshd.platform.transport import listening
 
 MAX_REQUEST_BYTES = 8 << 20
@@ -31,8 +30,7 @@ async def reply_to(operations: Operations, line: bytes) -> bytes:
     except Exception as error:
         operations.features.on_failure("request.failed", error)
         if isinstance(error, OSError) and error.strerror:
-            cause, fix = cause_and_fix(error)
-            return _refusal(request_id, DshdError(cause, fix=fix))
+            return _refusal(request_id, DshdError(cause_of(error), fix=FILE_FIX))
         fix = f"{operations.features.home.daemon_log} has the details"
         return _refusal(request_id, DshdError(f"internal error ({type(error).__name__})", fix=fix, code="internal"))
 

@@ -1,16 +1,14 @@
 """The daemon's recent failures, in the user's words. They are kept in memory, as the disk may be what fails."""
 
 import threading
-from collections import Counter
 
 from cachetools import TTLCache
 
-from dshd.base.errors import DshdError
+from dshd.base.errors import FILE_FIX, DshdError, cause_of
 from dshd.health.messages import Failure
 
 WINDOW_S = 3600
 MAX_KINDS = 32
-FILE_FIX = "check the permissions and free space"
 CLEARS = "this clears in an hour, or with `dshd restart`"
 OUTCOMES = {
     "plan.not_saved": "a session's plan was not saved",
@@ -31,21 +29,20 @@ OUTCOMES = {
 
 class Failures:
     def __init__(self) -> None:
-        self._latest: TTLCache[str, tuple[str, str]] = TTLCache(MAX_KINDS, WINDOW_S)
-        self._counts: Counter[str] = Counter()
+        self._latest: TTLCache[str, tuple[int, str, str]] = TTLCache(MAX_KINDS, WINDOW_S)
         self._lock = threading.Lock()
 
     def note(self, event: str, error: BaseException) -> None:
         if not _is_expected(event, error):
             with self._lock:
-                self._counts[event] = self._counts[event] + 1 if event in self._latest else 1
-                self._latest[event] = cause_and_fix(error)
+                count, _, _ = self._latest.get(event, (0, "", ""))
+                self._latest[event] = (count + 1, *cause_and_fix(error))
 
     def recent(self) -> list[Failure]:
         with self._lock:
             return [
-                Failure(event, f"{_outcome(event)} ({self._counts[event]}x): {cause}", f"{fix}; {CLEARS}")
-                for event, (cause, fix) in list(self._latest.items())
+                Failure(event, f"{_outcome(event)} ({count}x): {cause}", f"{fix}; {CLEARS}")
+                for event, (count, cause, fix) in list(self._latest.items())
             ]
 
 
@@ -65,5 +62,5 @@ def cause_and_fix(error: BaseException) -> tuple[str, str]:
     if isinstance(error, DshdError):
         return error.message, error.fix or "see `dshd logs`"
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: " * bool(error.filename) + error.strerror, FILE_FIX
+        return cause_of(error), FILE_FIX
     return type(error).__name__, "see `dshd logs`"

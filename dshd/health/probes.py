@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from dshd.base.errors import FILE_FIX
 from dshd.base.paths import Home
-from dshd.health.failures import FILE_FIX
 from dshd.health.messages import Failure
 from dshd.platform.files import open_private
 

@@ -11,7 +11,7 @@ from msgspec import UNSET
 
 from dshd.base import codec
 from dshd.base.clock import now_ms
-from dshd.base.errors import DshdError
+from dshd.base.errors import FILE_FIX, DshdError, cause_of
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
@@ -107,8 +107,8 @@ class Planner:
         try:
             await self._save_family(await self.sessions.catalog.resolve(request.session))
         except OSError as error:
-            message = f"the plan was not saved: {error.filename}: {error.strerror}"
-            raise DshdError(message, fix="check the permissions and free space, then run `dshd sync`") from error
+            message = f"the plan was not saved: {cause_of(error)}"
+            raise DshdError(message, fix=f"{FILE_FIX}, then run `dshd sync`") from error
         return Shape()
 
     def rules_for(self, session: Session, proposed: Rules | None = None) -> InForce:
@@ -145,9 +145,8 @@ class Planner:
         current, shelf = await self._with_originals(session)
         plan = current.for_shim = current.for_shim or self._for_shim(session, current, shelf)
         if must_save and (failure := shelf.failure):
-            cause = f"{failure.filename}: {failure.strerror}" if isinstance(failure, OSError) else failure.message
-            fix = "check the permissions and free space; until then its text is still sent"
-            raise DshdError(f"an original could not be stored: {cause}", fix=fix, code="not-stored")
+            fix = f"{FILE_FIX}; until then its text is still sent"
+            raise DshdError(f"an original could not be stored: {cause_of(failure)}", fix=fix, code="not-stored")
         try:
             if must_save or not current.is_saved:
                 self._save(session, current, plan)

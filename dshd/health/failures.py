@@ -9,6 +9,7 @@ from dshd.health.messages import Failure
 
 WINDOW_S = 3600
 MAX_KINDS = 32
+LOG_FIX = "read dshd/logs/daemon.jsonl in the DSH home"
 CLEARS = "this clears in an hour, or with `dshd restart`"
 OUTCOMES = {
     "plan.not_saved": "a session's plan was not saved",
@@ -60,7 +61,7 @@ def _outcome(event: str) -> str:
 def cause_and_fix(error: BaseException) -> tuple[str, str]:
     """Another exception's message could quote a conversation."""
     if isinstance(error, DshdError):
-        return error.message, error.fix or "see `dshd logs`"
+        return error.message, error.fix or LOG_FIX
     if isinstance(error, OSError) and error.strerror:
         return cause_of(error), FILE_FIX
-    return type(error).__name__, "see `dshd logs`"
+    return type(error).__name__, LOG_FIX

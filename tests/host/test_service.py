@@ -2,12 +2,16 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 from dshd.install import record
 from tests.support.mock_model import call
 from tests.support.product import wait_for
 from tests.support.system import linux_only, posix_only
+
+if sys.platform == "linux":
+    import resource
 
 
 def test_doctor_is_content_after_real_use_and_shows_a_timeout(host):
@@ -61,6 +65,18 @@ def test_the_shim_starts_the_daemon_on_demand_until_it_is_stopped(host):
     assert len(dshd.logged("daemon.started")) == 2
     dshd.run("start")
     assert record.load(dshd.home).autostart
+
+
+@linux_only
+def test_the_shim_does_not_start_a_daemon_that_was_stopped_on_a_full_disk(host):
+    dshd = host.dshd
+    dshd.run("stop", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert record.load(dshd.home).autostart
+    with host.sdk() as dsh:
+        for prompt in ("One.", "Two."):
+            dsh.run(prompt, session_id="s")
+            assert dshd.json("status", status=1)["running"] is False
+    assert len(dshd.logged("daemon.started")) == 1
 
 
 @posix_only

@@ -82,6 +82,28 @@ def test_a_drop_is_charged_for_its_cold_prefix_once(agent, dshd, service):
     assert stats["money"]["drops"] == -49 * stats["drops"]["coldTokens"] and stats["net"] == 0
 
 
+def test_a_drop_is_still_charged_after_the_clock_steps_back(agent, dshd, monkeypatch):
+    for name in "ab":
+        agent.next_turn()
+        agent.shell(f"cat {name}", numbered_file(tag=name))
+    agent.next_turn()
+    charged = []
+    for last, ahead_ms in ((1, 3_600_000), (2, 0)):
+        monkeypatch.setattr("dshd.scalpel.planner.now_ms", lambda ahead_ms=ahead_ms: now_ms() + ahead_ms)
+        dshd.write_rules({"s": {"dropTurns": [[1, last]]}})
+        agent.request()
+        charged.append(agent.stats()["drops"]["coldTokens"])
+    assert 0 < charged[0] < charged[1]
+
+
+def test_an_unexpected_failure_is_counted_and_points_to_the_log_without_its_message(service, dshd):
+    for _ in range(2):
+        service.features.on_failure("upkeep.failed", KeyError("what the user typed"))
+    [failure] = service.call("status")["failures"]
+    assert failure["message"].endswith("upkeep.failed (2x): KeyError")
+    assert dshd.home.daemon_log.relative_to(dshd.home.root).as_posix() in failure["fix"]
+
+
 def test_compaction_calls_are_in_the_cost(agent):
     agent.next_turn()
     before = agent.stats()["spent"]["tokens"]

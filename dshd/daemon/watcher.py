@@ -40,7 +40,9 @@ class Watcher:
         self._changed: set[Path] = set()
         self._wake = asyncio.Event()
         self._watched: Set[Path] = set()
-        self._pumps: list[asyncio.Task[None]] = []
+        # A watch is ended by its event. Cancelling its task would not do: from anyio 4.17 on, a cancelled task waits
+        # for its thread, and watchfiles tells that thread to stop only once the wait is over.
+        self._pumps: dict[asyncio.Task[None], asyncio.Event] = {}
         self._bare_profiles: list[str] = []
         features.sessions.when_used(lambda log: self._note_active(log.parent))
 
@@ -122,21 +124,28 @@ class Watcher:
     async def _watch(self, folders: Set[Path]) -> None:
         """The old watches run on for a moment, as they may be holding changes that they have not reported yet."""
         in_tree = {folder for folder in folders if WATCHES_TREES and folder.is_relative_to(self._root)}
-        old, self._watched = self._pumps, folders
-        self._pumps = [asyncio.create_task(self._pump_events(folders - in_tree, recursive=False))]
+        old_stops, self._watched = list(self._pumps.values()), folders
+        self._start_pump(folders - in_tree, recursive=False)
         if in_tree:
-            self._pumps.append(asyncio.create_task(self._pump_events({self._root}, recursive=True)))
+            self._start_pump({self._root}, recursive=True)
         await asyncio.sleep(0)
-        for pump in old:
-            asyncio.get_running_loop().call_later(OVERLAP_S, pump.cancel)
+        for stop in old_stops:
+            asyncio.get_running_loop().call_later(OVERLAP_S, stop.set)
         log.debug("watcher.watching", folders=len(folders))
 
-    async def _pump_events(self, folders: Set[Path], *, recursive: bool) -> None:
+    def _start_pump(self, folders: Set[Path], *, recursive: bool) -> None:
+        stop = asyncio.Event()
+        pump = asyncio.create_task(self._pump_events(folders, stop, recursive=recursive))
+        self._pumps[pump] = stop
+        pump.add_done_callback(self._pumps.pop)
+
+    async def _pump_events(self, folders: Set[Path], stop: asyncio.Event, *, recursive: bool) -> None:
         as_watched = _respelling(folders)
         try:
             async for changes in watchfiles.awatch(
                 *folders,
                 watch_filter=None,
+                stop_event=stop,
                 recursive=recursive,
                 step=STEP_MS,
                 debounce=STEP_MS,
@@ -153,8 +162,9 @@ class Watcher:
             self._wake.set()
 
     async def _stop_pumps(self) -> None:
-        for pump in self._pumps:
-            pump.cancel()
+        for pump, stop in self._pumps.items():
+            stop.set()
+            pump.cancel()  # It may be waiting to try again.
         await asyncio.gather(*self._pumps, return_exceptions=True)
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from dshd.base.paths import Home
-from dshd.base.settings import Price, Settings, parse_settings
 from dshd.base.tasks import Background, OnFailure
 from dshd.continuity.operations import Continuity
 from dshd.continuity.sources import Sources
@@ -20,6 +19,7 @@ from dshd.followups.operations import FollowUps
 from dshd.health.failures import Failures
 from dshd.health.operations import Health
 from dshd.index.operations import Index
+from dshd.index.workspaces import Workspaces
 from dshd.router.fold.cache import ToolCache
 from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.memory import ToolMemory
@@ -36,8 +36,8 @@ from dshd.scalpel.views import Views
 from dshd.search.operations import Searcher, keeper_at
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import Entry
-from dshd.sessions.events import Header
 from dshd.sessions.family import Families
+from dshd.sessions.header import Header
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.listing import Listing
 from dshd.sessions.live import LiveSessions
@@ -45,6 +45,7 @@ from dshd.sessions.recent import RecentLogs
 from dshd.sessions.session import Reader
 from dshd.store.lastgood import LastGood, OnBroken
 from dshd.store.originals import Originals
+from dshd.store.settings import Price, Settings, parse_settings
 
 
 class Reporter(NamedTuple):
@@ -74,6 +75,7 @@ class Features:
         self.sessions = sessions = LiveSessions(self.catalog, families, self._readers)
         keeps_indexes = bool(daemon) or home.own.is_dir()
         self.index = Index(home.index if keeps_indexes else None, self.catalog, families)
+        self.workspaces = Workspaces(home, self.catalog, self.index)
         self._recent = RecentLogs(home.swept)
         if daemon:
             self._recent.begin()
@@ -97,10 +99,10 @@ class Features:
         self.views = Views(sessions, planner, self.ledger.last_sent)
         self.previews = Previews(sessions, planner, self.ledger.last_sent, self._price_now)
         self.continuity = Continuity(
-            home, sessions, self.settings, planner, self.ledger, self.index, Sources(home, planner)
+            home, sessions, self.settings, planner, self.ledger, self.workspaces, Sources(home, planner)
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
-        self.searcher = Searcher(planner, self.catalog, Listing(self.catalog.root), search_index)
+        self.searcher = Searcher(planner, self.catalog, self.workspaces, Listing(self.catalog.root), search_index)
         self.health = Health(home, self._failures, sessions, self.ledger, self._originals, self.is_daemon)
 
     def on_failure(self, event: str, error: BaseException) -> None:
@@ -111,7 +113,7 @@ class Features:
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""
-        memory = ToolMemory(header.cwd, self._originals.receipt, ToolCache(self._caches, in_use=in_use))
+        memory = ToolMemory(self._originals.receipt, ToolCache(self._caches, in_use=in_use))
         return [memory, open_account(self._plans, header, ancestors)]
 
     def _price_now(self, model: str) -> Price | None:

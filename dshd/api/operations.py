@@ -35,7 +35,6 @@ from dshd.scalpel import messages as scalpel
 from dshd.search.messages import Search, ShowTranscript
 from dshd.search.showing import show
 from dshd.sessions.messages import Locate
-from dshd.sessions.workspaces import locate
 from dshd.spending.messages import ShowCost
 from dshd.spending.operations import cost
 
@@ -75,7 +74,7 @@ class Operations:
             Search: features.searcher.search,
             ShowTranscript: partial(show, planner),
             ShowConfig: partial(config, features.settings, features.user_files),
-            Locate: partial(locate, features.catalog),
+            Locate: features.workspaces.locate,
             Compare: partial(compare, planner),
             ListSessions: features.index.sessions,
             ShowProgress: self._progress,

@@ -8,7 +8,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from dshd.base.errors import DshdError
-from dshd.base.settings import LedgerSettings, Settings, parse_settings
 from dshd.base.text import money, plural, printable
 from dshd.cli.figures import NO_PRICE, amounts, compact, print_figures, short_ids
 from dshd.cli.run import Run, say, warn
@@ -20,6 +19,7 @@ from dshd.spending.direct import Reading
 from dshd.spending.messages import CostReport, Row, ShowCost
 from dshd.spending.report import report
 from dshd.store.lastgood import LastGood
+from dshd.store.settings import LedgerSettings, Settings, parse_settings
 
 ROWS_SHOWN = 30
 FORMULA_STARTS = ("=", "+", "-", "@")

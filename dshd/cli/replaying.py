@@ -13,7 +13,6 @@ import msgspec
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
-from dshd.base.settings import LedgerSettings
 from dshd.base.text import money, plural
 from dshd.base.tokens import estimate
 from dshd.cli import followups, render
@@ -31,6 +30,7 @@ from dshd.router.router import Router
 from dshd.scalpel.sweep.rehearsal import Sweeper
 from dshd.sessions.tail import UnreadableLogError
 from dshd.store.originals import ScratchOriginals
+from dshd.store.settings import LedgerSettings
 
 TOOLS_SHOWN = 6
 Emit = Callable[[Replayed], object]

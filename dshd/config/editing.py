@@ -6,12 +6,12 @@ from functools import partial
 import tomlkit
 
 from dshd.base.paths import Home
-from dshd.base.settings import PresetName, parse_settings
 from dshd.base.userfile import parse_bytes
 from dshd.platform.files import rewrite
 from dshd.platform.locks import edit_lock
 from dshd.sessions.ids import bare_id
 from dshd.store.lastgood import read_bytes
+from dshd.store.settings import PresetName, parse_settings
 
 BOM = "\ufeff"
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dshd.base.settings import Settings
 from dshd.config.messages import Config, ShowConfig
 from dshd.store.lastgood import LastGood
+from dshd.store.settings import Settings
 
 
 async def config(file: LastGood[Settings], user_files: Sequence[LastGood[Any]], _request: ShowConfig) -> Config:

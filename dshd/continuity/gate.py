@@ -1,11 +1,11 @@
 """Whether a message gets the note. Everything here comes from the log, so it holds across restarts. No I/O."""
 
-from dshd.base.settings import InjectSettings
 from dshd.continuity.intent import Intent
 from dshd.continuity.note import fingerprint
 from dshd.continuity.work import Work
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Said
+from dshd.store.settings import InjectSettings
 
 MINUTE_MS = 60_000
 

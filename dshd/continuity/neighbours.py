@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from dshd.index.operations import Index
-from dshd.platform.spelling import workspace_identity
-from dshd.sessions.catalog import Catalog
+from dshd.index.workspaces import Workspaces
 from dshd.sessions.entries import Entry
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 
 
 class Neighbour(NamedTuple):
@@ -17,13 +15,12 @@ class Neighbour(NamedTuple):
     active_ms: int
 
 
-async def neighbours_in(catalog: Catalog, index: Index, project: Path, cwd: str) -> list[Neighbour]:
-    """The user's own, the last active first. Two workspaces can share a project folder."""
-    entries = await catalog.newest_first(project)
+async def neighbours_in(workspaces: Workspaces, workspace: str, beside: Path) -> list[Neighbour]:
+    """The user's own, the last active first."""
+    entries = await workspaces.logs_of(workspace, beside)
     found = [
         Neighbour(entry, digest.header, digest.began_ms, min(digest.active_ms, entry.modified_ns // 1_000_000 + 2000))
-        for entry, digest in zip(entries, await index.digests(entries), strict=True)
-        if not isinstance(digest, str)
-        if workspace_identity(digest.header.cwd) == workspace_identity(cwd) and not digest.header.is_subagent
+        for entry, digest in zip(entries, await workspaces.index.digests(entries), strict=True)
+        if not isinstance(digest, str) and not digest.header.is_subagent
     ]
     return sorted(found, key=lambda neighbour: -neighbour.active_ms)

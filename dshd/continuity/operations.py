@@ -4,14 +4,12 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from dshd.base import codec
 from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
-from dshd.base.settings import InjectSettings, Settings
 from dshd.base.text import signed
 from dshd.continuity import gate, handoff, note, saved, waiting
 from dshd.continuity.intent import classify
@@ -21,7 +19,7 @@ from dshd.continuity.sources import Sources, work_of
 from dshd.continuity.work import Work
 from dshd.costs.ledger import Ledger
 from dshd.costs.messages import ShowStats
-from dshd.index.operations import Index
+from dshd.index.workspaces import Workspaces
 from dshd.platform.processes import typed_command
 from dshd.scalpel.changes import existing
 from dshd.scalpel.planner import Planner
@@ -29,8 +27,8 @@ from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_contents
-from dshd.sessions.workspaces import newest_in
 from dshd.store.lastgood import LastGood
+from dshd.store.settings import InjectSettings, Settings
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Continuity:
     settings: LastGood[Settings]
     planner: Planner
     ledger: Ledger
-    index: Index
+    workspaces: Workspaces
     sources: Sources
 
     async def step_start(self, request: StepStart) -> Note:
@@ -64,18 +62,18 @@ class Continuity:
     async def next_note(self, request: ShowNote) -> NextNote:
         if request.session:
             session = await self.sessions.named(request.session)
-        elif found := await newest_in(self.sessions.catalog, request.folder or ""):
-            session = await self.sessions.at(found[0].path)
+            workspace = session.folders.workspace
+        elif found := await self.workspaces.newest_in(request.folder or ""):
+            session, workspace = await self.sessions.at(found.entry.path), found.workspace
         else:
             return NextNote()
-        settings, now, neighbours = self.settings.current().inject, now_ms(), await self._neighbours(session)
-        reply = NextNote(
-            session.header.cwd, session_id=session.id, given=session.notes[-1].text if session.notes else ""
-        )
+        settings, now = self.settings.current().inject, now_ms()
+        neighbours = await self._neighbours(session, workspace)
+        reply = NextNote(workspace, session_id=session.id, given=session.notes[-1].text if session.notes else "")
         if not settings.enabled:
             reply.notices.append(f"Notes are turned off: see `enabled` under [inject] in {self.home.settings}.")
             return reply
-        if pending := await self._pending(session.header.cwd or "", neighbours):
+        if pending := await self._pending(workspace or "", neighbours):
             reply.notices.append(waiting.notice(*pending, settings, now))
             if not (pending[1] or waiting.has_expired(pending[0], settings, now)):
                 reply.text, reply.source = await self._text_of(pending[0]), pending[0].session_id
@@ -104,10 +102,11 @@ class Continuity:
         fitted = codec.utf8(render(self.settings.current().inject.handoff_max_chars)).decode()
         warnings = self.planner.warnings_about(session)
         warnings += [f"left out, as dropped: {gone.as_turns()}" for gone in [chosen & own.drop] if gone]
-        return HandOver(session.id, session.header.cwd, own.drop.to_json(), warnings, render(), fitted)
+        return HandOver(session.id, session.folders.workspace, own.drop.to_json(), warnings, render(), fitted)
 
     async def keep_current(self, session: Session) -> None:
         if session.header.cwd is not None and not session.header.is_subagent:
+            await self.workspaces.note_move(session)
             self._spend_if_shown(session)
             await self.sources.keep_current(session)
 
@@ -116,7 +115,7 @@ class Continuity:
         settings, now, notices = self.settings.current().inject, now_ms(), []
         for unspent in saved.handoffs(self.home):
             source = self.sessions.catalog.find(unspent.session_id)
-            neighbours = await self._neighbours_of(source.path, unspent.cwd) if source else []
+            neighbours = await neighbours_in(self.workspaces, unspent.cwd, source.path) if source else []
             if now - unspent.saved_ms > 2 * waiting.lifetime_ms(settings):
                 with suppress(OSError):
                     saved.spend_handoff(self.home, unspent.cwd)
@@ -124,15 +123,14 @@ class Continuity:
                 notices.append(waiting.notice(*pending, settings, now))
         return notices
 
-    async def _neighbours(self, session: Session) -> list[Neighbour]:
-        return await self._neighbours_of(session.cursor.path, session.header.cwd or "")
-
-    async def _neighbours_of(self, log: Path, cwd: str) -> list[Neighbour]:
-        return await neighbours_in(self.sessions.catalog, self.index, log.parent.parent, cwd)
+    async def _neighbours(self, session: Session, workspace: str | None = None) -> list[Neighbour]:
+        """In the session's current workspace, unless another is named."""
+        await self.workspaces.note_move(session)
+        return await neighbours_in(self.workspaces, workspace or session.folders.workspace or "", session.cursor.path)
 
     def _spend_if_shown(self, session: Session) -> bool:
         """A hand-over is spent when a log shows it, and not when it is offered."""
-        unspent = saved.load(self.home, saved.Handoff, session.header.cwd or "") if session.notes else None
+        unspent = saved.load(self.home, saved.Handoff, session.folders.workspace or "") if session.notes else None
         if unspent is None or not waiting.is_shown_in(session, unspent):
             return False
         with suppress(OSError):  # The log will show it next time too.
@@ -150,7 +148,7 @@ class Continuity:
         return unspent, meant_for
 
     async def _handoff_for(self, session: Session, settings: InjectSettings, now: int) -> str:
-        unspent = saved.load(self.home, saved.Handoff, session.header.cwd or "")
+        unspent = saved.load(self.home, saved.Handoff, session.folders.workspace or "")
         if unspent is None or waiting.has_expired(unspent, settings, now):
             return ""
         pending = await self._pending(unspent.cwd, await self._neighbours(session))

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from dshd.continuity.checks import Check, checks_in
-from dshd.continuity.commands import outline
 from dshd.continuity.prose import cut
-from dshd.continuity.secrets import redact, secrets_in
+from dshd.continuity.secrets import SECRET_NAME, redact, secrets_in
 from dshd.router.lines import MARK
 from dshd.router.signals import ERROR, TROUBLE, without_colour
-from dshd.sessions.events import COMMAND_STATUS
+from dshd.sessions.results import STDERR_LINE, output_before_status
+from dshd.shell.checks import Check, checks_in
+from dshd.shell.outline import outline
 
 COMMAND_CHARS = 120
 ERROR_CHARS = 200
@@ -93,7 +93,7 @@ def _chained(checks: list[Check]) -> tuple[str, ...]:
 
 def _spelt(check: Check, known: Collection[str]) -> str:
     command = " ".join(word if re.fullmatch(r"&&|[^\s;|&'\"]+", word) else shlex.quote(word) for word in check.words)
-    return cut(redact(outline(command), known), COMMAND_CHARS)
+    return cut(redact(outline(command, SECRET_NAME), known), COMMAND_CHARS)
 
 
 def _failure(check: Check, ran: Ran, known: Collection[str]) -> str:
@@ -103,9 +103,9 @@ def _failure(check: Check, ran: Ran, known: Collection[str]) -> str:
 
 
 def error_line(output: str) -> str:
-    lines = COMMAND_STATUS.split(without_colour(output))[0].split("\n")
+    lines = output_before_status(without_colour(output)).split("\n")
     lines = lines if len(lines) <= 2 * LINES_READ else lines[:LINES_READ] + lines[-LINES_READ:]
-    lines = [line.strip() for line in lines if any(map(str.isalnum, line)) and not line.startswith((MARK, "[stderr]"))]
+    lines = [line.strip() for line in lines if any(map(str.isalnum, line)) and not line.startswith((MARK, STDERR_LINE))]
     telling = (line for pattern in ERROR_LINES for line in lines if pattern.search(line))
     if line := next(chain(telling, filter(ERROR.search, lines)), None):
         return line.removeprefix("E ").strip("=- ")

@@ -18,9 +18,9 @@ from dshd.continuity.neighbours import Neighbour
 from dshd.continuity.work import Work, derive
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import Rule
-from dshd.sessions.archive import archived_ids
 from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_contents
+from dshd.sessions.workspace_list import archived_ids
 
 SESSIONS_SEARCHED = 50
 

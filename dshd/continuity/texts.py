@@ -1,18 +1,16 @@
 """A session's words, read as they are needed and without its secrets. No I/O: they come through `read`."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 
-from dshd.base import codec
-from dshd.base.codec import Json
 from dshd.continuity.outcomes import Ran
 from dshd.continuity.prose import READ_CHARS, prose_of
 from dshd.continuity.secrets import secrets_in
-from dshd.router.calls import SHELLS
-from dshd.sessions.events import text_of
-from dshd.sessions.turns import SUBJECT_CHARS, Message, Turn
+from dshd.sessions.calls import Call
+from dshd.sessions.content import Content, calls_in, text_of
+from dshd.sessions.tools import is_shell
+from dshd.sessions.turns import Message, Turn
 
-Read = Callable[[Collection[Message]], dict[Message, list[Json]]]
+Read = Callable[[Collection[Message]], dict[Message, Content]]
 
 PROMPTS_READ = 200
 
@@ -42,15 +40,16 @@ class Texts:
         for message in turn.messages:
             if message.part == "answer":
                 asked_in = message
-            elif message.kind in SHELLS and message.subject and not message.failed:
-                steps.append((asked_in, message))
+            elif message.part == "tool":
+                steps += [
+                    (deed if message.inner else asked_in, deed)  # An inner result holds its own call.
+                    for deed in message.deeds
+                    if is_shell(deed.kind) and deed.subject and not deed.failed
+                ]
         for asked_in, result in reversed(steps):
-            for block in self._content(asked_in):
-                with suppress(ValueError, LookupError, TypeError):
-                    if (arguments := codec.loads(block["arguments"]))["command"][:SUBJECT_CHARS] == result.subject:
-                        folder = str(arguments.get("workdir") or "")
-                        yield Ran(result.kind, arguments["command"], folder, result.status, self.raw(result))
-                        break
+            calls = map(Call.of, calls_in(self._content(asked_in)))
+            if call := next((call for call in calls if call.command and call.subject == result.subject), None):
+                yield Ran(result.kind, call.command, result.folder, result.status, self.raw(result))
 
-    def _content(self, message: Message) -> list[Json]:
+    def _content(self, message: Message) -> Content:
         return self._contents[message] if message in self._contents else self._read([message])[message]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from dshd.base.settings import InjectSettings
 from dshd.continuity import handoff
 from dshd.continuity.neighbours import Neighbour
 from dshd.continuity.note import ago
 from dshd.continuity.saved import Handoff
 from dshd.sessions.session import Session
+from dshd.store.settings import InjectSettings
 
 HOUR_MS = 3_600_000
 MIN_HOURS = 24

@@ -7,7 +7,6 @@ import msgspec
 
 from dshd.continuity import compaction
 from dshd.continuity.changes import Effort, effort_of, files_of, results_of
-from dshd.continuity.checks import only_looks
 from dshd.continuity.intent import classify, is_chore, names_work
 from dshd.continuity.outcomes import outcomes_of
 from dshd.continuity.prose import cut, sentences_of
@@ -16,6 +15,7 @@ from dshd.continuity.texts import Read, Texts
 from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Turn
+from dshd.shell.checks import is_only_a_look
 
 TEXT_CHARS = 400
 COMMANDS_READ = 60
@@ -59,10 +59,10 @@ def derive(session: Session, rule: Rule, read: Read) -> Work | None:
         return None
     goal = goal or _goal_taken_over(session, turns, requests)
     latest = next((asked.text for asked in requests if not is_chore(asked.text)), "")
-    changed, viewed = files_of(turns, cwd)
+    changed, viewed = files_of(turns, session.folders)
     working = list(islice((turn for turn in reversed(turns) if results_of(turn)), WORKING_TURNS_READ))
     commands = islice((ran for turn in working for ran in texts.commands(turn)), COMMANDS_READ)
-    outcomes = outcomes_of((ran for ran in commands if not only_looks(ran.shell, ran.command)), cwd, texts.secrets)
+    outcomes = outcomes_of((ran for ran in commands if not is_only_a_look(ran.shell, ran.command)), cwd, texts.secrets)
     last = next((turn for turn in reversed(turns) if results_of(turn) or names_work(turn.prompt)), turns[-1])
     todos = next((turn.todos for turn in reversed(turns) if turn.todos is not None), None)
     if todos is None and summary and session.summaries[-1].turn >= last_work.number:

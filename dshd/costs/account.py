@@ -20,8 +20,9 @@ from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import Billed
+from dshd.sessions.calls import Result
 from dshd.sessions.session import News, Reader, Session
-from dshd.sessions.turns import Message, Result
+from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
 
 VERSION = 1

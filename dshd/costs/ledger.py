@@ -8,7 +8,6 @@ from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
-from dshd.base.settings import Settings
 from dshd.base.tasks import OnFailure, Worker
 from dshd.costs.account import REQUEST_KINDS, Account, Item, new_lines
 from dshd.costs.files import LedgerFile
@@ -17,13 +16,14 @@ from dshd.costs.stats import report
 from dshd.costs.tally import Amounts, Key, Tally
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 from dshd.sessions.ids import bare_id
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.recent import RecentLogs
 from dshd.sessions.session import Session
 from dshd.store.lastgood import LastGood
+from dshd.store.settings import Settings
 
 
 def open_account(plans: SavedPlans, header: Header, ancestors: Sequence[Ancestor]) -> Account:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 
-from dshd.base.settings import LedgerSettings, Price
 from dshd.sessions.usage import Usage
+from dshd.store.settings import LedgerSettings, Price
 
 # DeepSeek's list prices of December 2026 for a million tokens at peak hours: cache hit, cache miss, output.
 FLASH = {"USD": (0.006, 0.30, 1.20), "CNY": (0.04, 2.0, 8.0)}

@@ -6,12 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakSet
 
-from dshd.base.codec import Json
-from dshd.base.settings import LedgerSettings
 from dshd.base.tokens import estimate
 from dshd.costs.prices import cost_of, moment_of, price_at
 from dshd.costs.whatif import Saving, usage_with
-from dshd.router.calls import SHELLS
 from dshd.router.fold.cache import ToolCache
 from dshd.router.lines import is_short_form
 from dshd.router.memory import ToolMemory
@@ -20,14 +17,18 @@ from dshd.router.router import Router
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.rehearsal import Sweeper
-from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
+from dshd.sessions.billing import Billed, Billing
+from dshd.sessions.calls import Call
+from dshd.sessions.content import is_only_text
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import Header, command_status, message_of, result_of, text_of
+from dshd.sessions.events import AssistantMessage, Event, ToolResult
+from dshd.sessions.header import Header
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.session import Session
 from dshd.sessions.tail import MALFORMED, Tail
-from dshd.sessions.turns import Call, Message
+from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
+from dshd.store.settings import LedgerSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +64,12 @@ class _Events:
 
     def __init__(self, header: Header, _cursor: Cursor) -> None:
         self.header = header
-        self._waiting: list[Json] = []
+        self._waiting: list[Event] = []
 
-    def apply(self, event: Json, frame: int) -> None:
+    def apply(self, event: Event, frame: int) -> None:
         self._waiting.append(event)
 
-    def take(self) -> list[Json]:
+    def take(self) -> list[Event]:
         events, self._waiting = self._waiting, []
         return events
 
@@ -87,7 +88,7 @@ async def replay(
         more = tail.step()
         for event in tail.fold.take():
             try:
-                own = event.get("seq", -1) > inherited_seq
+                own = event.seq > inherited_seq
                 replayed = await player.play(event, totals if own else Totals())
             except MALFORMED:
                 continue
@@ -103,60 +104,61 @@ class _Player:
         self._billing, self._sent_before = Billing(), 0
         self._saved: dict[str, int] = {}  # By shortening, in each message.
         self._shortened = self._cut = self._new = self._cold = 0  # The parts of the next request's saving.
-        self._memory = ToolMemory(header.cwd, router.originals.receipt, ToolCache(WeakSet()))
+        self._memory = ToolMemory(router.originals.receipt, ToolCache(WeakSet()))
         self._session = Session(header, cursor, readers=[self._memory])
         self._plan, self._rule = Plan(), Rule()
         self._restored: dict[Message, int] = {}
         self._replacements = 0
 
-    async def play(self, event: Json, totals: Totals) -> Replayed | None:
+    async def play(self, event: Event, totals: Totals) -> Replayed | None:
         replayed = None
-        if event["type"] == "assistant/message":
-            self._before_request(int(event["seq"]), totals)
-        if event["type"] in BILLING_EVENTS and (billed := self._billing.apply(event)):
-            self._price(billed, event["data"], totals)
-        if event["type"] == "tool/result" and event["surfaceOp"] == "append":
-            result = result_of(message_of(event))
-            if call := self._session.open_calls.get(result["toolCallId"]):
-                replayed = await self._route(call, message_of(event)["id"], result, totals)
+        if isinstance(event, AssistantMessage):
+            self._before_request(event.seq, totals)
+        if billed := self._billing.apply(event):
+            self._price(billed, totals)
+            if isinstance(event, AssistantMessage) and billed.usage.prompt and not billed.revises:
+                # The session measures its messages by how the prompt grew, and they are the shortened ones here.
+                event = event.with_usage(Usage(max(0, billed.usage.prompt - self._shortened)))
+        if isinstance(event, ToolResult) and event.is_appended and event.call_id in self._session.open_calls:
+            replayed = await self._route(self._session.open_calls[event.call_id], event, totals)
+            event = event.with_text(replayed.text) if replayed.changed else event
         self._session.apply(event, 0)
         if self._sweeper:
             self._sweeper.note(event)
         return replayed
 
-    async def _route(self, call: Call, message_id: str, result: Json, totals: Totals) -> Replayed:
-        header, text = self._session.header, text_of(result["content"])
+    async def _route(self, call: Call, result: ToolResult, totals: Totals) -> Replayed:
+        session, text = self._session, result.text
         tokens = estimate(text)
         totals.calls += 1
         totals.tokens_before += tokens
         proposal = None
         if is_short_form(text):
             totals.already_shortened += 1
-        elif not result.get("isError") and all(block["type"] == "text" for block in result["content"]):
-            status = command_status(text) if call.tool in SHELLS else None
-            exit_code = status if isinstance(status, int) else None
-            proposal = await self._router.route(Arrival(call, text, exit_code, header, self._memory, self._plan.hides))
+        elif not result.failed and is_only_text(result.content):
+            exit_code, is_hidden = call.exit_code(text), self._plan.hides
+            arrival = Arrival(call, text, exit_code, session.id, session.folders, self._memory, is_hidden)
+            proposal = await self._router.route(arrival)
         if proposal:
             if self._sweeper and proposal.receipt.links:
                 self._sweeper.originals[proposal.receipt.original] = text
             text, saved = proposal.text, sum(proposal.receipt.saved.values())
-            result["content"] = [{"type": "text", "text": text}]
             tokens -= saved
-            self._saved[message_id], self._shortened, self._new = saved, self._shortened + saved, self._new + saved
+            self._saved[result.message_id] = saved
+            self._shortened += saved
+            self._new += saved
             totals.changed += 1
             totals.accounts.update(proposal.receipt.saved)
             totals.saved_by_tool[call.tool] += saved
         totals.tokens_after += tokens
-        return Replayed(header.id, call.id, call.tool, text, bool(proposal))
+        return Replayed(session.id, call.id, call.tool, text, bool(proposal))
 
-    def _price(self, billed: Billed, data: Json, totals: Totals) -> None:
+    def _price(self, billed: Billed, totals: Totals) -> None:
         before = after = billed.usage
         if billed.purpose == "main" and not billed.revises and before.prompt:
             saving = Saving(self._shortened + self._cut - self._new, self._new, self._cold)
             after, self._sent_before = usage_with(saving, before, self._sent_before), before.prompt
             self._new = self._cold = 0
-            # The session measures its messages by how the prompt grew, and they are the shortened ones here.
-            data["usage"] = Usage(max(0, before.prompt - self._shortened)).to_json()
         if price := price_at(moment_of(billed.time_ms), billed.model, self._prices):
             totals.cost_before += cost_of(before, price)
             totals.cost_after += cost_of(after, price)

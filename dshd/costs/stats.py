@@ -6,10 +6,10 @@ from datetime import date
 
 from msgspec.structs import asdict, replace
 
-from dshd.base.settings import LedgerSettings
 from dshd.costs.messages import Figures, Group, Report
 from dshd.costs.prices import MONEY_DIGITS, cost, price_on
 from dshd.costs.tally import COSTS, SAVINGS, Amounts, Key
+from dshd.store.settings import LedgerSettings
 
 Row = tuple[Key, Amounts, float | None]
 

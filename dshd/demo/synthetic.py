@@ -16,7 +16,7 @@ from dshd.base.codec import Json
 from dshd.base.tokens import estimate
 from dshd.platform.files import literal
 from dshd.sessions.entries import CURRENT_LOG_NAME
-from dshd.sessions.events import NEWEST_VERSION
+from dshd.sessions.header import NEWEST_VERSION
 from dshd.sessions.ids import folder_name
 
 SYSTEM_PROMPT = "You are a coding agent."

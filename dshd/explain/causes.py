@@ -9,7 +9,8 @@ from dshd.base.text import clip, plural
 from dshd.explain.messages import Cause
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.wording import cuts_in_words
-from dshd.sessions.events import message_of, replaced_range, text_of
+from dshd.sessions import events
+from dshd.sessions.events import ModelChoice, RequestSettings
 
 MINUTE_MS = 60_000
 IDLE_MS = 60 * MINUTE_MS  # DeepSeek keeps an unused prefix for hours to days.
@@ -21,26 +22,27 @@ NAMES_SHOWN = 4
 
 class Changes:
     def __init__(self) -> None:
-        self.header: Json = {}
-        self._sent_header: Json | None = None
+        self.header = RequestSettings(ModelChoice(""))
+        self._sent_header: RequestSettings | None = None
         self._system_prompts: dict[int, str] = {}
         self._found: dict[Cause, str] = {}
         self._pruned = 0
 
-    def note(self, event: Json) -> None:
-        kind, replaces = event["type"], event.get("surfaceOp", "append") != "append"
-        if kind == "request/header":
-            self.header = event["data"]["header"]
-        elif kind == "system/message":  # One that is appended leaves the prefix as it was.
-            text = self._system_prompts[event["seq"]] = text_of(message_of(event)["content"])
-            if replaces and text != (old := self._system_prompts.pop(replaced_range(event)[0], "")):
+    def note(self, event: events.Event) -> None:
+        if isinstance(event, events.RequestHeader):
+            self.header = event.settings
+        elif isinstance(event, events.SystemMessage):
+            text = self._system_prompts[event.seq] = event.text
+            # One that is appended leaves the prefix as it was.
+            old = text if event.is_appended else self._system_prompts.pop(event.replaced_range[0], "")
+            if text != old:
                 self._found["system-prompt"] = self._found.get("system-prompt", "") or text_change(old, text)
-        elif kind == "user/message" and replaces:
+        elif isinstance(event, events.UserMessage) and not event.is_appended:
             self._found["compaction"] = "DSH put a summary in place of earlier messages"
-        elif kind == "tool/result" and replaces:
+        elif isinstance(event, events.ToolResult) and not event.is_appended:
             self._pruned += 1
             self._found["pruner"] = f"DSH cut {plural(self._pruned, 'old tool result')} short"
-        elif kind == "image/offload":
+        elif isinstance(event, events.ImagesOffloaded):
             self._found.setdefault("pruner", "DSH took old images out")
 
     def note_rule(self, before: Rule, after: Rule) -> None:
@@ -57,7 +59,7 @@ class Changes:
         """What would explain a cold request now. The next request starts afresh."""
         found, sent = self._found, self._sent_header
         self._found, self._pruned, self._sent_header = {}, 0, self.header
-        if sent and sent is not self.header:
+        if sent and sent.config.model and sent is not self.header:
             found |= _header_changes(sent, self.header)
         if last_model != model:
             found["model"] = f"the model changed from {last_model} to {model}"
@@ -73,16 +75,18 @@ def _cuts_only(rule: Rule) -> Rule:
     return Rule("", rule.drop, work=rule.work, summaries=rule.summaries, items=rule.items, swept=rule.swept)
 
 
-def _header_changes(old: Json, new: Json) -> dict[Cause, str]:
+def _header_changes(old: RequestSettings, new: RequestSettings) -> dict[Cause, str]:
     found: dict[Cause, str] = {}
-    for key, name in (("reasoningEffort", "reasoning effort"), ("provider", "provider")):
-        before, after = (header["config"].get(key) or "the default" for header in (old, new))
+    for name, before, after in (
+        ("reasoning effort", old.config.reasoning_effort, new.config.reasoning_effort),
+        ("provider", old.config.provider, new.config.provider),
+    ):
         if before != after:
-            found["model"] = f"the {name} changed from {before} to {after}"
-    if (tools := old.get("tools") or []) != (new_tools := new.get("tools") or []):
+            found["model"] = f"the {name} changed from {before or 'the default'} to {after or 'the default'}"
+    if (tools := old.tools or []) != (new_tools := new.tools or []):
         found["tools"] = _tools_change(*({tool["name"]: tool for tool in listed} for listed in (tools, new_tools)))
-    if old.get("system") != new.get("system"):  # Where formats before v3 keep it.
-        found["system-prompt"] = text_change(old.get("system") or "", new.get("system") or "")
+    if old.system != new.system:
+        found["system-prompt"] = text_change(old.system or "", new.system or "")
     return found
 
 

@@ -4,20 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from weakref import WeakSet
 
-from dshd.base.settings import LedgerSettings
 from dshd.costs.ledger import last_sent_before
 from dshd.costs.prices import is_peak, moment_of, price_at, price_on
 from dshd.explain.advice import advise
 from dshd.explain.messages import Call, Explain, Explanation, TurnCost
-from dshd.explain.trace import Trace, is_traced
+from dshd.explain.trace import Trace, traced_events
 from dshd.router.fold.cache import ToolCache
 from dshd.router.memory import ToolMemory
 from dshd.scalpel.planner import Planner
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 from dshd.sessions.session import Session
 from dshd.sessions.tail import Tail
 from dshd.sessions.usage import Usage
+from dshd.store.settings import LedgerSettings
 
 
 async def explain(planner: Planner, request: Explain) -> Explanation:
@@ -26,7 +26,7 @@ async def explain(planner: Planner, request: Explain) -> Explanation:
     ancestors = await planner.sessions.families.ancestors(entry) if catalog.header(entry).is_fork else []
 
     def start(header: Header, cursor: Cursor) -> Trace:
-        memory = ToolMemory(header.cwd, planner.originals.receipt, ToolCache(WeakSet()))
+        memory = ToolMemory(planner.originals.receipt, ToolCache(WeakSet()))
         return Trace(
             Session(header, cursor, ancestors, [memory]),
             last_sent_before(planner.saved, header, ancestors),
@@ -34,7 +34,7 @@ async def explain(planner: Planner, request: Explain) -> Explanation:
             lambda time_ms, model: price_at(moment_of(time_ms), model, settings.ledger),
         )
 
-    trace = await Tail(entry.path, start, wanted=is_traced).catch_up()
+    trace = await Tail(entry.path, start, parse=traced_events).catch_up()
     session = trace.session
     explanation = _sum_up(trace, planner.warnings_about(session), settings.ledger)
     rule, keep_requests = planner.rules_for(session).rule, settings.sweep.keep_requests

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from dshd.base.codec import Json
 from dshd.explain.messages import PARTS
 from dshd.scalpel.plan import Plan
+from dshd.sessions.content import Content, calls_in, texts_of
 from dshd.sessions.turns import Message
 
 
@@ -17,9 +17,9 @@ class Contents:
         self._counted = 0
         self._argument_shares: dict[Message, float] = {}  # Of what is not reasoning.
 
-    def note_answer(self, message: Message, content: list[Json]) -> None:
-        text = sum(len(block["text"]) for block in content if block["type"] == "text")
-        arguments = sum(len(block["arguments"]) for block in content if block["type"] == "tool-call")
+    def note_answer(self, message: Message, content: Content) -> None:
+        text = sum(map(len, texts_of(content, "text")))
+        arguments = sum(len(call.arguments) for call in calls_in(content))
         self._argument_shares[message] = arguments / max(1, text + arguments)
 
     def start_over(self) -> None:

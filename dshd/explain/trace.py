@@ -4,8 +4,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from dshd.base.codec import Json
-from dshd.base.settings import Price
 from dshd.base.tokens import estimate
 from dshd.costs.prices import cost_of
 from dshd.explain.causes import Changes
@@ -15,16 +13,16 @@ from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import BILLING_EVENTS, Billing
-from dshd.sessions.events import message_of, position_of, usage_of
+from dshd.sessions.events import AssistantMessage, Event, FailedAttempt, ImagesOffloaded, SideCall, parser_of
 from dshd.sessions.session import Session
-from dshd.sessions.tail import lines_of
 from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
+from dshd.store.settings import Price
 
 CACHE_BLOCK = 64  # A hit is rounded down to this many tokens.
 NOTICEABLE = 512  # With nothing in the log to explain it, a smaller miss is taken for a coarser rounding.
 
-is_traced = lines_of({*Session.HANDLERS, *BILLING_EVENTS, "image/offload"})
+traced_events = parser_of(*Session.HANDLERS, *BILLING_EVENTS, ImagesOffloaded)
 PriceAt = Callable[[int, str], Price | None]
 
 
@@ -50,23 +48,23 @@ class Trace:
         self._last = Last(0, 0, "", 0)
         self._reports_cache = False
 
-    def apply(self, event: Json, frame: int) -> None:
-        kind, (seq, time_ms), session = event["type"], position_of(event), self.session
+    def apply(self, event: Event, frame: int) -> None:
+        seq, time_ms, session = event.seq, event.time_ms, self.session
         while self._journal and self._journal[0].seq <= seq:
             before, self._rule = self._rule, self._journal.popleft().rule
             self._changes.note_rule(before, self._rule)
         self._changes.note(event)
         session.apply(event, frame)
-        billed = self._billing.apply(event) if kind in BILLING_EVENTS else None
+        billed = self._billing.apply(event)
         if billed and billed.revises and self.other_calls and self.other_calls[-1].purpose == "attempt":
             self.other_calls.pop()
-        if kind == "assistant/message":
-            self._contents.note_answer(session.surface[-1], message_of(event)["content"])
+        if isinstance(event, AssistantMessage):
+            self._contents.note_answer(session.surface[-1], event.content)
             if not session.surface[-1].made_by:
-                self._on_request(seq, time_ms, event["data"])
-        elif billed and (usage := usage_of(event["data"])):
+                self._on_request(event)
+        elif billed and isinstance(event, FailedAttempt | SideCall):
             purpose = "attempt" if billed.purpose == "main" else billed.purpose
-            self.other_calls.append(Call(*self._call(seq, time_ms, purpose, billed.model, usage)))
+            self.other_calls.append(Call(*self._call(seq, time_ms, purpose, billed.model, event.usage)))
         if seq == session.lineage.inherited_seq:  # All so far is the parent's to pay.
             self.requests, self.other_calls, self.tools, self._rule = [], [], {}, self._inherited
 
@@ -77,15 +75,16 @@ class Trace:
         cost = cost_of(usage, price) if usage and price else None
         return seq, self.session.last_turn.number, time_ms, purpose, model, usage.to_json() if usage else None, cost
 
-    def _on_request(self, seq: int, time_ms: int, data: Json) -> None:
-        session, contents, usage, last = self.session, self._contents, usage_of(data), self._last
+    def _on_request(self, reply: AssistantMessage) -> None:
+        seq, time_ms = reply.seq, reply.time_ms
+        session, contents, usage, last = self.session, self._contents, reply.usage, self._last
         if self._counted_as != (state := (session.replacements, self._rule)):
             self._counted_as, self._plan = state, make_plan(session, self._rule)
             contents.start_over()
         counted = contents.count(session.surface, len(session.surface) - 1, self._plan)
         new = [message for message in counted if message.part != "standing" and message.seq >= last.seq]
         estimates = contents.parts + Counter(tools=session.schema_tokens)
-        estimates["system"] += estimate(self._changes.header.get("system") or "")
+        estimates["system"] += estimate(self._changes.header.system or "")
         if not (usage and usage.prompt):
             parts = scaled(estimates, estimates.total())
             self.requests.append(RequestRow(*self._call(seq, time_ms, "main", session.model, usage), parts, None))
@@ -94,7 +93,7 @@ class Trace:
             estimates["system"] += max(0, usage.prompt - estimates.total())
         scale, price = usage.prompt / max(1, estimates.total()), self._price_at(time_ms, session.model)
         new_tokens = round(scale * sum(map(self._plan.tokens_of, new)))
-        self._reports_cache |= bool(usage.cache_read) or "cacheReadTokens" in (data.get("usage") or ())
+        self._reports_cache |= bool(usage.cache_read) or "cacheReadTokens" in reply.usage_fields
         why, cold = self._changes.take(last.model, session.model, time_ms - last.time_ms), None
         if last.prompt and self._reports_cache:
             still_sent = last.prompt if state == self._last_as else usage.prompt - new_tokens

@@ -3,14 +3,20 @@
 from typing import Any
 
 from dshd.base.codec import Json
-from dshd.base.matching import PATHS, as_text
 from dshd.followups.quoting import PLAIN, CannotQuoteError, command_with
-from dshd.router.calls import SHELLS
-from dshd.router.graph.nodes import ESCALATION, TEMPLATE, Next
-from dshd.sessions.turns import Call
+from dshd.router.graph.nodes import TEMPLATE, Next
+from dshd.sessions.calls import Call
+from dshd.sessions.tools import (
+    CAPTION_ARGUMENT,
+    CODE_ARGUMENTS,
+    ESCALATION_ARGUMENTS,
+    PATH_ARGUMENTS,
+    is_shell,
+    tool_named,
+)
+from dshd.store.matching import as_text
 
 SAME_COMMAND = "${args.command}"
-CODE_ARGUMENTS = frozenset({"command", "cmd", "code", "script"})
 
 
 def call_for(then: Next, matched: Call, cwd: str | None) -> Call | None:
@@ -23,17 +29,17 @@ def call_for(then: Next, matched: Call, cwd: str | None) -> Call | None:
             if name == "command" and template == SAME_COMMAND and then.tool == matched.tool:
                 # The same command again, and so in the same folder and with the same time limit.
                 arguments = {**matched.arguments, **arguments}
-            elif name == "command" and then.tool in SHELLS and isinstance(template, str):
+            elif name == "command" and is_shell(then.tool) and isinstance(template, str):
                 pieces = TEMPLATE.split(template)
                 arguments[name] = command_with(then.tool, pieces[::2], [_word(key, values) for key in pieces[1::2]])
             else:
-                is_code = name in CODE_ARGUMENTS or then.tool == "terminal_send"
+                is_code = name in CODE_ARGUMENTS or tool_named(then.tool).role == "terminal"
                 arguments[name] = _filled(template, values, must_be_plain=is_code)
     except (KeyError, CannotQuoteError):
         return None
-    if then.tool in SHELLS:
-        arguments.setdefault("description", "Follow-up")  # DSH refuses a command without one.
-    return None if ESCALATION & arguments.keys() else Call("", then.tool, arguments)
+    if is_shell(then.tool):
+        arguments.setdefault(CAPTION_ARGUMENT, "Follow-up")  # DSH refuses a command without one.
+    return None if ESCALATION_ARGUMENTS & arguments.keys() else Call("", then.tool, arguments)
 
 
 def _word(key: str, values: Json) -> str:
@@ -41,7 +47,7 @@ def _word(key: str, values: Json) -> str:
     text = as_text(values[key])
     if not text.startswith(("-", "–", "—", "―")):  # PowerShell takes any of these dashes.
         return text
-    if key.removeprefix("args.") not in PATHS:
+    if key.removeprefix("args.") not in PATH_ARGUMENTS:
         raise CannotQuoteError
     return f"./{text}"
 

@@ -7,22 +7,20 @@ from typing import Any
 
 from dshd.base import codec
 from dshd.base.codec import Json
-from dshd.base.matching import PATHS
-from dshd.base.settings import Settings
 from dshd.followups.choice import MAX_STEPS_A_TURN
 from dshd.followups.filling import SAME_COMMAND
 from dshd.followups.history import Moment
-from dshd.followups.rehearsal import PATIENCE, Rehearsal, Score
-from dshd.router.calls import SHELLS, VERBATIM_TOOLS, command_of
+from dshd.followups.rehearsal import Rehearsal, Score
 from dshd.router.graph.nodes import parse_graph
-from dshd.sessions.events import command_status
-from dshd.sessions.turns import Call, Result
+from dshd.sessions.calls import Call, Result
+from dshd.sessions.results import JOB_IS_RUNNING
+from dshd.sessions.tools import CAPTION_ARGUMENT, PATH_ARGUMENTS, PATIENCE_ARGUMENTS, is_shell
+from dshd.store.settings import Settings
 
 MIN_FOLLOWED = 4
 MIN_SHARE = 0.8
 MAX_CALL_CHARS = 400  # A longer one was written for the occasion.
 MAX_CANDIDATES = 100
-STILL_RUNNING = r"\[status: running"
 NETWORK_ERROR = (
     "ECONNRESET|ECONNREFUSED|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|fetch failed|Could not resolve host|Connection reset"
 )
@@ -66,9 +64,9 @@ def _covers(node: Json, other: Json) -> bool:
 def _rehearsals(habits: list[Habit], settings: Settings) -> Iterator[tuple[Json, Rehearsal]]:
     for situation, call in habits:
         where, then = codec.loads(situation), codec.loads(call)
-        waits = where.get("guard") == {"regex": STILL_RUNNING}
+        waits = where.get("guard") == {"regex": JOB_IS_RUNNING}
         before = where["match"].get("args", {}).get("command", {}).get("$re", where["match"]["tool"])
-        command = PROGRAM.match(then["args"].get("command", "")) if then["tool"] in SHELLS else None
+        command = PROGRAM.match(then["args"].get("command", "")) if is_shell(then["tool"]) else None
         name = "-".join(re.findall(r"\w\w+", f"{command[0] if command else then['tool']} after {before}"))[:70]
         node = {"id": name, **where, "next": then | {"max": MAX_STEPS_A_TURN // 2 if waits else 1}}
         try:
@@ -81,36 +79,38 @@ def _situations(result: Result) -> list[str]:
     """The ways in which a node could describe it."""
     call = result.call
     matches: list[Json] = []
-    if call.tool not in SHELLS:
+    if not is_shell(call.tool):
         matches.append({"tool": call.tool})
-        for name in sorted(PATHS & call.arguments.keys()):
+        for name in sorted(PATH_ARGUMENTS & call.arguments.keys()):
             if ending := ENDING.search(str(call.arguments[name])):
                 matches.append({"tool": call.tool, "args": {name: {"$re": f"\\{ending[0]}$"}}})
-    elif program := PROGRAM.match(command_of(call)):
+    elif program := PROGRAM.match(call.command):
         pattern = "^" + program[0].replace(".", r"\.") + "( |$)"
         matches.append({"tool": call.tool, "args": {"command": {"$re": pattern}}})
-    guards: list[Json] = [{"regex": known} for known in (STILL_RUNNING, NETWORK_ERROR) if re.search(known, result.text)]
-    if call.tool in SHELLS and guards:
+    guards: list[Json] = [
+        {"regex": known} for known in (JOB_IS_RUNNING, NETWORK_ERROR) if re.search(known, result.text)
+    ]
+    if is_shell(call.tool) and guards:
         matches.append({"tool": call.tool})
     if not result.message.failed:
-        status = command_status(result.text)
-        guards.append({"exitCode": status} if call.tool in SHELLS and isinstance(status, int) else {})
+        exit_code = call.exit_code(result.text)
+        guards.append({} if exit_code is None else {"exitCode": exit_code})
     return [_json({"match": match, **({"guard": guard} if guard else {})}) for match in matches for guard in guards]
 
 
 def _habits(moment: Moment) -> Iterator[Habit]:
     """What changes a file or speaks to someone is the model's to decide."""
     for call in moment.calls:
-        if not (call.changes_files or VERBATIM_TOOLS.match(call.tool)):
+        if not call.changes_files and call.kind.role not in ("verbatim", "program"):
             for result in moment.step.results:
                 if len(then := _json(_as_template(call, result.call))) <= MAX_CALL_CHARS:
                     yield from ((situation, then) for situation in _situations(result))
 
 
 def _as_template(call: Call, earlier: Call) -> Json:
-    if command_of(call) and (call.tool, command_of(call)) == (earlier.tool, command_of(earlier)):
+    if call.command and (call.tool, call.command) == (earlier.tool, earlier.command):
         return {"tool": call.tool, "args": {"command": SAME_COMMAND}}
-    names = sorted(call.arguments.keys() - {"description"} - (PATIENCE if call.tool in SHELLS else set()))
+    names = sorted(call.arguments.keys() - {CAPTION_ARGUMENT} - (PATIENCE_ARGUMENTS if is_shell(call.tool) else set()))
     return {"tool": call.tool, "args": {name: _abstracted(name, call.arguments[name], earlier) for name in names}}
 
 
@@ -119,7 +119,7 @@ def _abstracted(name: str, value: Any, earlier: Call) -> Any:
         return value
     if earlier.arguments.get(name) == value:
         return f"${{args.{name}}}"
-    for path_name in sorted(PATHS & earlier.arguments.keys()):
+    for path_name in sorted(PATH_ARGUMENTS & earlier.arguments.keys()):
         if (path := str(earlier.arguments[path_name])).strip(".") and path in value:
             word = rf"""(?<![^\s=])(['"]?){re.escape(path)}\1(?![^\s;|&])"""
             value = re.sub(word, f"${{args.{path_name}}}", value)

@@ -1,19 +1,21 @@
 """Each step in a log, with what the model did after it."""
 
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
-from dshd.base.codec import Json
 from dshd.followups.operations import unshortened
 from dshd.followups.steps import Finished, last_step
 from dshd.sessions.billing import Billed
+from dshd.sessions.calls import Call, Result
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import Header
+from dshd.sessions.events import AssistantMessage, Event
+from dshd.sessions.header import Header
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.session import News, Reader, Session
 from dshd.sessions.tail import Tail
-from dshd.sessions.turns import Call, Message, Result
+from dshd.sessions.turns import Message
 from dshd.store.originals import Originals
 
 
@@ -44,9 +46,9 @@ class _History:
         self.session = Session(header, cursor, readers=[self._news])
         self.found: list[Moment] = []
 
-    def apply(self, event: Json, frame: int) -> None:
+    def apply(self, event: Event, frame: int) -> None:
         session, news = self.session, self._news
-        if event["type"] != "assistant/message":
+        if not isinstance(event, AssistantMessage):
             session.apply(event, frame)
             return
         results = [news.results[message] for message in last_step(session)[1:] if message in news.results]
@@ -54,7 +56,7 @@ class _History:
         session.apply(event, frame)
         if results and not (answer := session.surface[-1]).made_by:
             calls = [call for call in session.open_calls.values() if call.asked_in is answer]
-            step = Finished(results, session.header.cwd, session.offers)
+            step = Finished(results, copy(session.folders), session.offers)
             self.found.append(Moment(session.id, step, answer, calls, news.billed))
 
 

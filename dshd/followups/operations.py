@@ -5,7 +5,6 @@ import secrets
 from dataclasses import dataclass
 
 from dshd.base import codec
-from dshd.base.settings import Settings
 from dshd.base.tasks import OnFailure
 from dshd.followups.choice import FollowUp, follow_ups
 from dshd.followups.messages import MadeCall, MadeStep, NextStep
@@ -13,14 +12,16 @@ from dshd.followups.steps import Finished, last_step, made_so_far
 from dshd.router.graph.nodes import Graph
 from dshd.router.lines import is_short_form
 from dshd.router.presets import settings_for
-from dshd.sessions.events import text_of
+from dshd.sessions.calls import Call, Result
+from dshd.sessions.content import calls_in, text_of
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_contents
-from dshd.sessions.turns import MADE_CALL_PREFIX, Call, Message, Result, arguments_of
+from dshd.sessions.turns import MADE_CALL_PREFIX, Message
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
 from dshd.store.receipts import receipt_key
+from dshd.store.settings import Settings
 
 # DeepSeek's API refuses a call that comes without reasoning.
 REASONING = "The user's rule takes this step."
@@ -53,13 +54,14 @@ class FollowUps:
 
     def _read(self, session: Session, step: list[Message]) -> Finished:
         contents = read_contents(session, step)
-        asked = [block for block in contents[step[0]] if block["type"] == "tool-call"]
-        calls = [Call(block["id"], block["name"], arguments_of(block["arguments"]), step[0]) for block in asked]
+        calls = [Call.of(block, step[0]) for block in calls_in(contents[step[0]])]
+        for call in calls:
+            session.folders.place(call)
         # DSH logs results in the order of their calls.
         results = [
             Result(message, call, text_of(contents[message])) for call, message in zip(calls, step[1:], strict=True)
         ]
-        return Finished([unshortened(result, self.originals) for result in results], session.header.cwd, session.offers)
+        return Finished([unshortened(result, self.originals) for result in results], session.folders, session.offers)
 
 
 def unshortened(result: Result, originals: Originals) -> Result:

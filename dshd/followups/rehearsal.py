@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from dshd.base.settings import Settings
 from dshd.costs.prices import cost_of, moment_of, price_at
 from dshd.followups.choice import follow_ups
 from dshd.followups.history import Moment
 from dshd.followups.steps import Made
-from dshd.router.calls import call_key
 from dshd.router.graph.nodes import Graph
-from dshd.sessions.turns import Call, Message
+from dshd.sessions.calls import Call
+from dshd.sessions.tools import PATIENCE_ARGUMENTS
+from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
-
-PATIENCE = frozenset({"timeoutMs", "timeout_ms", "timeout"})  # How long to wait does not change what is done.
+from dshd.store.settings import Settings
 
 
 @dataclass
@@ -71,4 +70,5 @@ class Rehearsal:
 
 
 def _deed(call: Call) -> str:
-    return call_key(Call("", call.tool, {name: call.arguments[name] for name in call.arguments.keys() - PATIENCE}))
+    """How long to wait does not change what is done."""
+    return Call("", call.tool, {name: call.arguments[name] for name in call.arguments.keys() - PATIENCE_ARGUMENTS}).key

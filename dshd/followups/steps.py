@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+from dshd.sessions.calls import Result
+from dshd.sessions.folders import Folders
 from dshd.sessions.session import Session
-from dshd.sessions.turns import Message, Result
+from dshd.sessions.turns import Message
 
 
 @dataclass(frozen=True)
 class Finished:
     results: list[Result]  # As they were before any shortening.
-    cwd: str | None
+    folders: Folders
     offers: Callable[[str], bool]
 
 

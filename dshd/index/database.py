@@ -4,6 +4,7 @@ The code that reads logs is imported only when one has changed, as that takes lo
 """
 
 import json
+import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -23,9 +24,10 @@ T = TypeVar("T")
 
 
 class Database(Cache):
-    VERSION = 2
+    VERSION = 3
     SCHEMA = """CREATE TABLE IF NOT EXISTS sessions
-        (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, spending BLOB, digest BLOB)"""
+        (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, moved_to BLOB, spending BLOB, digest BLOB);
+        CREATE INDEX IF NOT EXISTS moves ON sessions (moved_to) WHERE moved_to IS NOT NULL"""
 
     def digests(self, entries: Sequence[Entry]) -> "list[Digest | str]":
         """For each log its digest, or why there is none."""
@@ -36,14 +38,19 @@ class Database(Cache):
     def spendings(self, entries: Sequence[Entry]) -> list[Spending | str]:
         return self._attempt(partial(_spendings, entries))
 
+    def moves(self) -> dict[str, str]:
+        query = "SELECT location, moved_to FROM sessions WHERE moved_to IS NOT NULL"
+        rows = self._attempt(lambda db: db.execute(query).fetchall())
+        return {os.fsdecode(location): json.loads(workspace) for location, workspace in rows}
+
     def _read_on(self, db: sqlite3.Connection, entry: Entry, deadline: float) -> int | None:
         from dshd.index.reading import read_on
 
         [stored] = db.execute("SELECT digest FROM sessions WHERE location = ?", [key_of(entry)]).fetchone() or [None]
         read = read_on(entry, stored, deadline)
         stamp = stamp_of(entry) if read.offset is None and not read.error else None
-        row = [key_of(entry), stamp, read.error, read.spending, read.digest]
-        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", row)
+        row = [key_of(entry), stamp, read.error, read.moved_to, read.spending, read.digest]
+        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
         return read.offset
 
 

@@ -2,23 +2,23 @@
 
 import msgspec
 
-from dshd.base.codec import Json
 from dshd.base.text import clip
 from dshd.index.spending import SLOT_MS, Spending, Spent
-from dshd.sessions.billing import ASKED_EVENTS, BILLING_EVENTS, Billed, Billing
+from dshd.sessions import events
+from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import Header, position_of
+from dshd.sessions.header import Header
 from dshd.sessions.session import PROMPT_CHARS
-from dshd.sessions.tail import lines_of
 from dshd.sessions.usage import Usage
 
-is_digested = lines_of((*BILLING_EVENTS, "turn/start", "session/end-seed"))
+digested_events = events.parser_of(*BILLING_EVENTS, events.TurnStart, events.SeedEnd, events.WorkspaceChange)
 
 
 class Digest(msgspec.Struct):
     header: Header
     cursor: Cursor
     title: str = ""
+    moved_to: str | None = None  # The workspace that DSH last moved it to.
     turns: int = 0
     began_ms: int = 0  # Its first turn.
     active_ms: int = 0  # The model's last reply, or the last turn's start.
@@ -27,19 +27,20 @@ class Digest(msgspec.Struct):
     spent: list[Spent] = []
     without_usage: dict[str, int] = {}
 
-    def apply(self, event: Json, _frame: int) -> None:
-        kind, data, (seq, time_ms) = event["type"], event["data"], position_of(event)
-        if kind in ("turn/start", "assistant/message"):
-            self.began_ms, self.active_ms = self.began_ms or time_ms, time_ms
-        if kind == "turn/start":
+    def apply(self, event: events.Event, _frame: int) -> None:
+        if isinstance(event, events.TurnStart | events.AssistantMessage):
+            self.began_ms, self.active_ms = self.began_ms or event.time_ms, event.time_ms
+        if isinstance(event, events.TurnStart):
             self.turns += 1
-        elif kind == "session/title":
-            self.title = clip(str(data["title"]), PROMPT_CHARS)
-        if purpose := ASKED_EVENTS.get(kind):
-            self.without_usage[purpose] = self.without_usage.get(purpose, 0) + 1
-        if kind in BILLING_EVENTS and (billed := self.billing.apply(event)):
+        elif isinstance(event, events.Title):
+            self.title = clip(event.title, PROMPT_CHARS)
+        elif isinstance(event, events.WorkspaceChange):
+            self.moved_to = event.cwd
+        elif isinstance(event, events.TitleAsked | events.SearchAsked):
+            self.without_usage[event.PURPOSE] = self.without_usage.get(event.PURPOSE, 0) + 1
+        if billed := self.billing.apply(event):
             self._add(billed)
-        if seq < self.header.seed_length or (kind == "session/end-seed" and data.get("inherited")):
+        if event.seq < self.header.seed_length or (isinstance(event, events.SeedEnd) and event.is_fork_point):
             self.inherited, self.spent, self.without_usage = self.usage, [], {}
 
     def _add(self, billed: Billed) -> None:

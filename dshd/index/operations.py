@@ -45,6 +45,10 @@ class Index:
     async def digests(self, entries: Sequence[Entry]) -> "list[Digest | str]":
         return await self._ask(entries, lambda database: database.digests(entries))
 
+    async def known_moves(self) -> dict[str, str]:
+        """The workspace that DSH moved a session to, by its log's location. No log is read for this."""
+        return await self.keeper.ask(lambda database: database.moves())
+
     async def spendings(self) -> "list[Spending | str]":
         entries = await self._catalog.newest_first()
         return await self._ask(entries, lambda database: database.spendings(entries))

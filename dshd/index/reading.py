@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from dshd.base import codec
-from dshd.index.digest import Digest, is_digested
+from dshd.index.digest import Digest, digested_events
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
 
@@ -16,6 +16,7 @@ class Read(NamedTuple):
     digest: bytes | None = None
     spending: bytes | None = None
     error: bytes | None = None
+    moved_to: bytes | None = None
 
 
 def digest_of(stored: bytes) -> Digest:
@@ -25,10 +26,11 @@ def digest_of(stored: bytes) -> Digest:
 def read_on(entry: Entry, stored: bytes | None, deadline: float) -> Read:
     known = digest_of(stored) if stored else None
     try:
-        tail = Tail(entry.path, Digest, (known.cursor, known) if known else None, is_digested)
+        tail = Tail(entry.path, Digest, (known.cursor, known) if known else None, digested_events)
         while (more := tail.step()) and time.monotonic() < deadline:
             pass
     except UnreadableLogError as error:
         return Read(None, error=codec.dumps(error.message))
     digest, spending = (codec.dumps(msgspec.to_builtins(part)) for part in (tail.fold, tail.fold.spending))
-    return Read(tail.cursor.offset if more else None, digest, spending)
+    moved_to = codec.dumps(tail.fold.moved_to) if tail.fold.moved_to else None
+    return Read(tail.cursor.offset if more else None, digest, spending, moved_to=moved_to)

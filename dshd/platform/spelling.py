@@ -29,6 +29,12 @@ def identity(cwd: str | None, *parts: str) -> str:
     return ntpath.normpath(ntpath.join(plain(cwd or ""), *map(plain, parts))).lower().replace("\\", "/")
 
 
+def joined(cwd: str | None, *parts: str) -> str:
+    """The whole path, as that workspace's system spells it."""
+    paths = ntpath if is_windows(cwd) else posixpath
+    return str(paths.normpath(paths.join(cwd or "/", *parts)))
+
+
 def workspace_identity(cwd: str | None) -> str:
     return identity(cwd) if is_windows(cwd) else cwd or ""
 

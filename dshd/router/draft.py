@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from dshd.base.text import plural
-from dshd.router.lines import HOST_LINE, MARK, Lines
+from dshd.router.lines import MARK, Lines
+from dshd.sessions.results import HOST_LINE
 
 MIN_CUT_CHARS = 120  # A gap costs the reader attention, so it has to buy more than its own marker.
 MIN_CLIPPED_CHARS = 80

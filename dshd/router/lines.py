@@ -3,23 +3,18 @@
 import re
 from dataclasses import dataclass
 
+from dshd.sessions.results import READ_CLOSING_LINES, READ_NUMBER, READ_OPENING
+
 MARK = "[dshd"
-READ_NUMBER = re.compile(r"(\d{1,9}): ")
 SHELL_NUMBER = re.compile(r" {0,8}(\d{1,9})\t|(\d{1,9})-")  # `nl` and `cat -n`; the context lines of `grep -n`.
-# What DSH puts around a tool's own output. These lines are always kept.
-HOST_LINE = re.compile(
-    r"</?(?:path|type|content)>|\((?:End of file|Showing |Full \w+ result|Output capped)"
-    r"|\[(?:stderr\]|exit code: |sandbox: |timed out|killed by|stopped: |status: |output truncated|some output"
-    r"|still running after |shell (?:killed|exited))|The command keeps running in the background"
-    r"|Found \d+ (?:of \d+ )?match(?:es)?$|\(Omitted \d+ bytes"
-)
-# DSH's web UI draws a file card only for a result in this envelope, so dshd's note goes inside it.
-READ_OPENING = re.compile(r"<path>[^\n]*</path>\n<type>file</type>\n<content>\n")
 ORIGINAL_IN_NOTE = re.compile(r"\[dshd.* Full text: .*[\\/](\d+\.txt)\]")
 
 
 def note_position(text: str) -> int:
-    """Where in a result the line starts that says it was shortened."""
+    """Where in a result the line starts that says it was shortened.
+
+    DSH's web UI draws a file card only for a result in a read's envelope, so the line goes inside that.
+    """
     return found.end() if (found := READ_OPENING.match(text)) else 0
 
 
@@ -66,7 +61,7 @@ def split(text: str, *, is_read: bool) -> Lines:
 def _split_read(raw: list[str]) -> Lines:
     """Where the lean preset left a number out, it is counted on from the last one shown."""
     bodies, numbers, number = [], [], 0
-    last = len(raw) - 4  # A blank line, a footer and `</content>` follow the file's text.
+    last = len(raw) - READ_CLOSING_LINES - 1
     for at, line in enumerate(raw):
         if match := READ_NUMBER.match(line):
             number = int(match[1])

@@ -6,19 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dshd.base.ranges import Ranges
-from dshd.router.calls import call_key, file_of, files_changed, lines_asked
+from dshd.platform.spelling import identity
 from dshd.router.fold.cache import Source, ToolCache
 from dshd.router.fold.pointers import lines_pointed_at
 from dshd.router.lines import MARK, is_short_form, original_named_in
+from dshd.sessions.calls import Call, Result
+from dshd.sessions.results import was_spilled
 from dshd.sessions.session import News, Reader, Session
-from dshd.sessions.turns import Call, Message, Result, Said
+from dshd.sessions.turns import Message, Said
 from dshd.store.receipts import Receipt, original_name, receipt_key
 
 MIN_SOURCE_CHARS = 200
 MAX_PROPOSALS_PER_CALL = 4  # The shim needs one. More is someone trying to fill the store.
 OUTPUTS_FOLDER = re.compile(r"dshd[\\/]+outputs", re.IGNORECASE)
 REUSED_MARK = f"{MARK}: not run again"
-SPILLED_MARK = " bytes. Full formatted result stored at: "
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +49,13 @@ class Outcome:
 
 
 class ToolMemory(Reader):
-    def __init__(self, cwd: str | None, find_receipt: Callable[[str], Receipt | None], cache: ToolCache) -> None:
+    def __init__(self, find_receipt: Callable[[str], Receipt | None], cache: ToolCache) -> None:
         self.cache = cache
         self.outcome = Outcome()  # Of the latest result.
         self.shortened: list[Shortened] = []
         self.unrecorded: list[Unrecorded] = []
         self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
         self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
-        self._cwd = cwd
         self._find_receipt = find_receipt
         self._too_small: set[str] = set()  # Call ids, until their results are logged.
         self._proposals: Counter[str] = Counter()  # By call id, likewise.
@@ -79,22 +79,19 @@ class ToolMemory(Reader):
     def wants_whole(self, call: Call, text: str, is_hidden: Callable[[Message], bool]) -> bool:
         """Asking again gets everything."""
         withheld = self._withheld_by(call, text)
-        after_failed_edit = bool(self._failed_edits) and self._viewed_file(call) in self._failed_edits
+        after_failed_edit = bool(self._failed_edits) and call.viewed_file in self._failed_edits
         return _opens_original(call) or (withheld is not None and not is_hidden(withheld)) or after_failed_edit
-
-    def _viewed_file(self, call: Call) -> str | None:
-        return None if call.changes_files else file_of(call, self._cwd)
 
     def _withheld_by(self, call: Call, text: str) -> Message | None:
         """The short form that left out what the model is now asking for."""
-        if earlier := self._awaiting_repeat and self._awaiting_repeat.get(call_key(call)):
+        if earlier := self._awaiting_repeat and self._awaiting_repeat.get(call.key):
             # The log has only DSH's own cut of a result past its inline limit, which cannot be compared.
-            is_same = earlier[1] == original_name(text) or SPILLED_MARK in text[-1000:]
+            is_same = earlier[1] == original_name(text) or was_spilled(text)
             if is_same and earlier[0].intact:
                 return earlier[0]
-        path = self._viewed_file(call) if self._shortened_views else None
+        path = call.viewed_file if self._shortened_views else None
         message, folded = self._shortened_views.get(path or "", (None, Ranges()))
-        asked = message and lines_asked(call)
+        asked = message and call.lines_asked
         return message if path in self._failed_edits or (asked and _mostly_within(asked, folded)) else None
 
     def take(self, session: Session, news: News) -> None:
@@ -111,21 +108,23 @@ class ToolMemory(Reader):
         if call.changes_files:
             self._take_change(result)
             return Outcome()
-        key = call_key(call)
+        key = call.key
         if message.failed:
             self.last_runs.pop(key, None)
             return Outcome()
 
         receipt = self._commit(result) if is_short_form(result.text) else None
         asked_again = None if receipt else message if _opens_original(call) else self._withheld_by(call, result.text)
-        if REUSED_MARK not in result.text[:1000]:
+        if message.status:  # A command that failed must run again.
+            self.last_runs.pop(key, None)
+        elif REUSED_MARK not in result.text[:1000]:
             self.last_runs[key] = (call.id, message.time_ms)
         if receipt:
             self._awaiting_repeat[key] = (message, receipt.original)
         else:
             self._awaiting_repeat.pop(key, None)
         self._take_view(result, receipt)
-        self._offer(Source(message.id, message, call.tool, call.subject, result.text))
+        self._offer(Source.of(call, message.id, message, result.text))
         return Outcome(receipt, asked_again, was_too_small and receipt is None)
 
     def _commit(self, result: Result) -> Receipt | None:
@@ -137,16 +136,16 @@ class ToolMemory(Reader):
         return receipt
 
     def _take_view(self, result: Result, receipt: Receipt | None) -> None:
-        if (receipt or self._failed_edits or self._shortened_views) and (path := self._viewed_file(result.call)):
+        if (receipt or self._failed_edits or self._shortened_views) and (path := result.call.viewed_file):
             if receipt:
                 self._shortened_views[path] = (result.message, Ranges.of(receipt.folded_lines))
-            elif lines_asked(result.call) is None:
+            elif result.call.lines_asked is None:
                 self._shortened_views.pop(path, None)
             self._failed_edits.discard(path)
 
     def _take_change(self, result: Result) -> None:
         call = result.call
-        paths = files_changed(call, self._cwd)
+        paths = [identity(call.cwd, path) for path in call.changed_paths]
         self._awaiting_repeat.clear()
         if result.message.failed:
             self._failed_edits.update(paths)
@@ -154,8 +153,8 @@ class ToolMemory(Reader):
         self._failed_edits.difference_update(paths)
         for path in self._shortened_views.keys() & paths:
             self._shortened_views[path] = (self._shortened_views[path][0], Ranges())  # The lines have moved.
-        if call.tool == "write" and isinstance(content := call.arguments.get("content"), str):
-            self._offer(Source(f"{call.asked_in.id}/{call.id}", call.asked_in, call.tool, call.subject, content))
+        if content := call.written_text:
+            self._offer(Source.of(call, f"{call.asked_in.id}/{call.id}", call.asked_in, content))
 
     def _offer(self, source: Source) -> None:
         if source.holder and len(source.text) >= MIN_SOURCE_CHARS:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dshd.base.clock import now_ms
-from dshd.base.settings import Settings
 from dshd.base.tasks import OnFailure
 from dshd.router.graph.nodes import Graph
 from dshd.router.memory import ToolMemory
@@ -23,6 +22,7 @@ from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
+from dshd.store.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class ToolHooks:
         if (call := session.open_calls.get(request.call_id)) is None:
             return ShortForm()
         settings, memory = settings_for(self.settings.current(), session.header), session.reader(ToolMemory)
-        arrival = Arrival(call, request.text, request.exit_code, session.header, memory, self.hidden_in(session))
+        # The shell of the Minimal preset gives its exit code only in its text.
+        exit_code = call.exit_code(request.text) if request.exit_code is None else request.exit_code
+        arrival = Arrival(call, request.text, exit_code, session.id, session.folders, memory, self.hidden_in(session))
         proposal = await Router(settings, self.graph.current(), self.originals, self.on_failure).route(arrival)
         return ShortForm(proposal.text if proposal else None)
 

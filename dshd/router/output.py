@@ -4,10 +4,10 @@ import re
 from functools import cached_property
 
 from dshd.router import lines
-from dshd.router.calls import Purpose, judged_command, purpose_of
 from dshd.router.outline import Record, outline, table_rows
 from dshd.router.signals import is_source, without_colour
-from dshd.sessions.turns import Call
+from dshd.sessions.calls import Call
+from dshd.shell.purpose import Purpose
 
 PATCH_OPENINGS = ("diff --git ", "@@ -")
 # What a CI service, a task runner or Compose puts before each line of a program's output.
@@ -20,14 +20,14 @@ LABEL = re.compile(
 class Output:
     def __init__(self, call: Call, text: str) -> None:
         self.call = call
-        self.command = judged_command(call)
-        self.lines = lines.split(text, is_read=call.tool == "read")
+        self.command = call.posix_command
+        self.lines = lines.split(text, is_read=call.kind.is_read)
         self.text = "\n".join(self.lines.raw) if "\r" in text else text  # With LF, however it came.
 
     @cached_property
     def purpose(self) -> Purpose:
         """A patch or source code is a file view, whatever printed it."""
-        purpose, raw = purpose_of(self.call), self.lines.raw
+        purpose, raw = self.call.purpose, self.lines.raw
         is_patch = "@@ -" in self.text and any(line.startswith(PATCH_OPENINGS) for line in raw[:20])
         return (
             Purpose("view", purpose.is_slice) if purpose.kind == "other" and (is_patch or is_source(raw)) else purpose

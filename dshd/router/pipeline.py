@@ -7,21 +7,22 @@ from pathlib import Path
 
 from dshd.base.tasks import OnFailure
 from dshd.base.tokens import estimate
-from dshd.router.calls import lines_asked
 from dshd.router.cut import cut_by_shape
 from dshd.router.cut.numbers import NUMBER_EVERY, thin_line_numbers
 from dshd.router.draft import Draft
 from dshd.router.fold.cache import Source
 from dshd.router.fold.pointers import anchor
 from dshd.router.fold.runs import fold_repeats, fold_seen
-from dshd.router.lines import HOST_LINE, MARK, note_position, rows
+from dshd.router.lines import MARK, note_position, rows
 from dshd.router.memory import ToolMemory
 from dshd.router.noise import remove_noise
 from dshd.router.output import Output
 from dshd.router.presets import Budgets, Preset
 from dshd.router.rewrite import rewrite
-from dshd.sessions.events import Header
-from dshd.sessions.turns import Call, Message
+from dshd.sessions.calls import Call
+from dshd.sessions.folders import Folders
+from dshd.sessions.results import HOST_LINE, SPILL_TOKENS, SPILL_UNITS, would_spill
+from dshd.sessions.turns import Message
 from dshd.store.receipts import Link, Receipt, original_name
 
 MIN_CHARS = 400  # Below this, nothing could save enough.
@@ -30,9 +31,6 @@ MAX_LINES = 50_000
 MIN_SAVED_TOKENS = 150  # Each marker is something for the model to puzzle over.
 MIN_SAVED_BY_RULE = 25  # The user asked for that one.
 SHORT_SLICE_LINES = 60  # The model asked for so few in order to have them at hand.
-# DSH cuts any result but a read to this many tokens of four UTF-16 units, four of them for the block itself.
-SPILL_TOKENS = 12_500
-SPILL_UNITS = (SPILL_TOKENS - 4) * 4
 FITTED_TOKENS, FITTED_CHARS = 10_000, 40_000  # Leaves room for markers, headings and errors.
 
 
@@ -60,7 +58,8 @@ class Arrival:
     call: Call
     text: str
     exit_code: int | None
-    header: Header
+    session_id: str
+    folders: Folders
     memory: ToolMemory
     is_hidden: Callable[[Message], bool]
 
@@ -86,15 +85,11 @@ def shorten(
     return job.from_draft()
 
 
-def baseline_tokens(tool: str, text: str) -> int:
+def baseline_tokens(call: Call, text: str) -> int:
     """What DSH alone would have sent."""
-    if tool == "read" or not _would_spill(text):
+    if call.kind.is_read or not would_spill(text):
         return estimate(text)
     return min(SPILL_TOKENS, estimate(text[: SPILL_UNITS // 2]) + estimate(text[-SPILL_UNITS // 2 :]))
-
-
-def _would_spill(text: str) -> bool:
-    return len(text) * 2 > SPILL_UNITS and len(text.encode("utf-16-le", "surrogatepass")) // 2 > SPILL_UNITS
 
 
 class _Job:
@@ -104,7 +99,7 @@ class _Job:
         self.output = Output(call, text)
         self.draft = Draft(self.output.lines)
         self.is_short_slice = self.output.purpose.is_slice and sum(self.draft.free) <= SHORT_SLICE_LINES + 1
-        self.own = Source("", None, call.tool, call.subject, lines=self.draft.lines)
+        self.own = Source.of(call, "", None, lines=self.draft.lines)
         self.trimmed_chars = 0
 
     @contextmanager
@@ -145,7 +140,7 @@ class _Job:
     def fit_inline_limit(self, uncompacted: Draft) -> None:
         """DSH would cut what is still too long, and blindly."""
         shown = "\n".join(self.draft.render(self.text)[0])
-        if self.preset.removes_noise and self.output.may_be_cut and _would_spill(shown + self._note()):
+        if self.preset.removes_noise and self.output.may_be_cut and would_spill(shown + self._note()):
             self.draft = uncompacted
             before = self.draft.chars
             cut_by_shape(
@@ -162,7 +157,9 @@ class _Job:
         markers = [line for line in self.output.text[opening:].split("\n") if HOST_LINE.match(line)]
         short_form = self.text[:opening] + "\n".join([note, hit.text, *markers])
         saved = self._saving(short_form, MIN_SAVED_BY_RULE)
-        receipt = Receipt(session_id=self.arrival.header.id, original=self._name(), saved={"edg": saved}, node=hit.node)
+        receipt = Receipt(
+            session_id=self.arrival.session_id, original=self._name(), saved={"edg": saved}, node=hit.node
+        )
         return Proposal(short_form, receipt) if saved else None
 
     def from_draft(self) -> Proposal | TooSmall | None:
@@ -192,7 +189,7 @@ class _Job:
             for size in [draft.size(range(run.start, run.start + run.count)) - len(rendered[positions[run.start]])]
         )
         receipt = Receipt(
-            session_id=self.arrival.header.id,
+            session_id=self.arrival.session_id,
             original=self._name(),
             saved={account: tokens for account, tokens in (("dedupe", saved - trimmed), ("trim", trimmed)) if tokens},
             links=links,
@@ -203,11 +200,11 @@ class _Job:
 
     def _saving(self, short_form: str, at_least: int) -> int:
         """0 unless it is worth a second look by the model, and DSH will leave the short form whole."""
-        if self.call.tool != "read" and _would_spill(short_form):
+        if not self.call.kind.is_read and would_spill(short_form):
             return 0
-        saved = with_lf = baseline_tokens(self.call.tool, self.text) - estimate(short_form)
+        saved = with_lf = baseline_tokens(self.call, self.text) - estimate(short_form)
         if self.text != self.output.text:
-            with_lf = baseline_tokens(self.call.tool, self.output.text) - estimate("\n".join(rows(short_form)))
+            with_lf = baseline_tokens(self.call, self.output.text) - estimate("\n".join(rows(short_form)))
         return max(0, saved) if with_lf >= at_least else 0
 
     def _name(self) -> str:
@@ -227,6 +224,6 @@ class _Job:
     def _folded_lines(self) -> tuple[tuple[int, int], ...]:
         if self.output.purpose.kind != "view":
             return ()
-        numbers, first_asked = self.draft.lines.numbers, (lines_asked(self.call) or (1, 1))[0]
+        numbers, first_asked = self.draft.lines.numbers, (self.call.lines_asked or (1, 1))[0]
         starts = [(numbers[run.start] or first_asked + run.start, run.count) for run in self.draft.runs]
         return tuple((start, start + count - 1) for start, count in starts)

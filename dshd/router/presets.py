@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import msgspec
 
-from dshd.base.settings import PresetName, RouterSettings, Settings
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 from dshd.sessions.ids import bare_id
+from dshd.store.settings import PresetName, RouterSettings, Settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,10 @@
 """Skipping a call that the user has declared safe to answer from an earlier run. No I/O."""
 
-from dshd.base.matching import CallMatch
-from dshd.base.settings import RouterSettings
-from dshd.router.calls import call_key
 from dshd.router.memory import REUSED_MARK, ToolMemory
-from dshd.sessions.turns import Call
+from dshd.sessions.calls import Call
+from dshd.sessions.tools import ESCALATION_ARGUMENTS
+from dshd.store.matching import CallMatch
+from dshd.store.settings import RouterSettings
 
 
 def reusable_tools(settings: RouterSettings) -> list[str]:
@@ -14,9 +14,9 @@ def reusable_tools(settings: RouterSettings) -> list[str]:
 def earlier_run(call: Call, memory: ToolMemory, settings: RouterSettings, now_ms: int) -> tuple[str, str] | None:
     """The id of the call whose result may be used again, and the line that says so to the model."""
     # Skipping the tool would skip the approval that an escalation needs.
-    if call.tool not in reusable_tools(settings) or call.arguments.get("sandbox_permissions"):
+    if call.tool not in reusable_tools(settings) or any(map(call.arguments.get, ESCALATION_ARGUMENTS)):
         return None
-    run = memory.last_runs.get(call_key(call))
+    run = memory.last_runs.get(call.key)
     if run is None:
         return None
     age_s = (now_ms - run[1]) / 1000

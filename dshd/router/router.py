@@ -6,19 +6,18 @@ from fnmatch import fnmatchcase
 from functools import partial
 
 from dshd.base.patterns import Pattern
-from dshd.base.settings import RouterSettings
 from dshd.base.tasks import OnFailure
 from dshd.platform.spelling import identity, is_windows
 from dshd.router import lines, pipeline
-from dshd.router.calls import command_of, file_of, judged_command, purpose_of
 from dshd.router.graph.actions import TIME_LIMIT_S, Situation, first_hit
 from dshd.router.graph.nodes import Graph
 from dshd.router.pipeline import Arrival, GraphHit, Proposal, TooSmall
 from dshd.router.presets import PRESETS
-from dshd.sessions.events import command_status
-from dshd.sessions.turns import Call
+from dshd.sessions.calls import Call
+from dshd.sessions.results import command_status
 from dshd.store.originals import Originals
 from dshd.store.receipts import receipt_key
+from dshd.store.settings import RouterSettings
 
 MAX_CHARS_ON_THE_LOOP = 8000  # A few milliseconds' work.
 
@@ -56,15 +55,15 @@ class Router:
             return False
         if len(arrival.text) > pipeline.MAX_CHARS or arrival.text.count("\n") > pipeline.MAX_LINES:
             return False
-        return not is_exempt(arrival.call, arrival.header.cwd, self.settings)
+        return not is_exempt(arrival.call, self.settings)
 
     async def _consult_graph(self, arrival: Arrival) -> GraphHit | None:
         call = arrival.call
         nodes = [node for node in self.graph if node.actions and node.match.holds(call.tool, call.arguments)]
-        if not nodes or purpose_of(call).is_slice:
+        if not nodes or call.purpose.is_slice:
             return None
         exit_code = None if isinstance(command_status(arrival.text), str) else arrival.exit_code
-        here = Situation(call, "\n".join(lines.rows(arrival.text)), exit_code, arrival.header.cwd, self.settings.roots)
+        here = Situation(call, "\n".join(lines.rows(arrival.text)), exit_code, arrival.folders, self.settings.roots)
         try:
             # In a thread, as a file on a slow mount must not hold up other sessions.
             async with asyncio.timeout(TIME_LIMIT_S):
@@ -85,10 +84,10 @@ class Router:
             return False
 
 
-def is_exempt(call: Call, cwd: str | None, settings: RouterSettings) -> bool:
+def is_exempt(call: Call, settings: RouterSettings) -> bool:
     if any(fnmatchcase(call.tool, pattern) for pattern in settings.exempt_tools):
         return True
-    command = command_of(call)
+    command, cwd = call.command, call.cwd
     try:
         if command and any(Pattern.compile(source).search(command) for source in settings.exempt_commands):
             return True
@@ -96,9 +95,9 @@ def is_exempt(call: Call, cwd: str | None, settings: RouterSettings) -> bool:
         return True
     if not settings.exempt_paths:
         return False
-    named = [call.arguments.get("file_path"), call.arguments.get("path"), *judged_command(call).split()]
+    named = [call.path, *call.posix_command.split()]
     paths = [identity(cwd, name.strip("'\";")) for name in named if isinstance(name, str)]
     rules = [rule.lower().replace("\\", "/") if is_windows(cwd) else rule for rule in settings.exempt_paths]
     # A pattern may name the whole path, or any ending of it.
     globs = [glob for rule in rules for glob in (rule, f"*/{rule}")]
-    return any(fnmatchcase(path, glob) for path in filter(None, (*paths, file_of(call, cwd))) for glob in globs)
+    return any(fnmatchcase(path, glob) for path in filter(None, (*paths, call.viewed_file)) for glob in globs)

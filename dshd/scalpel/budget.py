@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dshd.base.ranges import Ranges
-from dshd.base.settings import Price
 from dshd.scalpel.plan import make_plan
 from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.scalpel.sweep.choice import choose
 from dshd.sessions.session import Session
+from dshd.store.settings import Price
 
 
 class Fit(NamedTuple):

@@ -15,7 +15,6 @@ from dshd.base.errors import FILE_FIX, DshdError, cause_of
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
-from dshd.base.settings import Settings
 from dshd.base.tasks import OnFailure
 from dshd.platform.files import write_atomic
 from dshd.router.fold.pointers import without_pointers
@@ -37,6 +36,7 @@ from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_text
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
+from dshd.store.settings import Settings
 
 
 @dataclass

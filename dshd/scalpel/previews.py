@@ -9,7 +9,6 @@ import msgspec
 from dshd.base import codec
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
-from dshd.base.settings import Price
 from dshd.scalpel import actions, budget, changes, context, wording
 from dshd.scalpel.actions import Action
 from dshd.scalpel.messages import Preview, PreviewBudget, PreviewDrop, PreviewPin, PreviewSweep, PreviewUndrop
@@ -21,6 +20,7 @@ from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_text
+from dshd.store.settings import Price
 
 WORTH_SWEEPING = 0.1  # Of the context, unless it reaches the size that the user asked for.
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dshd.base import codec
-from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.tasks import OnFailure
@@ -13,7 +12,7 @@ from dshd.router.memory import ToolMemory
 from dshd.scalpel import wording
 from dshd.scalpel.items import Item
 from dshd.scalpel.plan import Plan, StandIn
-from dshd.sessions.events import text_of
+from dshd.sessions.content import Content, calls_in, text_of
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_contents
 from dshd.sessions.turns import Message
@@ -78,12 +77,13 @@ class Shelf:
         files = (self._originals.outputs / _name_of(detail), self._originals.receipts / _key(session, detail))
         return bool(_attachment(detail, self._home)) or all(map(Path.exists, files))
 
-    def _whole(self, session: Session, detail: Detail, contents: dict[Message, list[Json]]) -> str:
+    def _whole(self, session: Session, detail: Detail, contents: dict[Message, Content]) -> str:
         if isinstance(detail, StandIn):
             return wording.transcript((message, contents[message]) for message in detail.messages)
         content = contents[detail.message]
         if detail.block:
-            return wording.arguments_text(content[detail.block.position]["arguments"])
+            arguments = {call.position: call.arguments for call in calls_in(content)}
+            return wording.arguments_text(arguments[detail.block.position])
         name = session.reader(ToolMemory).original_of(detail.message)
         return (name and self._originals.original(name)) or text_of(content)  # With no pointer in it.
 

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from dshd.base import codec
-from dshd.base.codec import Json
 from dshd.base.ranges import Ranges
 from dshd.base.text import clip, plural
 from dshd.platform.spelling import from_workspace
 from dshd.router.lines import MARK
 from dshd.scalpel.items import Item
 from dshd.scalpel.rules import Rule
-from dshd.sessions.events import text_of
+from dshd.sessions.content import Content, calls_in, text_of
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message, Turn
 
@@ -51,7 +50,8 @@ def work_line(steps: Sequence[Message], cwd: str | None) -> str:
 
 
 def _changed_by(messages: Iterable[Message], cwd: str | None) -> str:
-    paths = list(dict.fromkeys(from_workspace(cwd, path) for m in messages if not m.failed for path in m.changed))
+    deeds = (deed for message in messages for deed in message.deeds if not deed.failed)
+    paths = list(dict.fromkeys(from_workspace(cwd, path) for deed in deeds for path in deed.changed))
     return ", ".join(paths[:FILES_NAMED]) + f" and {len(paths) - FILES_NAMED} more" * (len(paths) > FILES_NAMED)
 
 
@@ -93,14 +93,13 @@ def arguments_text(raw: str) -> str:
     return raw
 
 
-def transcript(messages: Iterable[tuple[Message, list[Json]]]) -> str:
+def transcript(messages: Iterable[tuple[Message, Content]]) -> str:
     """Of each message's content, all but the reasoning."""
     parts = []
     for message, content in messages:
         title = {"prompt": "User", "answer": "Assistant"}.get(message.part) or f"Result of {message.kind}"
         parts += [f"## {title}, turn {message.turn}\n{text}" for text in [text_of(content)] if text]
-        calls = (block for block in content if block["type"] == "tool-call")
-        parts += [f"## Call of {call['name']}\n{arguments_text(call['arguments'])}" for call in calls]
+        parts += [f"## Call of {call.tool}\n{arguments_text(call.arguments)}" for call in calls_in(content)]
     return "\n\n".join(parts) + "\n"
 
 

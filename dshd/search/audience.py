@@ -7,7 +7,7 @@ from dshd.base.ranges import Ranges
 from dshd.continuity.prose import READ_CHARS
 from dshd.continuity.secrets import secrets_in
 from dshd.scalpel.rules import MAX_TURN, Rule
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 from dshd.sessions.lineage import Ancestor
 
 

@@ -13,7 +13,7 @@ import msgspec
 from dshd.base import codec
 from dshd.index.cache import Cache, key_of, stamp_of
 from dshd.platform.spelling import workspace_identity
-from dshd.search.passages import Passage, Passages, is_searched
+from dshd.search.passages import Passage, Passages, searched_events
 from dshd.search.query import expression, indexed
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
@@ -38,7 +38,7 @@ class Contents(NamedTuple):
 
 
 class SearchDatabase(Cache):
-    VERSION = 1
+    VERSION = 2
     SCHEMA = f"""PRAGMA auto_vacuum = FULL;
         CREATE TABLE IF NOT EXISTS edition AS SELECT random() AS number;
         CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, location BLOB UNIQUE, stamp, error, fold);
@@ -62,7 +62,7 @@ class SearchDatabase(Cache):
         location = key_of(entry)
         known, error, more = _fold_at(db, location), None, False
         try:
-            tail = Tail(entry.path, Passages, (known.cursor, known) if known else None, is_searched)
+            tail = Tail(entry.path, Passages, (known.cursor, known) if known else None, searched_events)
             while (more := tail.step()) and time.monotonic() < deadline:
                 pass
             fold = tail.fold

@@ -1,7 +1,6 @@
 """`search`: bring the index up with the logs, ask it, and say how each hit stands with the rules."""
 
 import asyncio
-import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
 from dshd.index.keeper import Keeper
 from dshd.index.messages import TRIES
+from dshd.index.workspaces import Workspaces, no_workspace
 from dshd.platform.spelling import workspace_identity
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import Rule, in_force
@@ -22,14 +22,13 @@ from dshd.search.audience import Standing, hidden_from, is_hidden
 from dshd.search.messages import Hit, Hits, Search
 from dshd.search.passages import Passage
 from dshd.search.query import one_line, words_of
-from dshd.sessions.archive import archived_ids
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import STALE_LOGS, Entry
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.listing import Listing
 from dshd.sessions.tail import UnreadableLogError
-from dshd.sessions.workspaces import newest_in, no_workspace
+from dshd.sessions.workspace_list import archived_ids
 
 if TYPE_CHECKING:
     from dshd.search.database import OpenIndex, SearchDatabase
@@ -68,6 +67,7 @@ async def asker_of(planner: Planner, session_id: str | None) -> tuple[Entry, Sta
 class Searcher:
     planner: Planner
     catalog: Catalog
+    workspaces: Workspaces
     listing: Listing
     keeper: "Keeper[SearchDatabase]"
 
@@ -80,11 +80,10 @@ class Searcher:
         everything = await asyncio.to_thread(self.listing.newest_first, [*self.planner.sessions.paths_in_use])
         entries, workspace, may_see = everything, None, None
         if asker or request.folder:
-            folder = request.folder or ""
-            here = (asker[0], asker[1].header) if asker else await newest_in(self.catalog, folder, everything)
-            if here is None:
-                raise no_workspace(folder)
-            entries, workspace = list(self._beside(*here, everything)), workspace_identity(here[1].cwd)
+            entries = await self._logs_here(asker[0] if asker else None, request.folder or "", everything)
+            # The index can narrow a search only by the workspace that a session began in.
+            first_workspaces = {workspace_identity(self.catalog.header(entry).cwd) for entry in entries}
+            workspace = first_workspaces.pop() if len(first_workspaces) == 1 else None
         if asker:
             hidden = await self._open_to(asker[1], entries)
             entries, may_see = list(hidden), partial(_may_see, hidden)
@@ -102,13 +101,18 @@ class Searcher:
     async def fill(self, newest_first: Sequence[Entry]) -> None:
         await self.keeper.fill(newest_first[::-1])
 
-    def _beside(self, entry: Entry, header: Header, everything: Sequence[Entry]) -> Iterator[Entry]:
-        """The logs of the same workspace. Two workspaces can share a project folder."""
-        project, workspace = f"{entry.path.parent.parent}{os.sep}", workspace_identity(header.cwd)
-        for other in (other for other in everything if other.location.startswith(project)):
-            with suppress(UnreadableLogError):
-                if workspace_identity(self.catalog.header(other).cwd) == workspace:
-                    yield other
+    async def _logs_here(self, asker: Entry | None, folder: str, everything: Sequence[Entry]) -> list[Entry]:
+        """Those of the asker's workspaces, or else of the folder's."""
+        if asker:
+            session = await self.planner.sessions.at(asker.path)
+            await self.workspaces.note_move(session)
+            beside, workspaces = asker.path, session.folders.workspaces
+        elif found := await self.workspaces.newest_in(folder, everything):
+            beside, workspaces = found.entry.path, {found.workspace}
+        else:
+            raise no_workspace(folder)
+        logs = {log for workspace in workspaces for log in await self.workspaces.logs_of(workspace, beside, everything)}
+        return sorted(logs, reverse=True)
 
     async def _open_to(self, asker: Standing, entries: Sequence[Entry]) -> dict[Entry, Ranges]:
         """The sessions that a model may look into, each with the turns that it may not."""

@@ -6,19 +6,23 @@ from typing import NamedTuple
 
 import msgspec
 
-from dshd.base.codec import Json
 from dshd.base.text import clip
-from dshd.router.calls import DSHD_VIEW, SEARCH_COMMAND, command_of, judged_command, purpose_of
 from dshd.router.signals import ANSI, ERROR
 from dshd.search.messages import Kind
 from dshd.search.query import one_line
+from dshd.sessions import events
+from dshd.sessions.calls import Call
+from dshd.sessions.content import calls_in
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import Header, command_status, message_of, position_of, result_of, text_of
+from dshd.sessions.header import Header
+from dshd.sessions.results import STILL_RUNNING, command_status
 from dshd.sessions.session import PROMPT_CHARS, STANDING_KINDS
-from dshd.sessions.tail import lines_of
-from dshd.sessions.turns import SUBJECT_ARGUMENTS, Call, arguments_of, makers_of
+from dshd.sessions.tools import SUBJECT_ARGUMENTS
+from dshd.sessions.turns import makers_of
 
-is_searched = lines_of(("turn/start", "session/title", "user/message", "assistant/message", "tool/result"))
+searched_events = events.parser_of(
+    events.TurnStart, events.Title, events.UserMessage, events.AssistantMessage, events.ToolResult, events.InnerCall
+)
 
 # Wider than what keeps a line from being cut, and far quicker to look for.
 ERROR_WORDS = (
@@ -29,6 +33,8 @@ ERROR_WORDS = (
 LAST_LINES = 5  # Of a failure, which need not use any of those words.
 MAX_LINES, LINE_CHARS = 200, 1000
 LINE_BREAK = " … "
+
+Text = tuple[Kind, str, str]  # With its tool.
 
 
 class Passage(NamedTuple):
@@ -47,32 +53,39 @@ class Passages(msgspec.Struct):
     open_calls: dict[str, tuple[str, bool]] = {}  # Each one's tool, and whether it runs something.
     new: list[Passage] = []
 
-    def apply(self, event: Json, _frame: int) -> None:
-        if (name := event["type"]) == "turn/start":
-            self.turn, self.open_calls = int(event["data"]["turn"]), {}
-        elif name == "session/title":
-            self.title = one_line(clip(str(event["data"]["title"]), PROMPT_CHARS))
+    def apply(self, event: events.Event, _frame: int) -> None:
+        if isinstance(event, events.TurnStart):
+            self.turn, self.open_calls = event.turn, {}
+        elif isinstance(event, events.Title):
+            self.title = one_line(clip(event.title, PROMPT_CHARS))
         else:
-            time_ms = position_of(event)[1]
             found = ((kind, one_line(tool), one_line(text)) for kind, tool, text in self._texts(event))
-            self.new += [Passage(self.turn, time_ms, kind, tool, text) for kind, tool, text in found if text]
+            self.new += [Passage(self.turn, event.time_ms, kind, tool, text) for kind, tool, text in found if text]
 
-    def _texts(self, event: Json) -> Iterator[tuple[Kind, str, str]]:
-        message, is_new = message_of(event), event["surfaceOp"] == "append"
-        if event["type"] == "user/message":
-            if not (is_new and message["source"]["kind"] in STANDING_KINDS):
-                yield "prompt" if is_new else "summary", "", text_of(message["content"])
-        elif event["type"] == "assistant/message":
-            yield "answer", "", "" if makers_of(message["content"]) else text_of(message["content"])
-            for block in (block for block in message["content"] if block["type"] == "tool-call"):
-                call = Call(str(block["id"]), str(block["name"]), arguments_of(block["arguments"]))
-                if not DSHD_VIEW.search(command_of(call)):  # Or each search would find the last.
-                    self.open_calls[call.id] = call.tool, _runs_something(call)
-                    yield "call", call.tool, _subjects(call)
-        elif is_new and (asked := self.open_calls.pop((result := result_of(message))["toolCallId"], None)):
-            tool, is_output = asked
-            status = command_status(text := text_of(result["content"]))
-            if (failed := bool(result.get("isError") or (status and status != "still running"))) or is_output:
+    def _texts(self, event: events.Event) -> Iterator[Text]:
+        if isinstance(event, events.UserMessage):
+            if not (event.is_appended and event.kind in STANDING_KINDS):
+                yield "prompt" if event.is_appended else "summary", "", event.text
+        elif isinstance(event, events.AssistantMessage):
+            yield "answer", "", "" if makers_of(event.content) else event.text
+            for block in calls_in(event.content):
+                yield from self._call(Call.of(block))
+        elif isinstance(event, events.ToolResult) and event.is_appended:
+            yield from self._result(event.call_id, event)
+        elif isinstance(event, events.InnerCall):
+            yield from self._call(Call(event.message_id, event.tool, event.arguments))
+            yield from self._result(event.message_id, event)
+
+    def _call(self, call: Call) -> Iterator[Text]:
+        if not call.purpose.asks_dshd:  # Or each search would find the last.
+            self.open_calls[call.id] = call.tool, _runs_something(call)
+            yield "call", call.tool, _subjects(call)
+
+    def _result(self, call_id: str, event: events.ToolResult | events.InnerCall) -> Iterator[Text]:
+        if call_id in self.open_calls:
+            (tool, is_output), text = self.open_calls.pop(call_id), event.text
+            failed = event.failed or command_status(text) not in (0, STILL_RUNNING)
+            if failed or is_output:
                 yield "result", tool, LINE_BREAK.join(error_lines(text, failed=failed))
 
 
@@ -83,10 +96,8 @@ def _subjects(call: Call) -> str:
 
 def _runs_something(call: Call) -> bool:
     """If it only shows files, a line with "error" in it is source code."""
-    purpose = purpose_of(call)
-    if purpose.kind == "search" and (command := judged_command(call)):
-        return purpose.runs_more or not SEARCH_COMMAND.search(command)
-    return purpose.kind == "other"
+    purpose = call.purpose
+    return purpose.kind == "other" or purpose.runs_more or purpose.is_filtered
 
 
 def error_lines(output: str, *, failed: bool) -> list[str]:

@@ -10,8 +10,6 @@ from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
 from dshd.continuity.secrets import hide_known, redact
 from dshd.continuity.texts import Texts
-from dshd.platform.spelling import workspace_identity
-from dshd.router.calls import SHELLS
 from dshd.scalpel.changes import existing
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.stubs import text_for
@@ -19,14 +17,17 @@ from dshd.search import transcript
 from dshd.search.audience import Standing, hidden_from, is_hidden
 from dshd.search.messages import Shown, ShowTranscript, Transcript
 from dshd.search.operations import asker_of
-from dshd.sessions.archive import archived_ids
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_contents
+from dshd.sessions.tools import is_shell
+from dshd.sessions.workspace_list import archived_ids
 
 
 async def show(planner: Planner, request: ShowTranscript) -> Transcript:
     session, asker = await planner.sessions.named(request.session), await asker_of(planner, request.asker)
     standing = Standing(session.header, session.ancestors, planner.rules_for(session).rule)
+    if asker and session.folders.workspaces.isdisjoint((await planner.sessions.at(asker[0].path)).folders.workspaces):
+        raise DshdError("that session is of another workspace", fix="the user can run this in their own terminal")
     hidden = _hidden_from(asker[1], standing, planner) if asker else Ranges()
     chosen, read = existing(session, request.turns), partial(read_contents, session)
     messages = [
@@ -50,8 +51,6 @@ async def show(planner: Planner, request: ShowTranscript) -> Transcript:
 
 def _hidden_from(asker: Standing, standing: Standing, planner: Planner) -> Ranges:
     header = standing.header
-    if workspace_identity(header.cwd) != workspace_identity(asker.header.cwd):
-        raise DshdError("that session is of another workspace", fix="the user can run this in their own terminal")
     if header.id != asker.header.id and header.id in archived_ids(planner.home):
         raise DshdError("the user has archived that session", fix="they can run this in their own terminal")
     return hidden_from(asker, standing)
@@ -61,5 +60,5 @@ def _without_secrets(session: Session, parts: Iterator[Shown]) -> Iterator[Shown
     """In code and output, only the values that were typed as secrets: guessing there would hide what was asked for."""
     known = Texts(list(session.turns.values()), partial(read_contents, session)).secrets
     for part in parts:
-        is_verbatim = part.kind == "result" or (part.kind == "call" and part.tool not in SHELLS)
+        is_verbatim = part.kind == "result" or (part.kind == "call" and not is_shell(part.tool))
         yield replace(part, text=(hide_known if is_verbatim else redact)(part.text, known))

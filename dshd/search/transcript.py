@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dshd.base.codec import Json
 from dshd.base.ranges import Ranges
 from dshd.continuity.texts import Read
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.stubs import Detail
 from dshd.scalpel.wording import arguments_text
 from dshd.search.messages import Kind, Shown
-from dshd.sessions.events import text_of
+from dshd.sessions.content import Content, calls_in, text_content, text_of
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 
@@ -56,10 +55,10 @@ def as_sent(session: Session, messages: Sequence[Message], sent: Sent, read: Rea
             items = plan.put_away.get(message, ())
             stubs = {item.block.position if item.block else None: sent.text_for(item) for item in items}
             whole = stubs.pop(None, None) or sent.restored.get(message.id)
-            yield from _parts(message, [{"type": "text", "text": whole}] if whole else contents[kept[message]], stubs)
+            yield from _parts(message, text_content(whole) if whole else contents[kept[message]], stubs)
 
 
-def _parts(message: Message, content: list[Json], stubs: Mapping[int | None, str]) -> Iterator[Shown]:
+def _parts(message: Message, content: Content, stubs: Mapping[int | None, str]) -> Iterator[Shown]:
     """Reasoning is left out."""
     blocks = {
         block.position: f"[attachment: {block.subject}]" for block in message.blocks if block.kind == "attachment"
@@ -67,6 +66,5 @@ def _parts(message: Message, content: list[Json], stubs: Mapping[int | None, str
     text = "\n".join(filter(None, [text_of(content), *(stubs.get(at, label) for at, label in blocks.items())]))
     if text.strip() or message.part == "tool":
         yield Shown(message.turn, KINDS[message.part], text, message.kind if message.part == "tool" else "")
-    for at, block in enumerate(content):
-        if block["type"] == "tool-call":
-            yield Shown(message.turn, "call", arguments_text(stubs.get(at, block["arguments"])), str(block["name"]))
+    for call in calls_in(content):
+        yield Shown(message.turn, "call", arguments_text(stubs.get(call.position, call.arguments)), call.tool)

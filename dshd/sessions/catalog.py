@@ -14,7 +14,7 @@ from dshd.base.paths import Home
 from dshd.platform.files import literal
 from dshd.platform.spelling import plain
 from dshd.sessions.entries import Entry, entries_in, entry_in, subfolders
-from dshd.sessions.events import Header
+from dshd.sessions.header import Header
 from dshd.sessions.ids import ID_PREFIX, SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
 
@@ -96,10 +96,7 @@ class Catalog:
     async def resolve(self, name: str) -> Entry:
         """`latest`, an id, or a prefix that only one id has."""
         if name == "latest":
-            async for entry, header in self.readable():
-                if not header.is_subagent:
-                    return entry
-            raise _unknown(f"there is no session under {plain(self.root)}", "start one in DSH, or pass --home")
+            return await self._latest()
         if exact := self.find(name):
             return exact
         prefix = folder_name(bare_id(name) or name)
@@ -115,6 +112,17 @@ class Catalog:
                 f"unknown session {name!r}: no id under {plain(self.root)} starts with it", "see `dshd sessions`"
             )
         return matches[0]
+
+    async def _latest(self) -> Entry:
+        """A damaged log is passed over. One in a newer format is not: that is the session which the user means."""
+        for entry in await self.newest_first():
+            try:
+                if not self.header(entry).is_subagent:
+                    return entry
+            except UnreadableLogError as error:
+                if error.is_newer_format:
+                    raise
+        raise _unknown(f"there is no session under {plain(self.root)}", "start one in DSH, or pass --home")
 
 
 def _unknown(message: str, fix: str) -> DshdError:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,10 +54,12 @@ def _entry_at(location: str) -> Entry:
 
 
 def current_entry_in(folder: str) -> Entry | None:
-    try:
-        return _entry_at(f"{folder}{os.sep}{CURRENT_LOG_NAME}")  # Nearly always right, and saves a listing.
-    except OSError:
-        return entry_in(folder)
+    """Without a listing, where the usual log was written after the folder's last file was made."""
+    with suppress(OSError):
+        entry = _entry_at(f"{folder}{os.sep}{CURRENT_LOG_NAME}")
+        if entry.modified_ns > os.stat(folder).st_mtime_ns:
+            return entry
+    return entry_in(folder)
 
 
 def entries_in(projects: Iterable[str | Path]) -> Iterator[Entry]:

@@ -1,122 +1,450 @@
-"""The shapes of DSH's log records, across format versions 0 to 4. No I/O."""
+"""DSH's log events as typed values, across format versions 0 to 4. No I/O.
+
+Only this package knows how an event is laid out. Others use the properties here, and never `data`. A field that is not
+named here is skipped by the decoder, which is most of a log.
+"""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Self
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import msgspec
 
 from dshd.base import codec
 from dshd.base.codec import Json
+from dshd.sessions.content import Content, text_content, text_of
 from dshd.sessions.usage import LARGEST, Usage
 
-NEWEST_VERSION = 4
-# How DSH says that a command did not simply succeed.
-COMMAND_STATUS = re.compile(
-    r"^\[(?:exit code: (?P<code>-?\d{1,10})|(?:shell )?(?P<words>killed by signal|timed out|stopped|still running"
-    r"|exit code: null)[^\n]*)\]$|\A(?P<started>started background job)",
-    re.MULTILINE,
-)
-STATUS_CHARS = 300
+Natural = Annotated[int, msgspec.Meta(ge=0, lt=LARGEST)]
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class _Shape(msgspec.Struct, rename="camel", gc=False):
+    pass
+
+
+class Event(_Shape):
+    NAMES: ClassVar[tuple[str, ...]] = ()  # Its `type` in the log.
+
+    seq: Natural
+    time_ms: Natural = msgspec.field(name="time")
+
+
+class _Turn(_Shape):
+    turn: int
+
+
+class TurnStart(Event):
+    NAMES = ("turn/start",)
+    data: _Turn
+
+    @property
+    def turn(self) -> int:
+        return self.data.turn
+
+
+class _Kind(_Shape):
+    kind: str
+
+
+class _Ending(_Shape):
+    reason: _Kind
+
+
+class TurnEnd(Event):
+    NAMES = ("turn/end",)
+    data: _Ending
+
+    @property
+    def ending(self) -> str:
+        return self.data.reason.kind
+
+
+class SeedEnd(Event):
+    """It follows the events that a session was opened with: a fork's inheritance, or its own at a resume."""
+
+    NAMES = ("session/end-seed",)
+    data: Json
+
+    @property
+    def is_fork_point(self) -> bool:
+        return bool(self.data.get("inherited"))
+
+
+class GoalChange(Event):
+    NAMES = ("goal/change",)
+    data: Json
+
+    @property
+    def objective(self) -> str | None:
+        """None if the goal was cleared."""
+        return str(self.data["goal"]["objective"]) if self.data.get("goal") else None
+
+    @property
+    def is_active(self) -> bool:
+        return bool(self.data["goal"]["phase"] == "active")
+
+
+class _Folder(_Shape):
+    cwd: str
+
+
+class FolderChange(Event):
+    """Relative paths start somewhere else from here on."""
+
+    NAMES = ("working-directory/change",)
+    data: _Folder
+
+    @property
+    def cwd(self) -> str:
+        return self.data.cwd
+
+
+class WorkspaceChange(FolderChange):
+    """DSH itself has moved the session, as into a worktree. Logged from 0.2.2 on."""
+
+    NAMES = ("workspace-root/change",)
+
+
+class ImagesOffloaded(Event):
+    NAMES = ("image/offload",)
+
+
+class RetryStarted(Event):
+    NAMES = ("llm/retry-started",)
+
+
+class ModelChoice(_Shape):
+    model: str
+    provider: str | None = None
+    reasoning_effort: Any = None
+
+
+class RequestSettings(_Shape):
+    config: ModelChoice
+    tools: list[Json] | None = None
+    system: str | None = None  # Where formats before v3 keep the system prompt.
+
+
+class _Settings(_Shape):
+    header: RequestSettings
+
+
+class RequestHeader(Event):
+    NAMES = ("request/header",)
+    data: _Settings
+
+    @property
+    def settings(self) -> RequestSettings:
+        return self.data.header
+
+
+class _Source(msgspec.Struct, frozen=True, gc=False):
+    kind: str = ""
+    model: str | None = None
+
+
+class _Message(_Shape):
     id: str
-    version: int
-    created_ms: int
-    cwd: str | None
-    parent: str | None  # From DSH 0.2.2 on, only a subagent names its parent.
-    is_fork: bool
-    is_subagent: bool
-    seed_length: int  # Formats 0 and 1 count a fork's inherited events here; later ones mark their end.
-
-    @classmethod
-    def parse(cls, record: Any) -> Self:
-        if not isinstance(record, dict) or record.get("type") != "session" or not isinstance(record.get("id"), str):
-            raise ValueError("the first line is not a session header")
-        version, parent, cwd = _integer(record.get("version")), record.get("parentSession"), record.get("cwd")
-        if version > NEWEST_VERSION:
-            raise ValueError(f"log format v{version} is newer than this dshd reads (v{NEWEST_VERSION})")
-        seed_length = _integer(record.get("seedLength"))
-        return cls(
-            id=record["id"],
-            version=version,
-            created_ms=_integer(record.get("createdAt")),
-            cwd=cwd if isinstance(cwd, str) else None,
-            parent=parent if isinstance(parent, str) else None,
-            is_fork=bool(record.get("isSeeded") or seed_length),
-            is_subagent=record.get("origin") == "subagent",
-            seed_length=seed_length,
-        )
+    content: Content
+    source: _Source = _Source()
+    tool_call_id: str | None = None
+    is_error: bool | None = None
 
 
-def _integer(value: object) -> int:
-    return value if type(value) is int and 0 <= value < LARGEST else 0
+class _Wrapped(_Shape):
+    message: _Message
 
 
-def parse_event(line: bytes) -> Json:
-    """Every session, resume and compaction logs the same 20 KB of tool schemas, so those are parsed once."""
-    if line.startswith(b'{"type":"request/header"'):
-        envelope, key, rest = line.partition(b',"data":')
-        return {**codec.loads(envelope + b"}"), **_parse_repeated(b"{" + key[1:] + rest)}
-    event: Json = codec.loads(line)
-    return event
+class MessageEvent(Event):
+    """It adds a message to what the model reads, or puts one in place of others."""
+
+    surface_op: str | dict[str, Any]
+
+    @property
+    def _message(self) -> _Message:
+        raise NotImplementedError
+
+    @property
+    def message_id(self) -> str:
+        return self._message.id
+
+    @property
+    def content(self) -> Content:
+        return self._message.content
+
+    @property
+    def text(self) -> str:
+        return text_of(self.content)
+
+    @property
+    def kind(self) -> str:
+        return self._message.source.kind
+
+    @property
+    def is_appended(self) -> bool:
+        return self.surface_op == "append"
+
+    @property
+    def replaced_range(self) -> tuple[int, int]:
+        """The `seq` of the first and of the last message that it takes the place of."""
+        operation = self.surface_op
+        if isinstance(operation, str):
+            raise ValueError("the event replaces nothing")
+        first, last = ("startSeq", "endSeq") if "startSeq" in operation else ("start", "end")  # Renamed in v3.
+        return operation[first], operation[last]
 
 
-_parse_repeated = lru_cache(maxsize=8)(codec.loads)
+class UserMessage(MessageEvent):
+    """A prompt, or context that DSH or a plugin gives as the user's."""
+
+    NAMES = ("user/message",)
+    data: _Message
+
+    @property
+    def _message(self) -> _Message:
+        return self.data
 
 
-def position_of(event: Json) -> tuple[int, int]:
-    """Its `seq` and its time."""
-    seq, time_ms = int(event["seq"]), int(event["time"])
-    if not (0 <= time_ms < LARGEST and 0 <= seq < LARGEST):
-        raise ValueError("the event's number or time is out of range")
-    return seq, time_ms
+class _WrappedMessageEvent(MessageEvent):
+    data: _Wrapped
+
+    @property
+    def _message(self) -> _Message:
+        return self.data.message
 
 
-def message_of(event: Json) -> Json:
-    """A user message is the event's data itself; the others are wrapped."""
-    message: Json = event["data"] if event["type"] == "user/message" else event["data"]["message"]
-    return message
+class SystemMessage(_WrappedMessageEvent):
+    NAMES = ("system/message",)
 
 
-def result_of(message: Json) -> Json:
-    """What holds `toolCallId`, `content` and `isError`: before v4, a block inside a user message."""
-    result: Json = message if "toolCallId" in message else message["content"][0]
-    return result
+class DeveloperMessage(_WrappedMessageEvent):
+    NAMES = ("developer/message",)
 
 
-def text_of(blocks: list[Json]) -> str:
-    return "\n".join([block["text"] for block in blocks if block["type"] == "text"])
+class ToolResult(_WrappedMessageEvent):
+    """Before v4, the result is the one block of a user message."""
+
+    NAMES = ("tool/result",)
+
+    @property
+    def call_id(self) -> str:
+        message = self.data.message
+        return str(message.content[0]["toolCallId"]) if message.tool_call_id is None else message.tool_call_id
+
+    @property
+    def failed(self) -> bool:
+        message = self.data.message
+        return bool(message.content[0].get("isError") if message.tool_call_id is None else message.is_error)
+
+    @property
+    def content(self) -> Content:
+        message = self.data.message
+        content: Content = message.content[0]["content"] if message.tool_call_id is None else message.content
+        return content
+
+    def with_text(self, text: str) -> "ToolResult":
+        message = _Message(self.message_id, text_content(text), self._message.source, self.call_id, self.failed)
+        return msgspec.structs.replace(self, data=_Wrapped(message))
 
 
-def command_status(result_text: str) -> int | str:
-    """A command's exit code, or in a few words why it has none."""
-    text = result_text.rstrip()
-    if not text.endswith(("]", "job_kill.")) and not text.startswith("started background job"):
-        return 0
-    found = COMMAND_STATUS.search(text, max(0, len(text) - STATUS_CHARS))
-    if found is None:
-        return 0
-    return int(found["code"]) if found["code"] else "still running" if found["started"] else found["words"]
+class _Dispatch(_Shape):
+    root_call_id: str
+    sub_call_id: str
+    name: str
+    content: Content
+    arguments: Any = None
+    is_error: bool | None = None
 
 
-def open_todos(arguments: Json) -> list[str]:
-    return [str(todo["content"]) for todo in arguments["todos"] if todo.get("status") != "completed"]
+class InnerCall(Event):
+    """A call that a program made, with its result. The model reads neither; it gets what the program returns."""
+
+    NAMES = ("tool/ptc-dispatch",)
+    data: _Dispatch
+
+    @property
+    def program_call_id(self) -> str:
+        return self.data.root_call_id
+
+    @property
+    def message_id(self) -> str:
+        return self.data.sub_call_id
+
+    @property
+    def tool(self) -> str:
+        return self.data.name
+
+    @property
+    def arguments(self) -> Json:
+        return self.data.arguments if isinstance(self.data.arguments, dict) else {}
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.data.is_error)
+
+    @property
+    def text(self) -> str:
+        return text_of(self.data.content)
+
+    @property
+    def content(self) -> Content:
+        """The call and then its result, as no other message holds the call."""
+        arguments = codec.dumps(self.arguments).decode()
+        call = {"type": "tool-call", "id": self.message_id, "name": self.tool, "arguments": arguments}
+        return [call, *self.data.content]
 
 
-def usage_of(data: Json) -> Usage | None:
-    """A request's usage. A failed attempt has it only in its stream, if at all."""
-    if reported := data.get("usage"):
-        return Usage.parse(reported)
-    for record in reversed(data.get("stream") or ()):
-        chunk = record.get("chunk", record)
-        if chunk.get("type") == "usage":
-            return Usage.parse(chunk["usage"])
-    return None
+class _Reply(_Wrapped):
+    turn: int | None = None
+    step: int | None = None
+    usage: Json | None = None
 
 
-def replaced_range(event: Json) -> tuple[int, int]:
-    operation = event["surfaceOp"]
-    names = ("startSeq", "endSeq") if "startSeq" in operation else ("start", "end")  # Renamed in v3.
-    return operation[names[0]], operation[names[1]]
+class AssistantMessage(_WrappedMessageEvent):
+    NAMES = ("assistant/message",)
+    data: _Reply
+
+    @property
+    def model(self) -> str | None:
+        return self.data.message.source.model
+
+    @property
+    def usage(self) -> Usage | None:
+        return Usage.parse(self.data.usage) if self.data.usage else None
+
+    @property
+    def usage_fields(self) -> tuple[str, ...]:
+        """A provider may leave out the cache's."""
+        return tuple(self.data.usage or ())
+
+    def with_usage(self, usage: Usage) -> "AssistantMessage":
+        return msgspec.structs.replace(self, data=msgspec.structs.replace(self.data, usage=usage.to_json()))
+
+
+class _Attempt(_Shape):
+    turn: int | None = None
+    step: int | None = None
+    usage: Json | None = None
+    stream: list[Json] | None = None
+
+    @property
+    def reported(self) -> Json | None:
+        """A request that did not end well has its usage only in its stream, if at all."""
+        chunks = (record.get("chunk", record) for record in reversed(self.stream or ()))
+        return self.usage or next((chunk["usage"] for chunk in chunks if chunk.get("type") == "usage"), None)
+
+
+class FailedAttempt(Event):
+    NAMES = ("assistant/attempt",)
+    data: _Attempt
+
+    @property
+    def usage(self) -> Usage | None:
+        reported = self.data.reported
+        return Usage.parse(reported) if reported else None
+
+
+class SideCall(Event):
+    """A model request that is no step of a turn."""
+
+    PURPOSE: ClassVar[str]
+    data: Json
+
+    @property
+    def usage(self) -> Usage | None:
+        return Usage.parse(self.data["usage"]) if self.data.get("usage") else None
+
+    @property
+    def model(self) -> str:
+        """Empty unless it names its own, which each kind of event does in another place."""
+        for place in (self.data, self.data.get("route"), self.data.get("body"), self.data.get("source")):
+            if isinstance(place, dict) and (model := place.get("model")):
+                return str(model["model"] if isinstance(model, dict) else model)
+        return ""
+
+
+class Title(SideCall):
+    NAMES = ("session/title",)
+    PURPOSE = "title"
+
+    @property
+    def title(self) -> str:
+        return str(self.data["title"])
+
+
+class CompactionSummary(SideCall):
+    NAMES = ("compaction/summary",)
+    PURPOSE = "compaction"
+
+
+class TitleAsked(SideCall):
+    """DSH 0.2.1 logs that it asked for a title, and not what that used."""
+
+    NAMES = ("session/title-llm-request",)
+    PURPOSE = "title"
+
+
+class SearchAsked(SideCall):
+    """DSH 0.2.1 logs that it asked for a web search, and not what that used."""
+
+    NAMES = ("web/deepseek-search-llm-request",)
+    PURPOSE = "search"
+
+
+MESSAGE_EVENTS = (UserMessage, SystemMessage, DeveloperMessage, AssistantMessage, ToolResult)
+Parser = Callable[[bytes], Event | None]
+TYPE_FIRST = re.compile(rb'\{"type":"([^"]*)"')
+
+
+class _Typed(_Shape):
+    type: str
+
+
+def parser_of(*kinds: type[Event]) -> Parser:
+    """It gives None for a line of any other kind. DSH writes `type` first, so most of those are never decoded."""
+    by_name = {name.encode(): kind for kind in kinds for name in kind.NAMES}
+
+    def parse(line: bytes) -> Event | None:
+        found = TYPE_FIRST.match(line)
+        kind = by_name.get(found[1] if found else line and codec.utf8(_decode(line, _Typed).type))
+        if kind is None:
+            return None
+        if kind is RequestHeader and found:
+            return _request_header(line)
+        event = _decode(line, kind)
+        if isinstance(event, AssistantMessage) and not event.data.usage:
+            event.data.usage = _decode(line, FailedAttempt).data.reported
+        return event
+
+    return parse
+
+
+def _request_header(line: bytes) -> RequestHeader:
+    """Every session, resume and compaction logs the same 20 KB of tool schemas, so those are decoded once."""
+    envelope, _, rest = line.partition(b',"data":')
+    if b'"seq":' not in envelope or b'"time":' not in envelope:
+        return _decode(line, RequestHeader)
+    position = _decode(envelope + b"}", Event)
+    return RequestHeader(position.seq, position.time_ms, _settings_in(rest))
+
+
+class _HeaderData(_Shape):
+    data: _Settings
+
+
+@lru_cache(maxsize=8)
+def _settings_in(rest_of_line: bytes) -> _Settings:
+    return _decode(b'{"data":' + rest_of_line, _HeaderData).data
+
+
+_decoder_of = cache(msgspec.json.Decoder)
+
+
+def _decode(line: bytes, kind: type[T]) -> T:
+    try:
+        value: T = _decoder_of(kind).decode(line)  # type: ignore[arg-type]
+    except (msgspec.DecodeError, RecursionError):  # It may hold half an emoji; see `codec.py`.
+        value = msgspec.convert(codec.loads(line), kind)
+    return value

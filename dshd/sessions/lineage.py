@@ -7,8 +7,8 @@ session's signature.
 
 from typing import NamedTuple
 
-from dshd.base.codec import Json
-from dshd.sessions.events import Header, message_of
+from dshd.sessions.events import Event, MessageEvent, SeedEnd, TurnStart
+from dshd.sessions.header import Header
 
 
 class Stretch(NamedTuple):
@@ -35,17 +35,16 @@ class Lineage:
         """The same for a session and all its forks."""
         return self.copied[0].signature if self.copied else self.signature
 
-    def apply(self, event: Json, _frame: int) -> None:
-        kind = event["type"]
-        if kind == "turn/start":
-            self._turn = int(event["data"]["turn"])
-        elif kind == "session/end-seed" and event["data"].get("inherited"):
+    def apply(self, event: Event, _frame: int) -> None:
+        if isinstance(event, TurnStart):
+            self._turn = event.turn
+        elif isinstance(event, SeedEnd) and event.is_fork_point:
             if self.signature:
                 self.copied.append(Stretch(self.signature, self._turn))
             self.signature = None
-            self.inherited_seq, self.inherited_turns = int(event["seq"]), self._turn
-        elif self.signature is None and self._turn > self.inherited_turns and "surfaceOp" in event:
+            self.inherited_seq, self.inherited_turns = event.seq, self._turn
+        elif self.signature is None and self._turn > self.inherited_turns and isinstance(event, MessageEvent):
             # With its time, as a prompt that was queued before a fork has the same id in both sessions.
-            self.signature = f"{message_of(event)['id']}@{event['time']}"
-        if self.header.seed_length and event["seq"] < self.header.seed_length:
-            self.inherited_seq, self.inherited_turns = int(event["seq"]), self._turn
+            self.signature = f"{event.message_id}@{event.time_ms}"
+        if event.seq < self.header.seed_length:
+            self.inherited_seq, self.inherited_turns = event.seq, self._turn

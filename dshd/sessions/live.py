@@ -11,8 +11,8 @@ from cachetools import LRUCache
 from dshd.base.errors import DshdError
 from dshd.sessions.catalog import MAX_HEADERS, Catalog
 from dshd.sessions.entries import entry_in
-from dshd.sessions.events import NEWEST_VERSION, Header
 from dshd.sessions.family import Families
+from dshd.sessions.header import NEWEST_VERSION, Header
 from dshd.sessions.lineage import Ancestor
 from dshd.sessions.session import Reader, Session
 from dshd.sessions.tail import Tail, UnreadableLogError

@@ -6,28 +6,24 @@ Sizes are kept, texts are not: a message remembers where its frame starts, for t
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from sys import intern
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.text import clip
 from dshd.base.tokens import estimate
+from dshd.sessions import events
 from dshd.sessions.billing import Billed, Billing
 from dshd.sessions.blocks import ATTACHMENT_TYPES, MIN_ARGUMENT_CHARS, Block, attachment, attachment_tokens
+from dshd.sessions.calls import Call, Result
+from dshd.sessions.content import Content, calls_in, text_of, texts_of
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import (
-    Header,
-    command_status,
-    message_of,
-    open_todos,
-    position_of,
-    replaced_range,
-    result_of,
-    text_of,
-)
+from dshd.sessions.events import Event
+from dshd.sessions.folders import Folders
+from dshd.sessions.header import Header
 from dshd.sessions.lineage import Ancestor, Lineage
-from dshd.sessions.turns import Call, Goal, Message, Part, Result, Said, Turn, arguments_of, makers_of
-from dshd.shell import bash_writes, pwsh_writes
+from dshd.sessions.results import command_status
+from dshd.sessions.turns import Goal, Message, Part, Said, Turn, makers_of
 
 PROMPT_CHARS = 200
 
@@ -58,7 +54,7 @@ class Reader:
         """This event is about to be taken in."""
 
     def take(self, session: "Session", news: News) -> None:
-        """It has been."""
+        """The session has taken an event in, and this is what that brought."""
 
 
 R = TypeVar("R", bound=Reader)
@@ -78,6 +74,7 @@ class Session:
         self.turns: dict[int, Turn] = {}
         self.surface: list[Message] = []  # In the order that the model reads them.
         self.open_calls: dict[str, Call] = {}
+        self.folders = Folders(header.cwd)
         self.lineage = Lineage(header)
         self.resumed = False
         self.last_seq = -1
@@ -93,6 +90,7 @@ class Session:
         self._readers = readers
         self._billing = Billing()
         self._time_ms = 0
+        self._inner: dict[str, list[Message]] = {}  # By the id of a program's call, until its result is logged.
         self._schemas: list[Json] | None = None
         self._pruned: dict[int, int] = {}  # The `seq` of each pruning to that of the result.
         self._last_prompt_tokens: int | None = 0
@@ -114,55 +112,65 @@ class Session:
     def last_closed_turn(self) -> int:
         return self.last_turn.number - (self.last_turn.ending is None)
 
-    def apply(self, event: Json, frame: int) -> None:
-        handler = self.HANDLERS.get(event["type"])
+    def apply(self, event: Event, frame: int) -> None:
+        handler = self.HANDLERS.get(type(event))
         if handler is None:
             return
-        seq, time_ms = position_of(event)
         for reader in self._readers:
-            reader.expect(self, seq, time_ms)
-        self.last_seq, self._time_ms = seq, time_ms
+            reader.expect(self, event.seq, event.time_ms)
+        self.last_seq, self._time_ms = event.seq, event.time_ms
         news = handler(self, event, frame)
         self.lineage.apply(event, frame)
         for reader in self._readers if news else ():
             reader.take(self, news)
 
-    def _turn_start(self, event: Json, _frame: int) -> None:
-        turn = Turn(int(event["data"]["turn"]))
+    def _turn_start(self, event: events.TurnStart, _frame: int) -> None:
+        turn = Turn(event.turn)
         self.last_turn.ending = self.last_turn.ending or "interrupted"
         self.last_turn = self.turns[turn.number] = turn
 
-    def _turn_end(self, event: Json, _frame: int) -> None:
-        self.last_turn.ending = str(event["data"]["reason"]["kind"])
+    def _turn_end(self, event: events.TurnEnd, _frame: int) -> None:
+        self.last_turn.ending = event.ending
         self.open_calls.clear()
+        self._inner.clear()
 
-    def _title(self, event: Json, _frame: int) -> None:
-        self.title = clip(str(event["data"]["title"]), PROMPT_CHARS)
+    def _title(self, event: events.Title, _frame: int) -> None:
+        self.title = clip(event.title, PROMPT_CHARS)
 
-    def _goal(self, event: Json, _frame: int) -> None:
-        goal, turn = event["data"].get("goal"), self.last_turn.number * (self.last_turn.ending is None)
-        if goal and self.goal and goal["objective"] == self.goal.objective:
-            self.goal = self.goal._replace(is_active=goal["phase"] == "active")
+    def _goal(self, event: events.GoalChange, _frame: int) -> None:
+        if event.objective is None:
+            self.goal = None
+        elif self.goal and event.objective == self.goal.objective:
+            self.goal = self.goal._replace(is_active=event.is_active)
         else:
-            self.goal = Goal(str(goal["objective"]), goal["phase"] == "active", self.last_seq, turn) if goal else None
+            open_turn = self.last_turn.number if self.last_turn.ending is None else 0
+            self.goal = Goal(event.objective, event.is_active, self.last_seq, open_turn)
 
-    def _end_seed(self, event: Json, _frame: int) -> None:
-        if self.turns and not event["data"].get("inherited"):
+    def _end_seed(self, event: events.SeedEnd, _frame: int) -> None:
+        if self.turns and not event.is_fork_point:
             self.resumed = True
 
-    def _request_header(self, event: Json, frame: int) -> None:
+    def _folder_change(self, event: events.FolderChange, _frame: int) -> None:
+        self.folders.change(event)
+        self._place_open_calls()
+
+    def _place_open_calls(self) -> None:
+        for call in self.open_calls.values():
+            self.folders.place(call)
+
+    def _request_header(self, event: events.RequestHeader, frame: int) -> None:
         self._bill(event, frame)
-        if (schemas := event["data"]["header"].get("tools") or []) != self._schemas:
+        if (schemas := event.settings.tools or []) != self._schemas:
             self._schemas = schemas
             self.schema_tokens = _boilerplate_tokens(codec.dumps(schemas).decode())
+            self.folders.note_tools(schemas)
 
-    def _context_message(self, event: Json, frame: int) -> News:
-        record = message_of(event)
-        kind, text = str(record["source"]["kind"]), text_of(record["content"])
-        standing = kind in STANDING_KINDS or event["type"] != "user/message" or event["surfaceOp"] != "append"
+    def _context_message(self, event: events.MessageEvent, frame: int) -> News:
+        kind, text, is_users = event.kind, event.text, isinstance(event, events.UserMessage)
+        standing = kind in STANDING_KINDS or not is_users or not event.is_appended
         tokens = _boilerplate_tokens(text) if standing else estimate(text)
         message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), tokens)
-        _attach(message, record["content"], "")
+        _attach(message, event.content, "")
         turn = self.last_turn
         if kind == "retry":
             self._retry(turn)
@@ -174,7 +182,7 @@ class Session:
         self.user_messages += kind == "user"
         if kind == "dshd":
             self.notes.append(said)
-        elif event["type"] == "user/message" and event["surfaceOp"] != "append":
+        elif is_users and not event.is_appended:
             self.summaries.append(message)
         return said
 
@@ -188,18 +196,11 @@ class Session:
                 message.retried_in += (turn.number,)
             self.retries += 1
 
-    def _assistant_message(self, event: Json, frame: int) -> News:
-        record = message_of(event)
-        text, reasoning, arguments, calls = "", "", "", []
-        for position, block in enumerate(record["content"]):
-            if (kind := block["type"]) == "text":
-                text += block["text"]
-            elif kind == "reasoning":
-                reasoning += block["text"]
-            elif kind == "tool-call":
-                arguments += block["arguments"]
-                calls.append((position, block))
-        written = text + arguments
+    def _assistant_message(self, event: events.AssistantMessage, frame: int) -> News:
+        content = event.content
+        text, reasoning = "".join(texts_of(content, "text")), "".join(texts_of(content, "reasoning"))
+        calls = list(calls_in(content))
+        written = text + "".join([block.arguments for block in calls])
         billed = self._bill(event, frame)
         self.last_turn.model = self.model
         if billed:
@@ -209,66 +210,79 @@ class Session:
         tokens = written_tokens + reasoning_tokens + TOOL_CALL_TOKENS * len(calls)
         message = self._place(event, frame, "answer", "model", len(written) + len(reasoning), tokens)
         message.reasoning_share = reasoning_tokens / message.tokens
-        message.made_by = () if billed else makers_of(record["content"])
+        message.made_by = () if billed else makers_of(content)
         if text and not text.isspace() and not message.made_by:
             self.last_turn.answer = message
-        for position, block in calls:
-            call_id, raw = str(block["id"]), block["arguments"]
-            call = self.open_calls[call_id] = Call(call_id, str(block["name"]), arguments_of(raw), message)
+        for block in calls:
+            call = self.open_calls[block.id] = Call.of(block, message)
+            self.folders.place(call)
             message.calls_tools = True
-            if len(raw) >= MIN_ARGUMENT_CHARS:
-                share = written_tokens * len(raw) / len(written) / message.tokens
-                message.blocks += (Block(position, "arguments", call.tool, call.subject, len(raw), share, call_id),)
+            if (chars := len(block.arguments)) >= MIN_ARGUMENT_CHARS:
+                share = written_tokens * chars / len(written) / message.tokens
+                message.blocks += (Block(block.position, "arguments", call.tool, call.subject, chars, share, call.id),)
         return Said(message, text) if message.made_by else billed
 
-    def _tool_result(self, event: Json, frame: int) -> News:
-        result = result_of(message_of(event))
-        text = text_of(result["content"])
-        if event["surfaceOp"] != "append":
+    def _tool_result(self, event: events.ToolResult, frame: int) -> News:
+        content = event.content
+        text = text_of(content)
+        if not event.is_appended:
             self._prune(event, frame, text)
             return None
-        call = self.open_calls.pop(result["toolCallId"], None)
+        call = self.open_calls.pop(event.call_id, None)
         message = self._place(event, frame, "tool", call.tool if call else "", len(text), estimate(text))
-        message.failed = bool(result.get("isError"))
-        _attach(message, result["content"], message.kind)
+        message.failed = event.failed
+        _attach(message, content, message.kind)
         if call is None:
             return None
-        message.subject, message.status, message.changed = call.subject, command_status(text), call.changed_paths
-        message.is_partial = call.tool == "read" and bool(call.arguments.get("offset") or "(Showing " in text[-200:])
-        if call.tool == "pwsh":
-            message.changed = pwsh_writes.files_written(str(call.arguments.get("command", "")), call.folder, text)
-        elif call.tool == "bash":
-            command = str(call.arguments.get("command", ""))
-            message.changed, message.removed = bash_writes.files_written(command, call.folder, text)
-        if call.tool == "todo_write" and not message.failed:
-            self.last_turn.todos = open_todos(call.arguments)
+        self._note_outcome(message, call, text)
+        if call.id in self._inner:
+            message.inner = tuple(self._inner.pop(call.id))
         return Result(message, call, text)
 
-    def _prune(self, event: Json, frame: int, text: str) -> None:
+    def _inner_call(self, event: events.InnerCall, frame: int) -> None:
+        call, text = Call(event.message_id, event.tool, event.arguments), event.text
+        self.folders.place(call)
+        turn, tool = self.last_turn.number, intern(call.tool)
+        message = Message(call.id, event.seq, event.time_ms, frame, turn, "tool", tool, len(text), 0)
+        message.failed = event.failed
+        self._inner.setdefault(event.program_call_id, []).append(message)
+        self._note_outcome(message, call, text)
+
+    def _note_outcome(self, message: Message, call: Call, text: str) -> None:
+        message.subject, message.folder, message.status = call.subject, call.folder, command_status(text)
+        message.is_partial = call.shows_part_of_file(text)
+        message.changed, message.removed = call.files_written(text)
+        if self.folders.follow(call, text):
+            self._place_open_calls()
+        if call.kind.sets_todos and not message.failed:
+            self.last_turn.todos = call.open_todos
+
+    def _prune(self, event: events.ToolResult, frame: int, text: str) -> None:
         """The pruner rewrites a result in place: it keeps its id, its turn and its position."""
-        message = self.surface[self._position(replaced_range(event)[0])]
+        message = self.surface[self._position(event.replaced_range[0])]
         message.chars, message.tokens, message.pruned = len(text), estimate(text) + MESSAGE_TOKENS, True
         self._pruned[self.last_seq], self.pruned_in[message] = message.seq, frame
         self.compactions += 1
         self._surface_rewritten()
 
-    def _place(self, event: Json, frame: int, part: Part, kind: str, chars: int, tokens: int) -> Message:
-        message_id, turn = str(message_of(event)["id"]), self.last_turn
+    def _place(self, event: events.MessageEvent, frame: int, part: Part, kind: str, chars: int, tokens: int) -> Message:
+        message_id, turn = event.message_id, self.last_turn
         tokens += MESSAGE_TOKENS
         message = Message(
             message_id, self.last_seq, self._time_ms, frame, turn.number, part, intern(kind), chars, tokens
         )
-        if event["surfaceOp"] == "append":
+        if event.is_appended:
             self.surface.append(message)
             self._unmeasured.append(message)
         else:
             # The range runs by position in the list, so its numbers need not ascend.
-            first, last = map(self._position, replaced_range(event))
+            first, last = map(self._position, event.replaced_range)
             for hidden in self.surface[first : last + 1]:
                 hidden.compacted = True
                 if hidden.part != "standing" and hidden.turn in self.turns:
                     self.turns[hidden.turn].compacted_at = self.last_seq
-            self.compactions += event["type"] == "user/message"
+            if isinstance(event, events.UserMessage):
+                self.compactions += 1
             self.surface[first : last + 1] = [message]
             self._surface_rewritten()
         self.message_count += 1
@@ -294,37 +308,41 @@ class Session:
         self._last_prompt_tokens = prompt_tokens
         self._unmeasured.clear()
 
-    def _bill(self, event: Json, _frame: int) -> Billed | None:
+    def _bill(self, event: Event, _frame: int) -> Billed | None:
         billed = self._billing.apply(event)
         if billed and billed.purpose == "main":
             turn = self.last_turn
             turn.usage = turn.usage.plus(billed.usage) if turn.usage else billed.usage
-            turn.reported = _with_fields(turn.reported, tuple(event["data"].get("usage") or ()))
+            if isinstance(event, events.AssistantMessage):
+                turn.reported = _with_fields(turn.reported, event.usage_fields)
         return billed
 
     def _position(self, seq: int) -> int:
         """In the surface. DSH rewrites it rarely, and an index by `seq` would cost a fifth of a session's memory."""
         return [message.seq for message in self.surface].index(self._pruned.get(seq, seq))
 
-    HANDLERS: ClassVar[dict[str, Callable[["Session", Json, int], News]]] = {
-        "turn/start": _turn_start,
-        "turn/end": _turn_end,
-        "session/title": _title,
-        "goal/change": _goal,
-        "session/end-seed": _end_seed,
-        "request/header": _request_header,
-        "user/message": _context_message,
-        "system/message": _context_message,
-        "developer/message": _context_message,
-        "assistant/message": _assistant_message,
-        "assistant/attempt": _bill,
-        "llm/retry-started": _bill,
-        "tool/result": _tool_result,
-        "compaction/summary": _bill,
+    HANDLERS: ClassVar[dict[type[Event], Callable[["Session", Any, int], News]]] = {
+        events.TurnStart: _turn_start,
+        events.TurnEnd: _turn_end,
+        events.Title: _title,
+        events.GoalChange: _goal,
+        events.SeedEnd: _end_seed,
+        events.FolderChange: _folder_change,
+        events.WorkspaceChange: _folder_change,
+        events.RequestHeader: _request_header,
+        events.UserMessage: _context_message,
+        events.SystemMessage: _context_message,
+        events.DeveloperMessage: _context_message,
+        events.AssistantMessage: _assistant_message,
+        events.FailedAttempt: _bill,
+        events.RetryStarted: _bill,
+        events.ToolResult: _tool_result,
+        events.InnerCall: _inner_call,
+        events.CompactionSummary: _bill,
     }
 
 
-def _attach(message: Message, content: list[Json], tool: str) -> None:
+def _attach(message: Message, content: Content, tool: str) -> None:
     if found := [(at, block) for at, block in enumerate(content) if block["type"] in ATTACHMENT_TYPES]:
         message.tokens += sum(attachment_tokens(block) for _, block in found)
         message.blocks = tuple(attachment(at, block, tool, message.tokens) for at, block in found)

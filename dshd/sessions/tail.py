@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,15 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
+import msgspec
 import zstandard
 
 from dshd.base import codec
-from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.platform.files import inode_of, open_regular, read_at
 from dshd.platform.spelling import plain
+from dshd.sessions.content import Content, text_of
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.events import Header, message_of, parse_event, result_of, text_of
+from dshd.sessions.events import MESSAGE_EVENTS, Event, InnerCall, MessageEvent, Parser, parser_of
 from dshd.sessions.frames import (
     LARGE_FRAME_BYTES,
     MAX_EVENT_BYTES,
@@ -29,21 +29,18 @@ from dshd.sessions.frames import (
     plain_frames,
     zstd_frames,
 )
+from dshd.sessions.header import Header, NewerFormatError
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 
 BLOCK_BYTES = 32 << 10
 STEP_BYTES = 128 << 10  # Decoded bytes a step: about a millisecond, after which other work gets a turn.
 FINGERPRINT_BYTES = 256
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, msgspec.MsgspecError)
+NEWER_FORMAT_FIX = "upgrade dshd; until then it can neither show nor change this session"
 
-
-def lines_of(types: Iterable[str]) -> Callable[[bytes], object]:
-    """DSH writes `type` first, so most lines can be passed over without parsing. A line of another shape is parsed."""
-    return re.compile(rb'\{"type":"(?:%b)"|(?!\{"type":").' % "|".join(types).encode()).match
-
-
-is_wanted = lines_of(Session.HANDLERS)
+session_events = parser_of(*Session.HANDLERS)
+_events_with_content = parser_of(*MESSAGE_EVENTS, InnerCall)
 
 
 class _Zstd(threading.local):
@@ -58,11 +55,13 @@ _zstd = _Zstd()
 
 class UnreadableLogError(DshdError):
     def __init__(self, path: Path, cause: object) -> None:
-        super().__init__(f"{plain(path)}: {cause}", code="unreadable-log")
+        self.is_newer_format = isinstance(cause, NewerFormatError)
+        fix = NEWER_FORMAT_FIX if self.is_newer_format else ""
+        super().__init__(f"{plain(path)}: {cause}", fix=fix, code="unreadable-log")
 
 
 class Fold(Protocol):
-    def apply(self, event: Json, frame: int) -> object: ...
+    def apply(self, event: Event, frame: int) -> object: ...
 
 
 F = TypeVar("F", bound=Fold)
@@ -113,17 +112,18 @@ def read_text(session: Session, message: Message) -> str:
     return text_of(read_contents(session, [message])[message])
 
 
-def read_contents(session: Session, messages: Collection[Message]) -> dict[Message, list[Json]]:
+def read_contents(session: Session, messages: Collection[Message]) -> dict[Message, Content]:
     """A session keeps no texts, so this reads the frames that hold them. A pruned result is read as it first was."""
     wanted, contents = {message.id: message for message in messages}, {}
     with open_log(session.cursor.path) as log, suppress(FrameError):
         for frame in sorted({message.frame for message in messages}):
             lines, _, _ = next(log.frames(frame), ((), 0, 0))
-            for line in filter(is_wanted, lines):
+            for line in lines:
                 with suppress(*MALFORMED):
-                    if message := wanted.get(str((record := message_of(parse_event(line)))["id"])):
-                        contents[message] = (result_of(record) if message.part == "tool" else record)["content"]
-                        del wanted[message.id]
+                    event = _events_with_content(line)
+                    if isinstance(event, MessageEvent | InnerCall) and event.message_id in wanted:
+                        contents[wanted[event.message_id]] = event.content
+                        del wanted[event.message_id]
     if wanted:
         raise UnreadableLogError(session.cursor.path, "the log changed while it was being read")
     return contents
@@ -137,10 +137,10 @@ class Tail(Generic[F]):
         path: Path,
         start: Callable[[Header, Cursor], F],
         resume: tuple[Cursor, F] | None = None,
-        wanted: Callable[[bytes], object] = is_wanted,
+        parse: Parser = session_events,
     ) -> None:
         self.path = path
-        self._start, self._wanted = start, wanted
+        self._start, self._parse = start, parse
         if resume:
             self.cursor, self.fold = resume
         else:
@@ -182,11 +182,12 @@ class Tail(Generic[F]):
         return read_at(log.descriptor, self.cursor.offset - length, length).hex()
 
     def _fold_block(self, log: LogFile) -> None:
-        decoded, apply, cursor = 0, self.fold.apply, self.cursor
+        decoded, parse, apply, cursor = 0, self._parse, self.fold.apply, self.cursor
         for lines, size, end in log.frames(cursor.offset):
-            for line in filter(self._wanted, lines):
+            for line in lines:
                 try:
-                    apply(parse_event(line), cursor.offset)
+                    if (event := parse(line)) is not None:
+                        apply(event, cursor.offset)
                 except MALFORMED as error:
                     cursor.problem = f"skipped a malformed event at byte {cursor.offset:,} ({type(error).__name__})"
             cursor.offset = end

@@ -1,20 +1,13 @@
-"""What a session is made of: turns, their messages, and the calls in those. No I/O."""
+"""What a session is made of: turns and their messages. No I/O."""
 
 import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from dshd.base import codec
-from dshd.base.codec import Json
 from dshd.sessions.blocks import Block
-from dshd.sessions.events import text_of
+from dshd.sessions.content import Content, text_of
 from dshd.sessions.usage import Usage
-from dshd.shell.bash_writes import PATCHED_FILE
-
-SUBJECT_CHARS = 300
-SUBJECT_ARGUMENTS = ("file_path", "command", "pattern", "url", "path")
-WRITERS = frozenset({"edit", "write", "apply_patch", "str_replace_editor"})
 
 # A step that a follow-up rule made. Its calls' ids show that, as the model can imitate the text but not those.
 MADE_CALL_PREFIX = "dshd_"
@@ -36,6 +29,8 @@ class Message:
     tokens: int
     reasoning_share: float = 0.0
     subject: str = ""  # The path, command or pattern of a tool result's call.
+    folder: str = ""  # Where that call ran, if not where the session began.
+    inner: "tuple[Message, ...]" = ()  # The results of the calls that a program made. The model reads none of them.
     made_by: tuple[str, ...] = ()  # The nodes that made this step in the model's place.
     failed: bool = False
     status: int | str = 0  # See `command_status`. To DSH, a command that exits with an error has not failed.
@@ -52,6 +47,11 @@ class Message:
     def intact(self) -> bool:
         """Whether DSH's history still has all of its text."""
         return not (self.compacted or self.pruned)
+
+    @property
+    def deeds(self) -> "tuple[Message, ...]":
+        """For a tool result, the results that show what was done: a program's own, or else this one."""
+        return self.inner or (self,)
 
 
 @dataclass(slots=True, eq=False)
@@ -89,57 +89,14 @@ class Turn:
         return bool(self.messages) and all(message.compacted for message in self.messages)
 
 
-def makers_of(content: list[Json]) -> tuple[str, ...]:
+def makers_of(content: Content) -> tuple[str, ...]:
     """Of an assistant message. None if it is the model's."""
     if not content or not str(content[-1].get("id")).startswith(MADE_CALL_PREFIX):
         return ()
     return tuple(MADE_BY.findall(text_of(content))) or ("",)
 
 
-def arguments_of(raw: str) -> Json:
-    """The model wrote these, so they need not be JSON."""
-    try:
-        arguments = codec.loads(raw)
-    except ValueError:
-        return {}
-    return arguments if isinstance(arguments, dict) else {}
-
-
 NO_MESSAGE = Message("", 0, 0, 0, 0, "answer", "", 0, 0)
-
-
-@dataclass(slots=True)
-class Call:
-    id: str
-    tool: str
-    arguments: Json
-    asked_in: Message = NO_MESSAGE  # For one that is judged by itself.
-
-    @property
-    def subject(self) -> str:
-        for name in SUBJECT_ARGUMENTS:
-            if isinstance(value := self.arguments.get(name), str):
-                return value[:SUBJECT_CHARS]
-        return ", ".join(self.changed_paths)[:SUBJECT_CHARS]
-
-    @property
-    def folder(self) -> str:
-        """Where a command runs, if not in the workspace itself."""
-        return str(self.arguments.get("workdir") or "")
-
-    @property
-    def changes_files(self) -> bool:
-        return self.tool in WRITERS and self.arguments.get("command") != "view"
-
-    @property
-    def changed_paths(self) -> tuple[str, ...]:
-        """As the model spelt them."""
-        if not self.changes_files:
-            return ()
-        if isinstance(patch := self.arguments.get("input"), str):
-            return tuple(dict.fromkeys(path.strip() for path in PATCHED_FILE.findall(patch)))
-        path = self.arguments.get("file_path") or self.arguments.get("path")
-        return (path,) if isinstance(path, str) else ()
 
 
 class Goal(NamedTuple):
@@ -156,11 +113,4 @@ class Said:
     """A message that no tool or model wrote."""
 
     message: Message
-    text: str
-
-
-@dataclass(slots=True)
-class Result:
-    message: Message
-    call: Call
     text: str

@@ -36,7 +36,7 @@ class Writes(NamedTuple):
 
 def files_written(command: str, folder: str, result: str) -> Writes:
     """Relative to the workspace, like the `folder` that it ran in. A program that reported an error changed none."""
-    if not MAY_WRITE.search(command) or "\n[sandbox: " in f"\n{result[-1000:]}":
+    if not MAY_WRITE.search(command):
         return Writes()
     failed = {found[1] or ("git" if found[2] else "python") for found in REFUSAL.finditer(result)}
     refused = NOT_OPENED.findall(result) if "sh: " in result else []

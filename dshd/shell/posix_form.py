@@ -21,6 +21,10 @@ SHELL_FLAG = re.compile(r"[-/]c(?:o\w*)?|//c", re.IGNORECASE)
 MAX_INNER_SHELLS = 3
 
 
+def in_posix_terms(shell: str, command: str) -> str:
+    return posix_form(command) if shell == "pwsh" else command
+
+
 @lru_cache(maxsize=32)
 def posix_form(command: str, inner_shells: int = 0) -> str:
     return " && ".join(_steps(parse(command), inner_shells))

@@ -20,14 +20,14 @@ WRITES_A_FILE = re.compile(r"\[(?:system\.)?io\.file\]::(?:write|append)all")
 NO_FILE = re.compile(
     rf"[{UNKNOWN}*?\n]|\w{{2}}:|(?:^|[\\/])(?:nul)?$", re.IGNORECASE
 )  # `Env:` and `HKCU:` are drives too.
-# How PowerShell 7 and 5.1 start to report an error, and how DSH reports a write that its sandbox refused.
-REFUSAL = re.compile(r"^(?:\x1b\[[\d;]*m)*(\w+-\w+|ParserError|MethodInvocationException) ?: |^\[(sandbox): ", re.M)
+# How PowerShell 7 and 5.1 start to report an error.
+REFUSAL = re.compile(r"^(?:\x1b\[[\d;]*m)*(\w+-\w+|ParserError|MethodInvocationException) ?: ", re.M)
 
 
 def files_written(command: str, folder: str, result: str) -> tuple[str, ...]:
     """Relative to the workspace, like the `folder` that it ran in. A command that reported an error changed none."""
-    failed = {(found[1] or found[2]).lower() for found in REFUSAL.finditer(result)}
-    if failed & {"parsererror", "sandbox"}:
+    failed = {found[1].lower() for found in REFUSAL.finditer(result)}
+    if "parsererror" in failed:
         return ()
     folders, written = [folder], []
     for step in _commands(parse(command)):

@@ -4,12 +4,12 @@ import asyncio
 
 from msgspec.structs import replace
 
-from dshd.base.settings import Settings
 from dshd.index.operations import Index
 from dshd.sessions.catalog import Catalog
 from dshd.spending.messages import CostReport, ShowCost
 from dshd.spending.report import report
 from dshd.store.lastgood import LastGood
+from dshd.store.settings import Settings
 
 
 async def cost(index: Index, catalog: Catalog, settings: LastGood[Settings], request: ShowCost) -> CostReport:

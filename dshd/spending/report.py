@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from functools import cache
 
-from dshd.base.settings import LedgerSettings
 from dshd.base.text import plural
 from dshd.costs.prices import MONEY_DIGITS, is_peak, moment_of, price_on
 from dshd.index.spending import SLOT_MS, Spending, Spent
 from dshd.platform.spelling import workspace_identity
 from dshd.sessions.usage import Usage
 from dshd.spending.messages import By, CostReport, Money, Row, ShowCost
+from dshd.store.settings import LedgerSettings
 
 Rate = tuple[date, bool, str]  # What a price depends on: the day, whether at peak hours, and the model.
 

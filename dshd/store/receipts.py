@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from dshd.base import codec
-from dshd.sessions.turns import Call
+from dshd.sessions.calls import Call
 
 NAME_DIGITS = 15  # Fifty bits. Decimal, as the tokenizer takes digits three at a time and hex far worse.
 

@@ -9,7 +9,7 @@ import time
 from statistics import mean, median
 
 from dshd.demo.samples import failing_test_run
-from dshd.sessions.events import text_of
+from dshd.sessions.content import text_of
 from dshd.store import jsonl
 from tests.bench.common import MB, backdated, big_log, quantile, resident_mb, seconds
 from tests.bench.texts import chinese_pair

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from statistics import median
 
-from dshd.search.passages import Passages, is_searched
+from dshd.search.passages import Passages, searched_events
 from dshd.sessions.entries import entries_in, subfolders
 from dshd.sessions.tail import Tail
 from tests.bench.common import MB, quantile, resident_mb, seconds
@@ -21,7 +21,7 @@ def texts_of(dshd):
     """Each hit that there could be, with its texts."""
     texts = defaultdict(list)
     for entry in entries_in(subfolders(dshd.home.sessions)):
-        fold = caught_up(Tail(entry.path, Passages, None, is_searched))
+        fold = caught_up(Tail(entry.path, Passages, None, searched_events))
         for passage in fold.new:
             texts[fold.header.id, passage.turn, passage.kind].append(passage.text.lower())
     return texts

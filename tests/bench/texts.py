@@ -12,8 +12,8 @@ from dshd.router import pipeline
 from dshd.router.fold.cache import ToolCache
 from dshd.router.memory import ToolMemory
 from dshd.router.presets import PRESETS
-from dshd.sessions.events import Header
-from dshd.sessions.turns import Call
+from dshd.sessions.calls import Call
+from dshd.sessions.folders import Folders
 from tests.bench.common import seconds
 from tests.support.needs import real_tokens, score_corpus, shared
 
@@ -44,11 +44,9 @@ def route(text, command):
     def fail(_event, error):
         raise error
 
-    memory, header = (
-        ToolMemory(None, lambda key: None, ToolCache(WeakSet())),
-        Header.parse({"type": "session", "id": "s"}),
-    )
-    arrival = pipeline.Arrival(Call("c", "bash", {"command": command}, None), text, 0, header, memory, lambda m: False)
+    memory = ToolMemory(lambda key: None, ToolCache(WeakSet()))
+    call = Call.of_command("bash", command, None)
+    arrival = pipeline.Arrival(call, text, 0, "s", Folders(None), memory, lambda message: False)
     pipeline.shorten(arrival, None, PRESETS["balanced"], Path("/outputs"), fail)
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import msgspec
 
 from dshd import __version__
-from dshd.base.settings import Settings
 from dshd.cli.parser import build_parser
+from dshd.store.settings import Settings
 from tests.support.needs import REPOSITORY
 from tests.support.product import snapshot
 

@@ -4,7 +4,7 @@ from itertools import count, pairwise
 
 import pytest
 
-from dshd.sessions.archive import archived_ids
+from dshd.sessions.workspace_list import archived_ids
 from tests.support.mock_model import call
 from tests.support.product import snapshot, wait_for
 from tests.support.system import WINDOWS, freeze

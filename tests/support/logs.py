@@ -86,7 +86,7 @@ def work(log, goal=GOAL):
 
 def follow(path):
     def start(header, cursor):
-        return Session(header, cursor, readers=[ToolMemory(header.cwd, lambda key: None, ToolCache(WeakSet()))])
+        return Session(header, cursor, readers=[ToolMemory(lambda key: None, ToolCache(WeakSet()))])
 
     return Tail(path, start)
 

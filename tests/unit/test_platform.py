@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import watchfiles
 
-from dshd.base.settings import parse_settings
 from dshd.base.userfile import ContentError
 from dshd.daemon.watcher import POLL_MS, Watcher
 from dshd.platform import mounts
 from dshd.platform.files import write_atomic
+from dshd.store.settings import parse_settings
 from tests.support.product import WAIT_S
 from tests.support.system import posix_only
 

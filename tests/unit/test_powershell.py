@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 
 from dshd.base.paths import Home
-from dshd.continuity.commands import outline
+from dshd.continuity.secrets import SECRET_NAME
 from dshd.demo.samples import failing_test_run
+from dshd.shell.outline import outline
 from dshd.shell.posix_form import posix_form
 from dshd.shell.pwsh_writes import files_written
 from tests.support.agent import Agent, InProcess, numbered_file, original_of
@@ -216,4 +217,6 @@ def test_a_note_has_what_powershell_changed_and_what_fails_but_no_secret(agent, 
 
 def test_a_cmdlets_parameters_are_named_and_their_values_are_not():
     command = r"Invoke-Pester -Path .\tests -Tag hunter; ConvertTo-SecureString hunter.two -AsPlainText"
-    assert outline(command) == r"Invoke-Pester -Path .\tests -Tag … ; ConvertTo-SecureString … -AsPlainText"
+    assert (
+        outline(command, SECRET_NAME) == r"Invoke-Pester -Path .\tests -Tag … ; ConvertTo-SecureString … -AsPlainText"
+    )

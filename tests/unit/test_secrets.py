@@ -1,7 +1,8 @@
 import pytest
 
-from dshd.continuity.commands import outline
 from dshd.continuity.prose import prose_of
+from dshd.continuity.secrets import SECRET_NAME
+from dshd.shell.outline import outline
 from tests.support.logs import work
 
 
@@ -24,14 +25,14 @@ from tests.support.logs import work
     ],
 )
 def test_no_secret_is_copied_from_a_command(command):
-    assert "hunter" not in outline(command)
+    assert "hunter" not in outline(command, SECRET_NAME)
 
 
 @pytest.mark.parametrize(
     "command", ["pytest tests/test_pay.py::test_retry -x", "npm run test:unit 2>&1 | tail", "go test -run TestA ./..."]
 )
 def test_an_ordinary_command_stays_as_it_is(command):
-    assert outline(command) == command
+    assert outline(command, SECRET_NAME) == command
 
 
 @pytest.mark.parametrize(

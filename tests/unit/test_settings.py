@@ -1,8 +1,8 @@
 import pytest
 
-from dshd.base.settings import parse_settings
 from dshd.base.userfile import BrokenFileError, parse_bytes
 from dshd.router.graph.nodes import EXAMPLE, parse_graph
+from dshd.store.settings import parse_settings
 
 CLEAN = '[router]\npreset = "lean"\n\n[inject]\nmaxChars = 400\n'
 

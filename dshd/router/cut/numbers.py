@@ -1,7 +1,8 @@
 """Show only every twentieth line number of a file view."""
 
 from dshd.router.draft import Draft
-from dshd.router.lines import HOST_LINE, MARK, READ_NUMBER, SHELL_NUMBER
+from dshd.router.lines import MARK, SHELL_NUMBER
+from dshd.sessions.results import HOST_LINE, READ_NUMBER
 
 NUMBER_EVERY = 20
 

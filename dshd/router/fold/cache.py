@@ -5,8 +5,11 @@ from collections import OrderedDict, deque
 from dataclasses import dataclass
 from weakref import WeakSet
 
+from dshd.platform.spelling import joined
 from dshd.router import lines
 from dshd.router.lines import MARK, Lines
+from dshd.sessions.calls import Call
+from dshd.sessions.tools import tool_named
 from dshd.sessions.turns import Message
 
 MAX_BYTES = 24 << 20  # For all sessions. Some 70,000 lines, which is about a full context of a million tokens.
@@ -24,10 +27,15 @@ class Source:
     holder: Message | None  # What has to stay in the context for the text to be seen. None for the result in hand.
     tool: str
     subject: str
+    folder: str  # Where its call ran.
     text: str = ""
     lines: Lines | None = None
     quotes: list[str] | None = None  # How a pointer would quote each line; made when first needed.
     size_bytes: int = 0
+
+    @classmethod
+    def of(cls, call: Call, key: str, holder: Message | None, text: str = "", lines: Lines | None = None) -> "Source":
+        return cls(key, holder, call.tool, call.subject, joined(call.cwd, call.folder), text, lines)
 
 
 Place = tuple[Source, int]
@@ -101,10 +109,8 @@ class ToolCache:
     def _index(self, source: Source) -> None:
         if not source.text:
             return  # Evicted while it waited.
-        is_read = source.tool == "read"
-        source.lines = (
-            lines.of_file(source.text) if source.tool == "write" else lines.split(source.text, is_read=is_read)
-        )
+        tool = tool_named(source.tool)
+        source.lines = lines.of_file(source.text) if tool.is_write else lines.split(source.text, is_read=tool.is_read)
         source.text = ""
         add = self.index.add
         for at, body in enumerate(source.lines.bodies):

@@ -6,11 +6,12 @@ A pointer uses only what the model has: a tool, a path or command, line numbers,
 import re
 
 from dshd.base.text import clip
-from dshd.platform.spelling import last_names
-from dshd.router.calls import LEADING_CD, SHELLS
+from dshd.platform.spelling import joined, last_names
 from dshd.router.fold.cache import Source
 from dshd.router.lines import Lines
-from dshd.sessions.turns import SUBJECT_CHARS
+from dshd.sessions.calls import SUBJECT_CHARS
+from dshd.sessions.tools import tool_named
+from dshd.shell.purpose import without_leading_cd
 
 WORD = re.compile(r"[^\W\d_]{3}|[\u4e00-\u9fff]{2}")
 # One that names another message, with its lines as a span or as a number.
@@ -45,12 +46,15 @@ def _nearby(path: str, beside: str) -> str:
 
 
 def describe(source: Source, own: Source, which: str) -> str:
-    same = source.subject == own.subject
-    if source.tool in SHELLS:
-        command = "this command" if same else f"`{clip(LEADING_CD.sub('', source.subject), COMMAND_CHARS)}`"
+    """The same words in another folder are another file, or another command."""
+    tool, is_same_folder = tool_named(source.tool), source.folder == own.folder
+    is_same = is_same_folder and source.subject == own.subject
+    if tool.role == "shell":
+        command = "this command" if is_same else f"`{clip(without_leading_cd(source.subject), COMMAND_CHARS)}`"
         return f"{which} output of {command}"
-    if source.tool in ("read", "write"):
-        return f"{which} {source.tool} of {'this file' if same else _nearby(source.subject, own.subject)}"
+    if tool.shows_whole_file:
+        name = _nearby(source.subject, own.subject) if is_same_folder else joined(source.folder, source.subject)
+        return f"{which} {source.tool} of {'this file' if is_same else name}"
     return f"{which} {source.tool} result" + (f" for `{clip(source.subject, COMMAND_CHARS)}`" if source.subject else "")
 
 

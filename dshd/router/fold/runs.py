@@ -8,8 +8,9 @@ from itertools import islice
 from dshd.router.draft import Draft, Run
 from dshd.router.fold.cache import LineIndex, Place, Source, ToolCache
 from dshd.router.fold.pointers import anchor, ends, numbered_span, pointer
-from dshd.router.lines import HOST_LINE, MARK
+from dshd.router.lines import MARK
 from dshd.router.output import Output
+from dshd.sessions.results import HOST_LINE
 
 MIN_RUN_LINES = 5
 MIN_RUN_CHARS = 220  # About twice a pointer.

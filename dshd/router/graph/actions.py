@@ -12,7 +12,6 @@ import msgspec
 
 from dshd.base import codec
 from dshd.base.codec import Json
-from dshd.base.matching import as_text
 from dshd.base.patterns import Pattern
 from dshd.base.text import plural
 from dshd.platform.files import read_regular
@@ -20,7 +19,10 @@ from dshd.router import lines
 from dshd.router.graph import nodes
 from dshd.router.graph.nodes import TEMPLATE, AnyAction, Guard, Node
 from dshd.router.pipeline import GraphHit
-from dshd.sessions.turns import Call
+from dshd.sessions.calls import Call
+from dshd.sessions.folders import Folders
+from dshd.sessions.results import HOST_LINE
+from dshd.store.matching import as_text
 
 MAX_FILE_BYTES = 16 << 20
 MAX_OUTPUT_CHARS = 8000
@@ -33,7 +35,7 @@ class Situation:
     call: Call
     text: str
     exit_code: int | None
-    workspace: str | None  # From the log's header, never from the caller.
+    folders: Folders  # From the log, never from the caller.
     roots: Sequence[str]
     deadline: float = field(default_factory=lambda: time.monotonic() + TIME_LIMIT_S)
 
@@ -44,12 +46,12 @@ class Situation:
         return left
 
     def resolve(self, template: str) -> Path:
-        arguments = self.call.arguments
-        filled = TEMPLATE.sub(
-            lambda m: str(self.workspace) if m[1] == "cwd" else as_text(arguments[m[1][5:]]), template
-        )
-        path = Path(os.path.realpath(os.path.join(self.workspace or "/", filled)))
-        allowed = [*([self.workspace] if self.workspace else []), *map(os.path.expanduser, self.roots)]
+        """A path starts where the call ran. As the model can go anywhere, that folder is not allowed for it."""
+        arguments, cwd = self.call.arguments, self.call.cwd
+        filled = TEMPLATE.sub(lambda m: str(cwd) if m[1] == "cwd" else as_text(arguments[m[1][5:]]), template)
+        path = Path(os.path.realpath(os.path.join(cwd or "/", filled)))
+        workspaces = filter(None, (self.folders.first, self.folders.workspace))
+        allowed = [*workspaces, *map(os.path.expanduser, self.roots)]
         if not any(path.is_relative_to(os.path.realpath(root)) for root in allowed):
             raise PermissionError(0, "outside the workspace and the configured roots")
         return path
@@ -89,8 +91,8 @@ def _exists(template: str, here: Situation) -> bool:
 
 
 def _json_path_holds(path: str, guard: Guard, here: Situation) -> bool:
-    shown = lines.split(here.text, is_read=here.call.tool == "read")
-    kept = [body for body in shown.bodies if not lines.HOST_LINE.match(body)]
+    shown = lines.split(here.text, is_read=here.call.kind.is_read)
+    kept = [body for body in shown.bodies if not HOST_LINE.match(body)]
     try:
         document = codec.loads("\n".join(kept))
     except ValueError:

@@ -8,15 +8,16 @@ from typing import Annotated, Any
 import msgspec
 
 from dshd.base.codec import Json
-from dshd.base.matching import CallMatch
 from dshd.base.patterns import Pattern
 from dshd.base.userfile import ContentError, line_of, parse_json
+from dshd.sessions.tools import ESCALATION_ARGUMENTS
+from dshd.store.matching import CallMatch
 
 VERSION = 1
 EXAMPLE = Path(__file__).with_name("edg.example.json")
 MAX_NODES = 500
 ACTION_NAMES = ("readJson", "readFileSlice", "grep", "stat")
-ESCALATION = frozenset({"sandbox_permissions", "justification"})
+
 TEMPLATE = re.compile(r"\$\{(.*?)\}")
 KNOWN_TEMPLATE = re.compile(r"cwd|args\.\w+")
 PATTERN_IN_PATH = re.compile(r"=~|\b(?:match|search)\s*\(")  # The JSONPath library would run these with no time limit.
@@ -96,7 +97,7 @@ class Next(Strict, frozen=True):
     max: Annotated[int, msgspec.Meta(ge=1)] = 1
 
     def __post_init__(self) -> None:
-        if asked := ESCALATION & self.args.keys():
+        if asked := ESCALATION_ARGUMENTS & self.args.keys():
             raise ValueError(f"a follow-up cannot ask to leave the sandbox; remove `{min(asked)}`")
         for text in texts_in(self.args):
             _check_template(text)

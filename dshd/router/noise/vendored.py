@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from dshd.router.calls import LISTING_COMMAND
 from dshd.router.noise.found import Noise
 from dshd.router.output import Output
 from dshd.router.rewrite.paths import HEADED_MATCH, file_of_match
+from dshd.sessions.tools import CAPTION_ARGUMENT
 
 # Projects also have source folders named `build` or `target`, so those count only at the top.
 FOLDER = re.compile(
@@ -18,8 +18,8 @@ BARE_PATH = re.compile(r"(?:[A-Za-z]:(?=\\))?[^\s:]+")
 
 
 def find(output: Output, lines: list[int]) -> Iterator[Noise]:
-    asked = " ".join(str(value) for name, value in output.call.arguments.items() if name != "description")
-    if EVERYWHERE.search(asked) or LISTING_COMMAND.search(output.command):
+    asked = " ".join(str(value) for name, value in output.call.arguments.items() if name != CAPTION_ARGUMENT)
+    if EVERYWHERE.search(asked) or output.purpose.lists_files:
         return
     hits, elsewhere, heading = [], False, ""
     for at in lines:

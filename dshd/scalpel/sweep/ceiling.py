@@ -4,13 +4,13 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from dshd.base.clock import now_ms
-from dshd.base.settings import Settings
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.choice import under_ceiling
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
 from dshd.sessions.session import Session
 from dshd.store.lastgood import LastGood
+from dshd.store.settings import Settings
 
 
 class Ceiling:

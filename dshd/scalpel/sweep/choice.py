@@ -5,14 +5,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from dshd.base.ranges import Ranges
-from dshd.router.calls import VERBATIM_TOOLS
 from dshd.router.memory import ToolMemory
 from dshd.scalpel.items import Item, items_in
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.files import Files
 from dshd.sessions.session import Session
-from dshd.sessions.turns import WRITERS, Message
+from dshd.sessions.tools import tool_named
+from dshd.sessions.turns import Message
 
 MIN_SAVED_TOKENS = 100  # Each stub is something for the model to puzzle over.
 LARGE_EDIT_TOKENS = 1000
@@ -85,7 +85,7 @@ def _candidates(session: Session, rule: Rule, plan: Plan, keep_requests: int, sp
         if item.saved_tokens >= MIN_SAVED_TOKENS
         and item.message.part != "prompt"
         and item.message.turn not in spared
-        and not VERBATIM_TOOLS.match(item.tool)
+        and tool_named(item.tool).role != "verbatim"
         and item not in plan.put_away.get(item.message, ())
         and item.id not in rule.keep_items
         and (files.is_superseded(item) or (in_use.isdisjoint(files.behind(item)) and not _is_small_edit(item)))
@@ -97,7 +97,8 @@ def _candidates(session: Session, rule: Rule, plan: Plan, keep_requests: int, sp
 
 def _is_small_edit(item: Item) -> bool:
     """It alone shows how those lines now read, and a model often comes back to them."""
-    return item.tool in WRITERS and item.tool != "write" and item.tokens < LARGE_EDIT_TOKENS
+    tool = tool_named(item.tool)
+    return tool.role == "write" and not tool.is_write and item.tokens < LARGE_EDIT_TOKENS
 
 
 def _pointed_at(memory: ToolMemory, plan: Plan, going: set[Message]) -> Counter[Message | None]:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from dshd.platform.spelling import identity
-from dshd.router.calls import SHELLS, VIEWERS, file_of, lines_asked, purpose_of
+from dshd.platform.spelling import identity, joined
 from dshd.scalpel.items import Item
-from dshd.sessions.turns import WRITERS, Call, Message
+from dshd.sessions.calls import Call
+from dshd.sessions.tools import tool_named
+from dshd.sessions.turns import Message
 
 NAMED_FILE = re.compile(r"(?<![\w@~./\\-])[\w@~./\\-]*\w\.[A-Za-z]\w{0,7}\b")
 
@@ -27,23 +28,28 @@ class Files:
         step = 0
         for message in sent:
             step = self._steps[message] = step + (message.part == "answer")
-            if message.part == "tool" and not message.failed:
-                self._last_changed |= dict.fromkeys(self._changed_by(message), step)
-                if (use := self._use_of(message)).is_whole and not is_hidden(message):
-                    self._last_whole |= dict.fromkeys(use.files, step)
+            if message.part != "tool":
+                continue
+            self._last_changed |= dict.fromkeys(self._changed_by(message), step)
+            if (use := self._use_of(message)).is_whole and not (message.failed or is_hidden(message)):
+                self._last_whole |= dict.fromkeys(use.files, step)
 
     def _changed_by(self, result: Message) -> Iterator[str]:
-        return (identity(self._cwd, path) for path in result.changed)
+        return (identity(self._cwd, path) for deed in result.deeds if not deed.failed for path in deed.changed)
 
     def _use_of(self, result: Message) -> Use:
-        return _use(result.kind, result.subject, result.is_partial, self._cwd)
+        if result.inner:  # A program may return any part of what it read.
+            return Use(frozenset(file for inner in result.inner for file in self._use_of(inner).files))
+        return _use(result.kind, result.subject, result.is_partial, self._cwd, result.folder)
 
     def touched_by(self, results: Iterable[Message]) -> set[str]:
         return {file for result in results for file in (*self._use_of(result).files, *self._changed_by(result))}
 
     def behind(self, item: Item) -> frozenset[str]:
         """The files whose text the item may hold."""
-        return _use(item.tool, item.subject, item.message.is_partial, self._cwd).files
+        if item.block:
+            return _use(item.tool, item.subject, False, self._cwd, "").files
+        return self._use_of(item.message).files
 
     def is_superseded(self, item: Item) -> bool:
         """Whether a later step shows the whole of each of its files."""
@@ -55,14 +61,15 @@ class Files:
 
 
 @lru_cache(maxsize=8192)
-def _use(tool: str, subject: str, is_partial: bool, cwd: str | None) -> Use:
-    if tool in VIEWERS or tool in WRITERS:
-        paths = subject.split(", ") if tool == "apply_patch" else [subject]
-        return Use(frozenset(identity(cwd, path) for path in paths), tool in ("read", "write") and not is_partial)
-    if tool not in SHELLS:
+def _use(name: str, subject: str, is_partial: bool, cwd: str | None, folder: str) -> Use:
+    tool = tool_named(name)
+    if tool.role in ("view", "write"):
+        paths = subject.split(", ") if tool.takes_patch else [subject]
+        return Use(frozenset(identity(cwd, path) for path in paths), tool.shows_whole_file and not is_partial)
+    if tool.role != "shell":
         return Use(frozenset())
-    call = Call("", tool, {"command": subject})
-    if file := file_of(call, cwd):
-        return Use(frozenset([file]), lines_asked(call) is None)
-    named = NAMED_FILE.findall(subject) if purpose_of(call).kind in ("view", "search") else []
-    return Use(frozenset(identity(cwd, path) for path in named))
+    call = Call.of_command(name, subject, joined(cwd, folder))
+    if file := call.viewed_file:
+        return Use(frozenset([file]), call.lines_asked is None)
+    named = NAMED_FILE.findall(subject) if call.purpose.kind in ("view", "search") else []
+    return Use(frozenset(identity(call.cwd, path) for path in named))

@@ -11,7 +11,8 @@ from dshd.scalpel.restore import Restore
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.stubs import text_for
 from dshd.scalpel.sweep.choice import under_ceiling
-from dshd.sessions.events import message_of, result_of, text_of
+from dshd.sessions.content import Content, calls_in, text_of, texts_of
+from dshd.sessions.events import AssistantMessage, Event, ToolResult
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 
@@ -23,13 +24,12 @@ class Sweeper:
     keep_requests: int
     emit: Callable[[Json], object]  # Given each message whose text changes, and the request from which it does.
     originals: dict[str, str] = field(default_factory=dict)  # Of the short forms that have pointers.
-    _contents: dict[str, list[Json]] = field(default_factory=dict)
+    _contents: dict[str, Content] = field(default_factory=dict)
     _reported: dict[Message, str] = field(default_factory=dict)
 
-    def note(self, event: Json) -> None:
-        if event["type"] in ("tool/result", "assistant/message"):
-            record = message_of(event)
-            self._contents[record["id"]] = (result_of(record) if event["type"] == "tool/result" else record)["content"]
+    def note(self, event: Event) -> None:
+        if isinstance(event, ToolResult | AssistantMessage):
+            self._contents[event.message_id] = event.content
 
     def due(self, session: Session, rule: Rule, plan: Plan) -> frozenset[str]:
         is_over = plan.sent_tokens(session) > self.ceiling
@@ -48,10 +48,9 @@ class Sweeper:
                 self.emit({"sessionId": session.id, "fromSeq": from_seq, "seq": message.seq, "text": text})
 
     def _text_of(self, message: Message, items: list[Item]) -> str:
-        """Text and reasoning, then arguments."""
+        """Reasoning and text, then what stands in for attachments, then arguments."""
         stubs = {item.block and item.block.position: text_for(item, self.home) for item in items}
-        blocks = list(enumerate(self._contents[message.id]))
-        said = [stubs[None]] if None in stubs else [block["text"] for _, block in blocks if "text" in block]
-        return "\n".join(
-            said + [stubs.get(at) or block["arguments"] for at, block in blocks if at in stubs or "arguments" in block]
-        )
+        content = self._contents[message.id]
+        said = [stubs.pop(None)] if None in stubs else [*texts_of(content, "reasoning"), *texts_of(content, "text")]
+        arguments = [stubs.pop(call.position, call.arguments) for call in calls_in(content)]
+        return "\n".join([*said, *stubs.values(), *arguments])

@@ -6,8 +6,7 @@ from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.patterns import Pattern
 from dshd.base.userfile import ContentError
-
-PATHS = frozenset({"file_path", "path", "workdir"})
+from dshd.sessions.tools import PATH_ARGUMENTS
 
 
 def as_text(value: object) -> str:
@@ -37,7 +36,9 @@ class ArgumentTest:
     def holds(self, arguments: Json) -> bool:
         """A path also matches as it is written with forward slashes, so that one rule serves every system."""
         actual = as_text(arguments.get(self.name))
-        return self._fits(actual) or (self.name in PATHS and "\\" in actual and self._fits(actual.replace("\\", "/")))
+        return self._fits(actual) or (
+            self.name in PATH_ARGUMENTS and "\\" in actual and self._fits(actual.replace("\\", "/"))
+        )
 
     def _fits(self, actual: str) -> bool:
         if self.pattern:

@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dshd.platform.spelling import identity
-from dshd.shell.programs import name_of, steps_of
+from dshd.shell.programs import FOLDER_CHANGERS, name_of, steps_of
+from dshd.shell.purpose import PRINTERS, only_looks
 
 RUNNERS = {
     "test": "pytest unittest tox nox jest vitest mocha playwright rspec phpunit ctest invoke-pester",
@@ -25,12 +26,6 @@ SAME_RUNNER = {"py.test": "pytest", "unittest": "pytest", "tsgo": "tsc", "gradle
 TOOLCHAINS = frozenset({"go", "cargo", "dotnet", "mvn", "gradle", "swift", "deno", "mix", "manage.py"})
 TASK_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun", "make", "just", "mise", "task"})  # They may start any runner.
 INTERPRETERS = frozenset({"python", "node", "bash", "sh", "tsx", "ruby", "pwsh"})
-LOOKING = re.compile(
-    r"(?:cd|ls|dir|cat|head|tail|sed|awk|[ef]?grep|rg|ag|find|fd|tree|wc|pwd|which|sort|uniq|cut|tr|nl|diff|cmp|stat|du"
-    r"|file|jq|tee|xargs|date|test|\[|true|for|done|fi|set|source|dshd|(?:get|select|where|format|out|sort|measure)-\w+"
-    r"|set-location|test-path|git (?:status|log|diff|show|blame|branch|grep|ls-files|rev-parse|remote))(?: |$)"
-)
-PRINTING = frozenset({"echo", "printf", "write-host", "write-output", "sleep"})
 SELECTORS = frozenset({"-k", "-m", "-t", "-run", "--filter", "--grep", "--testNamePattern", "--test"})
 TAKES_A_VALUE = re.compile(r"-[npWc]|--(?:config\w*|settings|tb|maxfail|reporter|parallel|verbosity|timeout|prefix)")
 SAME_TASK = re.compile(r":(?:fix|all|check|run|cov\w*|verbose)$")  # `lint:fix` checks all that `lint` does.
@@ -56,22 +51,23 @@ def _holds(whole: str, part: str) -> bool:
     return part == whole or part.startswith((f"{whole.rstrip('/')}/", f"{whole}::", f"{whole}.", f"{whole}["))
 
 
-def only_looks(shell: str, command: str) -> bool:
+def is_only_a_look(shell: str, command: str) -> bool:
+    """A command that only prints or waits looks at nothing."""
     steps = [step.words for step in steps_of(shell, command)]
-    return all(map(_is_quiet, steps)) and not all(words[0] in PRINTING for words in steps)
+    return all(map(only_looks, steps)) and not all(words[0] in PRINTERS or words[0] == "sleep" for words in steps)
 
 
-def _is_quiet(words: list[str]) -> bool:
-    return words[0] in PRINTING or bool(LOOKING.match(" ".join([name_of(words[0]), *words[1:2]])))
+def runs_tests(program: str) -> bool:
+    return KIND_OF_RUNNER.get(program) == "test" or program in ("python", "test", "py.test")
 
 
 def checks_in(shell: str, command: str, cwd: str | None, folder: str) -> Iterator[tuple[Check, bool]]:
     """Each with whether the command's exit code tells how it ended, which a pipe or a `;` after it prevents."""
     folders, steps = [folder], steps_of(shell, command)
     for at, step in enumerate(steps):
-        if step.words[0] in ("cd", "set-location") and step.words[1:]:
+        if step.words[0] in FOLDER_CHANGERS and step.words[1:]:
             folders.append(step.words[-1])
-        elif not _is_quiet(step.words):
+        elif not only_looks(step.words):
             yield _check(step.words, cwd, folders), all(later.then == "&&" for later in steps[at:-1])
 
 

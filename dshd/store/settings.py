@@ -9,6 +9,7 @@ import msgspec
 
 from dshd.base.text import token_amount
 from dshd.base.userfile import ContentError, line_of
+from dshd.sessions.tools import tool_named
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
@@ -17,8 +18,6 @@ LogLevel = Literal["debug", "info", "warning", "error"]
 Currency = Literal["USD", "CNY"]
 CHOICES = {"preset": PresetName, "sessions": PresetName, "logLevel": LogLevel, "currency": Currency}
 
-# A skipped read does not count as a read in DSH, and a skipped write would be a lie.
-NEVER_REUSED = frozenset({"read", "read_image", "write", "edit", "apply_patch", "str_replace_editor", "todo_write"})
 WINDOWS_PATH = re.compile(r'"[^"]*[\w:]\\[^"\\]')
 TOML_POSITION = re.compile(r"(.*) \(at line (\d+), column \d+\)")
 NAMED_KEY = re.compile(r"^in `(\w+)`|unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
@@ -44,10 +43,10 @@ class ReuseRule(Table, frozen=True):
     ttl_seconds: Count = 600
 
     def __post_init__(self) -> None:
-        if self.tool in NEVER_REUSED:
+        if tool_named(self.tool).always_runs:
             raise ValueError(f"`{self.tool}` always runs, and cannot be reused")
         if self.args:
-            from dshd.base.matching import CallMatch
+            from dshd.store.matching import CallMatch
 
             CallMatch.parse(None, self.args)
 

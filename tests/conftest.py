@@ -11,6 +11,7 @@ from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
 from tests.support.product import Dshd, put_on_path
 from tests.support.system import SCRIPTS, user_environment
+from tests.support.visible import visible_folder, visible_scripts
 
 
 @pytest.fixture
@@ -68,6 +69,22 @@ def host(bare_host):
     """The same, set up as a user would."""
     bare_host.dshd.run("setup", "--no-service")
     return bare_host
+
+
+@pytest.fixture(scope="session")
+def scripts_in_sight():
+    with visible_scripts() as scripts:
+        yield scripts
+
+
+@pytest.fixture
+def host_in_sight(scripts_in_sight):
+    """A host whose home and programs are, to DSH's sandbox, where a user's would be: in sight, and read-only."""
+    from tests.support.host import Host
+
+    with visible_folder() as root, Host(root, scripts_in_sight) as host:
+        host.dshd.run("setup", "--no-service")
+        yield host
 
 
 @pytest.fixture

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
+from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.tasks import Background, OnFailure
 from dshd.continuity.operations import Continuity
@@ -20,6 +22,7 @@ from dshd.health.failures import Failures
 from dshd.health.operations import Health
 from dshd.index.operations import Index
 from dshd.index.workspaces import Workspaces
+from dshd.install import record
 from dshd.router.fold.cache import ToolCache
 from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.memory import ToolMemory
@@ -103,7 +106,9 @@ class Features:
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
         self.searcher = Searcher(planner, self.catalog, self.workspaces, Listing(self.catalog.root), search_index)
-        self.health = Health(home, self._failures, sessions, self.ledger, self._originals, self.is_daemon)
+        self.health = Health(
+            home, self._failures, sessions, self.ledger, self._originals, self.is_daemon, self._installed_ms
+        )
 
     def on_failure(self, event: str, error: BaseException) -> None:
         """Every failure comes here, and so reaches the log, `status`, `doctor` and the panel."""
@@ -115,6 +120,12 @@ class Features:
         """In this order, as the account asks the memory what each result came to."""
         memory = ToolMemory(self._originals.receipt, ToolCache(self._caches, in_use=in_use))
         return [memory, open_account(self._plans, header, ancestors)]
+
+    def _installed_ms(self) -> int | None:
+        with suppress(DshdError, OSError):  # `doctor` names a damaged record.
+            installation = record.load(self.home)
+            return installation.installed_ms if installation else None
+        return None
 
     def _price_now(self, model: str) -> Price | None:
         return price_at(datetime.now().astimezone(), model, self.settings.current().ledger)

@@ -101,8 +101,15 @@ class Operations:
         if isinstance(request, scalpel.ModelRequest | scalpel.Applied) and features.is_daemon:
             log = features.sessions.path_of(request.session_id)
             features.background.start(log, partial(features.follow, log))  # While the model thinks.
-        if isinstance(request, scalpel.ShowTurns | ShowCost) and (warnings := features.health.warnings()):
-            return msgspec.structs.replace(reply, warnings=[*cast(Any, reply).warnings, *warnings])
+        return await self._with_health(request, reply)
+
+    async def _with_health(self, request: Request[R], reply: R) -> R:
+        """Adds what a view's own feature cannot know."""
+        health = self.features.health
+        if isinstance(reply, scalpel.Context | scalpel.Preview):
+            reply.obstacle = await health.obstacle(reply.session_id)
+        if isinstance(request, scalpel.ShowTurns | ShowCost):
+            cast(Any, reply).warnings += health.warnings()
         return reply
 
     async def _model_request(self, request: scalpel.ModelRequest) -> scalpel.PlanReply:
@@ -129,5 +136,6 @@ class Operations:
             notices=settings.notices,
             errors=[file.error.details for file in features.user_files if file.error],
             handoffs=await features.continuity.notices(),
+            obstacle=await features.health.obstacle("latest"),
             failures=await features.health.report(),
         )

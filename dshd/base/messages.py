@@ -1,7 +1,7 @@
 """What every operation's request and reply is built on. Unknown fields are ignored, so that versions can differ."""
 
 import json
-from typing import Annotated, Any, Generic, TypeVar, get_args
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 import msgspec
 
@@ -50,6 +50,23 @@ class Breakage(Shape):
     line: int | None
     cause: str
     message: str
+
+
+class Obstacle(Shape):
+    """Why drops do not reach the model."""
+
+    code: Literal["sqlite-store", "older-shim", "lacking-host", "newer-format", "no-shim"]
+    message: str
+    fix: str
+
+    @property
+    def forbids_cuts(self) -> bool:
+        """A DSH without the shim may have ended since, so there a rule is written, and only not called applied."""
+        return self.code != "no-shim"
+
+    @property
+    def warning(self) -> str:
+        return f"drops do not reach the model, as {self.message}. To mend that, {self.fix}"
 
 
 class Hello(Shape):

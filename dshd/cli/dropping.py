@@ -59,7 +59,7 @@ def _drop_request(run: Run) -> PreviewDrop | PreviewBudget:
 
 def drop(run: Run) -> int:
     request = _drop_request(run)
-    result, written = _write(run, run.ask(request), undoable=True)
+    result, written = _write(run, run.ask(request), is_cut=True)
     ends = {"from": result.turns[0][0], "to": result.turns[-1][1]} if result.turns else {}
     asked = {"keep": request.keep} if isinstance(request, PreviewBudget) else ends
     status = int(result.fits is False and not run.args.dry)
@@ -69,7 +69,7 @@ def drop(run: Run) -> int:
         _explain_budget(result, asked["keep"])
         return status
     verb = "Would drop" if run.args.dry else "Auditing what it would mean to drop" if run.args.audit_only else "Dropped"
-    _describe(result, verb)
+    _describe(result, "Saved a rule to drop" if result.obstacle and verb == "Dropped" else verb)
     if isinstance(result.summary, str):
         say(f"In their place:\n\n{result.summary}\n")
     if compacted := Ranges.of(result.compacted_turns):
@@ -94,12 +94,14 @@ def _explain_budget(result: Preview, keep: int) -> None:
 
 
 def sweep(run: Run) -> int:
-    result, written = _write(run, run.ask(PreviewSweep(run.args.session, run.args.to)), undoable=True)
+    result, written = _write(run, run.ask(PreviewSweep(run.args.session, run.args.to)), is_cut=True)
     status = int(not (result.fits or result.about.swept_items or run.args.dry))
     if run.emit_json(result, written=written):
         return status
     if result.about.swept_items:
-        _describe(result, "Would put away" if run.args.dry else "Put away")
+        _describe(
+            result, "Would put away" if run.args.dry else "Saved a rule to put away" if result.obstacle else "Put away"
+        )
         if not result.fits:
             say(f"That is still above {run.args.to:,}. To go further, drop turns or their work.")
         say("Nothing was written." if run.args.dry else UNDO)
@@ -170,14 +172,19 @@ def _set_pins(run: Run, *, pinned: bool) -> Preview:
     return result
 
 
-def _write(run: Run, preview: Preview, *, undoable: bool = False) -> tuple[Preview, bool]:
+def _write(run: Run, preview: Preview, *, is_cut: bool = False) -> tuple[Preview, bool]:
     """The change is applied under the lock, as another command may have written since the preview."""
     if run.args.expect not in (None, preview.key):
         raise DshdError("the rules have changed since that preview", fix="preview it again", code="changed")
+    if preview.obstacle:
+        if is_cut and preview.obstacle.forbids_cuts and not run.args.dry:
+            # Written now, it would apply unannounced at some later time.
+            raise DshdError(f"nothing was dropped, as {preview.obstacle.message}", fix=preview.obstacle.fix)
+        warn(f"Warning: {preview.obstacle.warning}")
     if run.args.dry or not (Rule.of(preview.about) or Rule.of(preview.added) or Rule.of(preview.removed)):
         return preview, False
     action = Action(Rule.of(preview.added), Rule.of(preview.removed))
-    edited = edit_rule(run.home, preview.session_id, action.applied_to, undoable=undoable)
+    edited = edit_rule(run.home, preview.session_id, action.applied_to, undoable=is_cut)
     if edited.backup:
         warn(f"Comments do not survive a rewrite; the file as it was is saved at {edited.backup}")
     try:

@@ -86,8 +86,8 @@ def _describe(run: Run, facts: Status) -> None:
     say(f"Drop rules for {plural(facts.sessions_with_rules, 'session')}.")
     if bare := facts.profiles_without_shim:
         say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
-    if facts.logs_are_stale:
-        say("DSH keeps sessions in its SQLite store, so dshd passes everything through. See `dshd doctor`.")
+    if facts.obstacle:
+        say(f"Problem: {facts.obstacle.warning}.")
     for notice in facts.notices:
         say(f"In {run.home.settings.name}, {notice}.")
     for notice in facts.handoffs:

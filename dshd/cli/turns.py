@@ -4,7 +4,7 @@ from rich.text import Text
 
 from dshd.base.text import plural
 from dshd.cli import render
-from dshd.cli.run import Run, say
+from dshd.cli.run import Run, say, warn
 from dshd.scalpel.messages import ShowTurns, TurnRow
 
 # Each part has a character of its own, so that the bar reads without colour.
@@ -15,6 +15,8 @@ BAR_SHARE = 5  # A fifth of the terminal.
 
 def turns(run: Run) -> None:
     result = run.ask(ShowTurns(run.args.session))
+    if result.obstacle:
+        warn(f"Warning: {result.obstacle.warning}")
     if run.emit_json(result):
         return
     say(f"{result.session_id}  {result.title or ''}".rstrip())

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dshd.base.codec import Json
-from dshd.followups.quoting import PLAIN, CannotQuoteError, command_with
 from dshd.router.graph.nodes import TEMPLATE, Next
 from dshd.sessions.calls import Call
 from dshd.sessions.tools import (
@@ -14,6 +13,7 @@ from dshd.sessions.tools import (
     is_shell,
     tool_named,
 )
+from dshd.shell.quoting import PLAIN_WORD, CannotQuoteError, command_with
 from dshd.store.matching import as_text
 
 SAME_COMMAND = "${args.command}"
@@ -59,7 +59,7 @@ def _filled(template: Any, values: Json, *, must_be_plain: bool) -> Any:
         return [_filled(part, values, must_be_plain=must_be_plain) for part in template]
     if not isinstance(template, str):
         return template
-    if must_be_plain and not all(PLAIN["bash"].fullmatch(_word(key, values)) for key in TEMPLATE.findall(template)):
+    if must_be_plain and not all(PLAIN_WORD.fullmatch(_word(key, values)) for key in TEMPLATE.findall(template)):
         raise CannotQuoteError
     if len(pieces := TEMPLATE.split(template)) == 3 and not (pieces[0] or pieces[2]):
         return values[pieces[1]]  # A number stays a number.

@@ -1,17 +1,22 @@
 """All that is wrong, for `status` and `doctor`."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from dshd.base.errors import DshdError
+from dshd.base.messages import Obstacle
 from dshd.base.paths import Home
 from dshd.costs.ledger import Ledger
 from dshd.health.failures import Failures, cause_and_fix
+from dshd.health.heartbeats import read_heartbeats
 from dshd.health.messages import Failure
+from dshd.health.obstacles import NO_SHIM, SQLITE_STORE, obstacle_in, ran_without_shim
 from dshd.health.probes import unwritable
 from dshd.platform.client import is_barred
 from dshd.router.memory import ToolMemory
 from dshd.sessions.live import LiveSessions
+from dshd.sessions.tail import UnreadableLogError
 from dshd.store.originals import Originals
 
 
@@ -23,12 +28,29 @@ class Health:
     ledger: Ledger
     originals: Originals
     is_daemon: bool
+    installed_ms: Callable[[], int | None]  # When `setup` last changed the shim. None if it never ran.
 
     async def report(self) -> list[Failure]:
         # A sandboxed shell cannot write where the daemon can.
         found = await asyncio.to_thread(unwritable, self.home) if self.is_daemon or not is_barred(self.home) else []
         await self._look_for_receipts()
         return found + await self._ledger() + self.failures.recent()
+
+    async def obstacle(self, session_name: str) -> Obstacle | None:
+        """Why a drop in this session would not reach the model."""
+        heartbeats, catalog = read_heartbeats(self.home), self.sessions.catalog
+        if obstacle := SQLITE_STORE if catalog.is_stale else obstacle_in(heartbeats):
+            return obstacle
+        try:
+            session = await self.sessions.named(session_name)
+        except DshdError as error:
+            if isinstance(error, UnreadableLogError) and error.is_newer_format:
+                return Obstacle("newer-format", f"dshd cannot read {error.message}", "upgrade dshd")
+            return None
+        installed_ms = self.installed_ms()
+        if installed_ms and session.surface and ran_without_shim(session.surface[-1].time_ms, installed_ms, heartbeats):
+            return NO_SHIM
+        return None
 
     def warnings(self) -> list[str]:
         """The latest, for the panel, which asks too often for anything to be tried."""

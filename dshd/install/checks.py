@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from dshd import __version__
 from dshd.base.text import plural
+from dshd.health import heartbeats
 from dshd.install import profiles, versions
 from dshd.install.facts import Facts
 from dshd.platform.client import BARRED
 from dshd.sessions.entries import STALE_LOGS
 
-HEARTBEAT_SLACK_S = 3
 FAULT_WINDOW_S = 3600
 STORE_HEADROOM_BYTES = 128 << 10
 SETUP = "run `dshd setup`, then restart DSH"
@@ -22,6 +22,9 @@ MINIMAL_PROFILE = "sdk-minimal"  # It has no commands and no meter, and never co
 FEATURES = {
     "drops": "drops are",
     "shortening": "shortening is",
+    "reuse": "reusing calls is",
+    "summaries": "summaries by the model are",
+    "ring": "correcting the context ring after a compaction is",
     "follow-ups": "follow-ups are",
     "notes": "notes are",
     "mentions": "keeping dropped turns out of mentions is",
@@ -44,6 +47,7 @@ def judge(facts: Facts) -> list[Finding]:
     return [
         *(check(facts) for check in (_daemon, _permissions, _service, _dsh_version, _shim, _shim_version, _heard)),
         *(check(facts) for check in (_features, _hooks, _meter, _session_store, _logs, _store, _rivals, _workspace)),
+        _workspace_list(facts),
         *_failures(facts),
         *_files(facts),
     ]
@@ -89,10 +93,10 @@ def _dsh_version(facts: Facts) -> Finding:
     if not facts.dsh_versions:
         return Finding("DSH version", True, "not known yet: `dsh` is not on PATH, and has not run with the shim")
     if refused := ", ".join(version for version in facts.dsh_versions if not versions.is_supported(version)):
-        detail = f"{refused} is outside the supported range (0.2, from {versions.OLDEST} on), so DSH skips the shim"
-        return Finding("DSH version", False, detail, "upgrade dshd, or install a supported DSH")
+        detail = f"{refused} is older than {versions.OLDEST}, so DSH skips the shim"
+        return Finding("DSH version", False, detail, "upgrade DSH")
     if untested := ", ".join(filter(versions.is_untested, facts.dsh_versions)):
-        detail = f"{untested} is supported, but newer than any that dshd was tested on ({versions.NEWEST_TESTED})"
+        detail = f"{untested} is newer than any that dshd was run on ({versions.NEWEST_TESTED})"
         return Finding("DSH version", True, detail, note=True)
     return Finding("DSH version", True, ", ".join(facts.dsh_versions))
 
@@ -129,19 +133,18 @@ def _shim(facts: Facts) -> Finding:
 
 def _features(facts: Facts) -> Finding:
     """The meter has a check of its own."""
-    off = [
-        f"in profile {beat.report.get('profile')}, {FEATURES[feature]} off, as DSH has no working {need}"
+    off = {
+        f"in profile {beat.report.profile}, {FEATURES[feature]} off, as DSH has no working {need}": feature
         for beat in facts.heartbeats
-        for feature, need in beat.report.get("missing", {}).items()
-        if feature in FEATURES and (beat.report.get("profile"), feature) != (MINIMAL_PROFILE, "command")
-    ]
-    if off:
-        return Finding(
-            "features", False, "; ".join(off), "enable that service in DSH, or upgrade dshd; then restart DSH"
-        )
-    return Finding(
-        "features", True, "DSH offers all that they need" if facts.heartbeats else "not known until DSH runs"
-    )
+        for feature, need in beat.report.missing.items()
+        if feature in FEATURES and not (beat.report.profile == MINIMAL_PROFILE and feature in ("command", "ring"))
+    }
+    if not off:
+        detail = "DSH offers all that they need" if facts.heartbeats else "not known until DSH runs"
+        return Finding("features", True, detail)
+    if set(off.values()) == {"ring"}:  # The next answer sets the ring right.
+        return Finding("features", True, "; ".join(off), note=True)
+    return Finding("features", False, "; ".join(off), "enable that in DSH, or upgrade dshd; then restart DSH")
 
 
 def _shim_version(facts: Facts) -> Finding:
@@ -152,17 +155,16 @@ def _shim_version(facts: Facts) -> Finding:
         )
     if stale := facts.stale_shims:
         return Finding("shim version", False, f"the files in {stale[0]} are not the ones that dshd ships", SETUP)
-    for beat in facts.heartbeats:
-        if beat.alive and (loaded := beat.report.get("shimVersion")) != wanted:
-            return Finding(
-                "shim version", False, f"DSH (pid {beat.report['pid']}) still runs shim {loaded}", "restart DSH"
-            )
+    for report in facts.running:
+        if report.shim_version != wanted:
+            detail = f"DSH (pid {report.pid}) still runs shim {report.shim_version}"
+            return Finding("shim version", False, detail, "restart DSH")
     return Finding("shim version", True, wanted)
 
 
 def _heard(facts: Facts) -> Finding:
     written = max((session.modified_at / 1000 for session in facts.listing.sessions), default=0.0)
-    since = max([facts.installed_at or facts.now, *(beat.time + HEARTBEAT_SLACK_S for beat in facts.heartbeats)])
+    since = max([facts.installed_at or facts.now, *(beat.time + heartbeats.SLACK_S for beat in facts.heartbeats)])
     if written > since:
         fix = "restart DSH and read its stderr for a line on dshd-shim; `dshd setup` adds it to new profiles"
         return Finding("shim heard from", False, f"DSH wrote a session at {_clock(written)} with no shim running", fix)
@@ -181,7 +183,7 @@ def _hooks(facts: Facts) -> Finding:
     for fault in facts.faults:
         with suppress(KeyError, TypeError, ValueError):
             age_s = facts.now - datetime.fromisoformat(fault["time"]).timestamp()
-            if age_s < FAULT_WINDOW_S and fault["code"] != "missing-service":  # `_features` says whether it still is.
+            if age_s < FAULT_WINDOW_S:
                 recent[fault["hook"], fault["code"]] += 1
     if not recent:
         return Finding("hooks", True, "no timeout or fault in the last hour")
@@ -194,10 +196,11 @@ def _hooks(facts: Facts) -> Finding:
 
 
 def _meter(facts: Facts) -> Finding:
-    lacking = [str(beat.report.get("profile")) for beat in facts.heartbeats if beat.report.get("meter") is False]
-    if lacking := [name for name in lacking if name != MINIMAL_PROFILE]:
+    reports = (beat.report for beat in facts.heartbeats if beat.report.profile != MINIMAL_PROFILE)
+    if lacking := next((report for report in reports if "meter" in report.missing), None):
         detail = (
-            f"the discount is unavailable in profile {', '.join(lacking)}, so dropped turns may bring compaction on"
+            f"in profile {lacking.profile}, the discount is off, as DSH has no working {lacking.missing['meter']};"
+            " dropped turns may bring compaction on"
         )
         return Finding("token meter", False, detail, "enable DSH's token-meter row, or upgrade dshd; then restart DSH")
     return Finding(
@@ -237,6 +240,13 @@ def _workspace(facts: Facts) -> Finding:
             detail = f"the DSH home is inside the workspace {session.cwd}, where the model can edit dshd's rules"
             return Finding("workspace", True, detail, "start DSH in a project folder instead")
     return Finding("workspace", True, "the DSH home is outside every recent workspace")
+
+
+def _workspace_list(facts: Facts) -> Finding:
+    if facts.knows_workspace_list:
+        return Finding("workspace list", True, "read, or absent")
+    detail = f"{facts.home.workspace_list} is in a form that dshd does not know, so archived sessions count as open"
+    return Finding("workspace list", False, detail, "upgrade dshd")
 
 
 def _failures(facts: Facts) -> list[Finding]:

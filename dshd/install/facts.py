@@ -12,27 +12,22 @@ from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.messages import Hello
 from dshd.base.paths import Home
+from dshd.health.heartbeats import Heartbeat, Report, read_heartbeats
 from dshd.index.messages import SessionList
 from dshd.install import bundle, profiles, record, service
 from dshd.install.control import running_pid
 from dshd.install.messages import Status
 from dshd.platform.client import is_barred
 from dshd.platform.files import exposure
-from dshd.platform.processes import find_program, is_alive
+from dshd.platform.processes import find_program
 from dshd.platform.transport import address_of
+from dshd.sessions import workspace_list
 from dshd.store import jsonl
 from dshd.store.originals import Originals
 
 SESSIONS_READ = 200
 RIVALS = ("dsh-scalpel", "dsh-memory-router")
 VERSION_TIMEOUT_S = 30
-
-
-@dataclass(frozen=True)
-class Heartbeat:
-    time: float
-    alive: bool
-    report: Json
 
 
 @dataclass(frozen=True)
@@ -52,11 +47,13 @@ class Facts:
     shim_version: str | None
     stale_shims: list[Path]
     heartbeats: list[Heartbeat]
+    running: list[Report]
     faults: list[Json]
     listing: SessionList
     stored_bytes: int
     max_stored_bytes: float
     rivals: list[tuple[str, Path]]
+    knows_workspace_list: bool
 
 
 def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList, max_store_mb: float) -> Facts:
@@ -65,7 +62,7 @@ def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList
         installation, manager = record.load(home), service.owner(home)
     except DshdError as error:
         record_error = error
-    heartbeats = _heartbeats(home)
+    heartbeats = read_heartbeats(home)
     return Facts(
         home=home,
         now=time.time(),
@@ -81,12 +78,14 @@ def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList
         profiles=profiles.survey(home, installation or record.Installation()),
         shim_version=_read_json(home.shim / "package.json").get("version"),
         stale_shims=_stale_shims(home),
-        heartbeats=heartbeats,
+        heartbeats=[beat for beat in heartbeats if beat in _latest_of_each_profile(heartbeats) or beat.is_alive],
+        running=[beat.report for beat in heartbeats if beat.is_alive],
         faults=jsonl.last(home.shim_trace, 1000),
         listing=listing,
         stored_bytes=Originals(home).measure(),
         max_stored_bytes=max_store_mb * 2**20,
         rivals=_rivals(home),
+        knows_workspace_list=workspace_list.is_understood(home),
     )
 
 
@@ -108,15 +107,22 @@ def _exposed(home: Home) -> list[tuple[str, str]]:
     return list(filter(None, (exposure(path) for path in paths if path.exists())))
 
 
+def _latest_of_each_profile(newest_first: list[Heartbeat]) -> list[Heartbeat]:
+    latest: dict[str, Heartbeat] = {}
+    for beat in newest_first:
+        latest.setdefault(beat.report.profile, beat)
+    return list(latest.values())
+
+
 def _dsh_versions(heartbeats: list[Heartbeat]) -> list[str]:
     """The desktop app brings a DSH of its own, which need not be the one on the PATH."""
-    reported = {beat.report.get("profile"): beat.report.get("dshVersion") for beat in heartbeats}
+    reported = {beat.report.profile: beat.report.dsh_version for beat in _latest_of_each_profile(heartbeats)}
     desktop = reported.pop(profiles.DESKTOP, None)
     return list(dict.fromkeys(filter(None, [_version_on_path() or next(iter(reported.values()), None), desktop])))
 
 
 def _version_on_path() -> str | None:
-    """Asked of DSH itself where possible: one that is too new skips the shim, which then cannot report."""
+    """Asked of DSH itself where possible: one that is too old skips the shim, which then cannot report."""
     with suppress(OSError, subprocess.SubprocessError):
         if dsh := find_program("dsh"):
             said = subprocess.check_output(
@@ -128,17 +134,6 @@ def _version_on_path() -> str | None:
             )
             return found[0] if (found := re.search(r"\d+\.\d+\.\d+\S*", said)) else None
     return None
-
-
-def _heartbeats(home: Home) -> list[Heartbeat]:
-    """Newest first."""
-    beats = []
-    for path in home.heartbeats.glob("*.json"):
-        report = _read_json(path)
-        beats.append(
-            Heartbeat(path.stat().st_mtime, isinstance(pid := report.get("pid"), int) and is_alive(pid), report)
-        )
-    return sorted(beats, key=lambda beat: -beat.time)
 
 
 def _rivals(home: Home) -> list[tuple[str, Path]]:

@@ -1,6 +1,6 @@
 """The `status` operation: what it takes and gives."""
 
-from dshd.base.messages import Breakage, Request, Shape
+from dshd.base.messages import Breakage, Obstacle, Request, Shape
 from dshd.health.messages import Failure
 
 
@@ -15,6 +15,7 @@ class Status(Shape):
     errors: list[Breakage]
     handoffs: list[str]  # A sentence on each that has not arrived.
     failures: list[Failure] = []
+    obstacle: Obstacle | None = None
 
 
 class ShowStatus(Request[Status], tag="status"):

@@ -2,9 +2,7 @@
 
 import re
 
-# The first two are `engines.dsh` in the shim's package.json.
-OLDEST = "0.2.1-rc.1"
-FIRST_UNSUPPORTED = "0.3.0-0"
+OLDEST = "0.2.1-rc.1"  # As `engines.dsh` in the shim's package.json. There is no newest: the shim checks what DSH has.
 NEWEST_TESTED = "0.2.1-rc.2"
 SEMVER = re.compile(r"(\d+)\.(\d+)\.(\d+)-?([^+]*)")
 
@@ -19,7 +17,7 @@ def _precedence(version: str) -> tuple[object, ...]:
 
 
 def is_supported(version: str) -> bool:
-    return _precedence(OLDEST) <= _precedence(version) < _precedence(FIRST_UNSUPPORTED)
+    return _precedence(OLDEST) <= _precedence(version)
 
 
 def is_untested(version: str) -> bool:

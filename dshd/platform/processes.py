@@ -20,9 +20,20 @@ else:
 STOP_TIMEOUT_S = 5.0
 
 find_program: Callable[[str], str | None] = native.find_program
-is_alive = native.is_alive
 lower_priority = native.lower_priority
 when_asked_to_stop = native.when_asked_to_stop
+
+
+def has_run_since(pid: int, time: float) -> bool:
+    """Whether the process that had this id at that time still runs. Windows soon gives an id to another."""
+    if pid <= 0 or not native.is_alive(pid):
+        return False
+    import psutil
+
+    try:
+        return psutil.Process(pid).create_time() <= time
+    except psutil.Error:
+        return False
 
 
 def python_command(module: str = "dshd") -> list[str]:

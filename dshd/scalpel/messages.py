@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from dshd.base.messages import AboutSession, Breakage, Count, Hook, Name, Request, Shape
+from dshd.base.messages import AboutSession, Breakage, Count, Hook, Name, Obstacle, Request, Shape
 from dshd.base.ranges import Range
 
 Sizes = dict[str, tuple[int, int, int]]  # Message id to its turn, characters and tokens.
@@ -143,6 +143,7 @@ class Preview(RuleEntry, kw_only=True):
     cold_cost: float | None
     currency: str
     payback_requests: int | None
+    obstacle: Obstacle | None = None
     summary: str | UnsetType = UNSET
     summary_request: str | UnsetType | None = UNSET  # What would ask the session's model for one.
     fits: bool | UnsetType = UNSET  # These are for a budget or a sweep.
@@ -290,6 +291,7 @@ class Context(Shape):
     cuts: list[CutRow]
     put_back: PutBack
     notes: list[NoteRow]
+    obstacle: Obstacle | None = None
 
 
 class ShowTurns(AboutSession[Context], tag="turns"):

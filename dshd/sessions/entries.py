@@ -11,7 +11,7 @@ from dshd.platform.files import inode_of
 
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 CURRENT_LOG_NAME = "session.v4.jsonl.zstd"
-STALE_LOGS = "DSH keeps sessions in its SQLite store, so the logs are stale and dshd passes everything through"
+STALE_LOGS = "DSH keeps sessions in its SQLite store, and the logs that dshd goes by are stale"
 
 
 class Entry(NamedTuple):

@@ -17,7 +17,7 @@ PART = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?|((?:[^'"\\]++|\\.?)++)
 VARIABLE = r"\$\{?(\w+)\}?|[$`]"
 IN_QUOTES, BARE = (re.compile(rf"\\({escaped})|{VARIABLE}", re.DOTALL) for escaped in (r'["\\$`]', "."))
 ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
-KEYWORDS = frozenset({"if", "then", "elif", "else", "do", "while", "until", "!", "{", "export", "time"})
+KEYWORDS = frozenset({"if", "then", "elif", "else", "do", "while", "until", "!", "{", "export"})
 
 
 @dataclass(slots=True)

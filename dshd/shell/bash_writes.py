@@ -13,7 +13,7 @@ from dshd.shell.syntax import UNKNOWN
 MAY_WRITE = re.compile(
     r">(?!&| ?/dev/)|\b(?:mv|cp|rm|tee|touch|patch|apply|apply_patch)\s|\bsed\b.*\s-(?:\w*i|-in-place)|\bperl -|\.write"
 )
-NO_FILE = re.compile(rf"[{UNKNOWN}*?{{\n]|^/dev/|(?:^|/)(?:-|\.*)$")
+NO_FILE = re.compile(rf"[{UNKNOWN}*?{{\n]|^/dev/(?!shm/)|(?:^|/)(?:-|\.*)$")
 IN_PLACE = re.compile(r"-[a-zE0]*i|--in-place")
 HAS_SCRIPT = re.compile(r"-[a-zE0]*[ef]|--expression|--file")
 ONLY_LOOKS = frozenset({"--check", "--dry-run", "--stat", "--numstat", "--cached"})

@@ -190,6 +190,18 @@ var PAIRS = {
   copy: ["Copy", "复制"],
   copied: ["Copied", "已复制"],
   footnotes: ["Footnotes", "脚注"],
+  dropsAreOff: ["Drops do not reach the model. {why}", "丢弃不会对模型生效。{why}"],
+  "obstacle.sqlite-store": [
+    "DSH keeps sessions in its SQLite store, which dshd cannot read. `dshd doctor` says how to go back to logs.",
+    "DSH 把会话存在 SQLite 中，dshd 无法读取。运行 `dshd doctor` 查看如何改回日志。"
+  ],
+  "obstacle.older-shim": ["DSH still runs an older dshd. Restart DSH.", "DSH 仍在运行旧版 dshd。请重启 DSH。"],
+  "obstacle.lacking-host": [
+    "This DSH lacks something that they need. `dshd doctor` names it; a newer dshd may do without it.",
+    "当前 DSH 缺少所需的功能。运行 `dshd doctor` 查看详情，或升级 dshd。"
+  ],
+  "obstacle.newer-format": ["This log format is newer than dshd. Upgrade dshd.", "日志格式比 dshd 新。请升级 dshd。"],
+  "obstacle.no-shim": ["DSH last ran this session without dshd. Restart DSH.", "DSH 上次运行此会话时没有加载 dshd。请重启 DSH。"],
   loading: ["Reading…", "正在读取…"],
   retry: ["Try again", "重试"],
   crashed: ["The panel hit an error. Reload the page; your chat is not affected.", "面板出错了。请刷新页面，对话不受影响。"],
@@ -569,6 +581,7 @@ function explained({ code, message, fix }) {
   const key = `error.${code}`;
   return isKey(key) ? t(key) : [sentenceCase(message), fix].filter(Boolean).join("\n");
 }
+var obstacleText = ({ code }) => t("dropsAreOff", { why: t(`obstacle.${code}`) });
 function tokensIn(text) {
   const found = /^(\d{1,12}(?:\.\d+)?)\s*([km]?)$/.exec(
     text.trim().toLowerCase().replace(/,(?=\d{3})/g, "")
@@ -800,7 +813,9 @@ function titleOf(change, preview) {
   const what = change.op === "pin" || change.op === "unpin" ? turnsName(change.turns) : cuts;
   return what ? t("doWhat", { verb: t(verbOf(change)), what }) : t(change.op === "sweep" ? "sweep" : verbOf(change));
 }
+var isCutting = ({ op }) => op === "drop" || op === "budget" || op === "sweep";
 function refusalOf(change, preview) {
+  if (isCutting(change) && preview.obstacle && preview.obstacle.code !== "no-shim") return obstacleText(preview.obstacle);
   if (named(preview.added) || named(preview.removed) || preview.added.keepTurns?.length || preview.added.keepItems?.length) {
     return change.op === "undrop" && preview.isFinal ? t("nothingComesBack") : "";
   }
@@ -813,7 +828,7 @@ function refusalOf(change, preview) {
 var putBackWarning = ({ tokens, turns }) => t("putBack", { n: about(tokens), turns: turnsName(turns) });
 function warningsOf(change, preview) {
   const ifAny = (key, ranges) => ranges.length > 0 && sentenceCase(t(key, { turns: turnsName(ranges) }));
-  const isCut = change.op === "drop" || change.op === "budget" || change.op === "sweep";
+  const isCut = isCutting(change);
   return [
     ...preview.warnings.map(sentenceCase),
     isCut && preview.tokensAfter > preview.tokensBefore && t(preview.putBack.tokens ? "larger" : "largerByStub"),
@@ -1891,6 +1906,7 @@ function Tab(props) {
     return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
       /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Problem, { error }),
       data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: t("offline") }),
+      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: obstacleText(data.obstacle) }),
       data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Broken, { file: data.rulesError }),
       warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: sentenceCase(text) }, text)),
       /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Page, { context: data })
@@ -2384,7 +2400,13 @@ function mount(ctx) {
   navigateWith(ctx);
   function fill(name, View, options, isPage = false) {
     const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(View, { ...props }) }, t("language"));
-    ctx.slots.inject(name, () => ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded));
+    ctx.slots.inject(name, () => {
+      try {
+        return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded);
+      } catch (error) {
+        console.error(`dshd: this DSH refuses its view in ${name}`, error);
+      }
+    });
   }
   const plain = () => ({ id: VIEW });
   const labelled = () => ({ id: VIEW, label: () => t("name") });

@@ -112,7 +112,8 @@ def test_an_approval_is_asked_for_and_a_denial_ends_the_chain(host, outcome):
     assert (host.ws / "made.txt").exists() == is_allowed and len(results) == 1 + is_allowed
 
 
-def test_the_sandbox_holds_and_its_denial_ends_the_chain(host):
+def test_the_sandbox_holds_and_its_denial_ends_the_chain(host_in_sight):
+    host = host_in_sight
     outside = host.root / "outside.txt"
     again = after("write", "read", guard={"regex": ""}, name="again", file_path="b.txt")
     write_graph(host.dshd.home, [after("glob", "write", file_path=str(outside), content="x"), again])

@@ -8,10 +8,8 @@ from dshd.demo.samples import failing_test_run
 from dshd.install import versions
 from tests.host.test_dropping import SESSION, ask, turns_in
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
-from tests.support.follow_ups import after, write_graph
-from tests.support.host import HERE
 from tests.support.mock_model import call
-from tests.support.product import read_lines, wait_for
+from tests.support.product import wait_for
 
 NOTE = "Background from an earlier session"
 
@@ -19,11 +17,7 @@ NOTE = "Background from an earlier session"
 @pytest.fixture
 def newer(host):
     (host.ws / "a.py").write_text(FILE)
-    return plugin(host, "newer-host")
-
-
-def plugin(host, name, **config):
-    return host.patch({"insert": [{"id": name, "name": str(HERE / f"{name}.mjs"), "config": config}]})
+    return host.plugin("newer-host")
 
 
 def patch(name, before, after):
@@ -98,45 +92,13 @@ def test_a_system_message_with_only_the_changed_sections_outlasts_its_turn(host,
     assert host.mock.requests[-1].body["system"] == host.mock.requests[0].body["system"]
 
 
-def test_dshs_own_check_accepts_every_later_0_2_and_doctor_agrees_with_it(host):
-    accepted = ["0.2.1-rc.1", "0.2.1-rc.10", "0.2.1", "0.2.2-alpha.1", "0.2.3-alpha.2", "0.2.10+build.5"]
-    tried, output = ["0.2.0", "0.2.1-beta.9", *accepted, "0.3.0-alpha.1", "0.3.0", "1.0.0"], host.root / "accepted"
+def test_dshs_own_check_accepts_every_later_version_and_doctor_agrees_with_it(host):
+    accepted = ["0.2.1-rc.1", "0.2.1-rc.10", "0.2.1", "0.2.10+build.5", "0.3.0-rc.4", "0.4.1-alpha.1", "1.0.0"]
+    tried, output = ["0.2.0", "0.2.1-beta.9", *accepted], host.root / "accepted"
     config = {"manifest": str(host.dshd.home.shim / "package.json"), "versions": tried, "output": str(output)}
-    with host.sdk(patches=[plugin(host, "version-check", **config)]) as dsh:
+    with host.sdk(patches=[host.plugin("version-check", **config)]) as dsh:
         ask(host, dsh, 1)
     assert json.loads(output.read_text()) == list(filter(versions.is_supported, tried)) == accepted
-
-
-@pytest.mark.parametrize(
-    ("lacking", "off"),
-    [
-        ("profileContext", []),
-        ("llm.stream", ["drops", "follow-ups"]),
-        ("commands.register", ["command"]),
-        ("commands", ["command"]),
-        ("sessions.flush", ["drops", "follow-ups", "shortening", "notes", "command"]),
-    ],
-)
-def test_dsh_never_suffers_from_a_missing_service_and_only_what_needs_it_is_off(host, lacking, off):
-    (host.ws / "a.py").write_text(FILE)
-    host.dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
-    write_graph(host.dshd.home, [after("read", "glob", pattern="*")])
-    shim = plugin(host, "lacking-host", shim=(host.dshd.home.shim / "host/index.js").as_uri(), lacking=lacking)
-    with host.sdk(patches=[host.patch({"id": "dshd", "disabled": True}), shim]) as dsh:
-        dsh.run("Tidy up the computation in a.py", session_id="earlier")
-        ask(host, dsh, 1, session="s")
-        _, repeat = turn(host, dsh, read(), read())
-        works = {
-            "drops": turns_in(host.prompt) == [],
-            "follow-ups": "made this step" in host.prompt,
-            "shortening": A_LINE not in repeat,
-            "notes": NOTE in host.prompt,
-            "command": host.remote("command", session="s", text="/dshd turns") is not None,
-        }
-    assert [feature for feature in works if not works[feature]] == off
-    assert [line["hook"] for line in read_lines(host.dshd.home.shim_trace) if line["code"] == "missing-service"] == off
-    problems = host.dshd.problems()
-    assert list(problems) == ["features"] * bool(off) and all(lacking in detail for detail in problems.values())
 
 
 @pytest.mark.parametrize("daemon_up", [True, False])
@@ -159,6 +121,8 @@ def test_under_the_sqlite_store_everything_passes_through_and_doctor_says_what_t
         assert "SQLite" in host.dshd.problems()["session store"] and "SQLite" in host.dshd.run("turns", "s").stderr
         assert "storage: sqlite" in host.dshd.run("doctor", status=1).stdout
         assert "SQLite" in host.dshd.run("status", status=None).stdout
+        refused = host.dshd.run("drop", "s", "2", status=1)
+        assert "SQLite" in refused.stderr and "Dropped" not in refused.stdout
         store.parent.rename(host.root / "moved")
         turn(host, dsh)
     assert turns_in(host.prompt) == [2]

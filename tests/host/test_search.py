@@ -1,21 +1,16 @@
 """Search under the real DSH: by the model from its sandboxed shell, and by the user with `/dshd`."""
 
 import re
-import tempfile
 
 import pytest
 
-from tests.support.host import Host
 from tests.support.mock_model import call
 from tests.support.system import UNCONFINED, WINDOWS
 
 
 @pytest.fixture
-def host(tmp_path):
-    """The sandbox hides /tmp and /dev/shm, and with them a home that is there."""
-    with tempfile.TemporaryDirectory(dir=tmp_path if WINDOWS else "/var/tmp") as root, Host(root) as host:
-        host.dshd.run("setup", "--no-service")
-        yield host
+def host(host_in_sight):
+    return host_in_sight
 
 
 @pytest.fixture

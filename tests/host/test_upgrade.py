@@ -85,10 +85,14 @@ def test_a_running_older_shim_the_ledger_and_every_view_carry_on(bare_host, old)
         stats = new.json("stats")
         assert stats["drops"]["coldTokens"] == before["stats"]["drops"]["coldTokens"] > 0
         assert stats["accounts"]["reread"] == before["stats"]["accounts"]["reread"]
+        refused = new.run("drop", "s", "2", "--work", status=1)
+        assert "still runs shim 0.1.0" in refused.stderr and "restart DSH" in refused.stderr and not refused.stdout
+        assert "still runs shim 0.1.0" in new.run("status").stdout
         new.run("undrop", "s")
         turn(host, dsh)
         wait_for(lambda: new.json("stats")["drops"]["coldTokens"] > stats["drops"]["coldTokens"])
     assert host.prompt.startswith(host.prompts()[1])
+    assert new.json("drop", "s", "2", "--work")["written"]
 
 
 def test_the_new_shim_applies_a_plan_that_the_older_daemon_saved(bare_host, old):

@@ -71,4 +71,4 @@ def test_a_profile_with_no_web_server_works_as_before(host):
         command, cwd=host.ws, env=host.env, capture_output=True, text=True, check=True, stdin=subprocess.DEVNULL
     )
     assert "HEADLESS-ANSWER" in done.stdout and "dshd" not in done.stderr
-    assert (host.dshd.home.heartbeats / "headless.json").exists()
+    assert list(host.dshd.home.heartbeats.glob("headless.*.json"))

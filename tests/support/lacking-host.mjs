@@ -1,21 +1,64 @@
-// A test plugin: loads the installed shim as a host would that lacks one function, such as `llm.stream`, or service.
+// A test plugin: loads the installed shim as a host would that lacks some things, or has changed them.
+//
+//   llm, llm.stream       a service, or one of its functions
+//   session.eventAt       a member of every session
+//   hook llm/stream       a hook that is never called; with `refused` after it, one that cannot be listened to
+//   prepend ignored       or `prepend refused`
+//   event turn/start      an event that has another name
+//   message ids           requests whose messages have none
 export const name = 'test-lacking-host'
 
 export async function apply(ctx, { shim, lacking }) {
-  const [service, ...keys] = lacking.split('.')
-  const without = (owner, [key, ...rest]) => owner && new Proxy({}, {
-    get(_, name) {
-      if (name === key) return rest.length ? without(owner[name], rest) : undefined
-      return typeof owner[name] === 'function' ? owner[name].bind(owner) : owner[name]
+  const lacks = (thing) => lacking.includes(thing)
+  const shimFolder = new URL('.', shim).href
+
+  const without = (owner, path) => owner && new Proxy({}, {
+    getPrototypeOf: () => Object.getPrototypeOf(owner),
+    get(_, key) {
+      const inner = `${path}.${String(key)}`
+      if (lacks(inner)) return undefined
+      if (lacking.some((thing) => thing.startsWith(`${inner}.`))) return without(owner[key], inner)
+      return typeof owner[key] === 'function' ? owner[key].bind(owner) : owner[key]
     },
   })
-  const host = {
-    on: (...args) => ctx.on(...args),
-    effect: (...args) => ctx.effect(...args),
-    get: (name) => (name !== service ? ctx.get(name) : keys.length ? without(ctx.get(name), keys) : undefined),
-    inject(names, start) {
-      if (keys.length || !names.includes(service)) ctx.inject(names, (scope) => start(without(scope, [service, ...keys])))
-    },
+  function service(key, read) {
+    if (lacks(key)) return undefined
+    return lacking.some((thing) => thing.startsWith(`${key}.`)) ? without(read(), key) : read()
   }
-  ;(await import(shim)).apply(host)
+
+  function changed(hook, listener) {
+    if (hook === 'session/event') {
+      return (session, event) => listener(session, lacks(`event ${event.type}`) ? { ...event, type: 'renamed' } : event)
+    }
+    if (hook === 'llm/stream' && lacks('message ids')) {
+      return (request, next) => listener({ ...request, messages: request.messages.map((message) => ({ ...message, id: undefined })) }, next)
+    }
+    return listener
+  }
+
+  const hostOver = (scope) => new Proxy({
+    effect: (...args) => scope.effect(...args),
+    get: (key) => service(key, () => scope.get(key)),
+    inject: (names, start) => names.some(lacks) || scope.inject(names, (inner) => start(hostOver(inner))),
+    on(hook, listener, options) {
+      if (lacks(`hook ${hook} refused`) || (options && lacks('prepend refused'))) throw new TypeError('not on this host')
+      if (!lacks(`hook ${hook}`)) scope.on(hook, changed(hook, listener), lacks('prepend ignored') ? undefined : options)
+    },
+  }, { get: (own, key) => own[key] ?? service(key, () => scope[key]) })
+
+  // DSH itself still needs these members, so they are gone only for callers in the shim.
+  const members = lacking.filter((thing) => thing.startsWith('session.')).map((thing) => thing.split('.')[1])
+  ctx.on('session/created', (session) => {
+    const prototype = Object.getPrototypeOf(session)
+    for (const member of members.splice(0)) {
+      const { get, value } = Object.getOwnPropertyDescriptor(prototype, member)
+      Object.defineProperty(prototype, member, {
+        get() {
+          const isForShim = new Error().stack.split('\n')[2].includes(shimFolder)
+          return isForShim ? undefined : value ?? get.call(this)
+        },
+      })
+    }
+  })
+  ;(await import(shim)).apply(hostOver(ctx))
 }

@@ -12,7 +12,7 @@ from dshd.install.control import running_pid
 from dshd.platform.transport import connect
 from tests.support import system
 
-DSHD = system.script("dshd")
+DSHD = Path(os.environ.get("DSHD_TEST_COMMAND") or system.script("dshd"))
 WAIT_S = 30
 # On Windows, only what it prints: files are to be read rightly under the system's own code page.
 IN_UTF8 = {"PYTHONIOENCODING": "utf-8"} if system.WINDOWS else {"PYTHONUTF8": "1"}

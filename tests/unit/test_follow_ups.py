@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from dshd.followups.quoting import CannotQuoteError, command_with
 from dshd.sessions.turns import MADE_CALL_PREFIX
 from dshd.shell import syntax
+from dshd.shell.quoting import CannotQuoteError, command_with
 from tests.support.agent import numbered_file
 from tests.support.follow_ups import AWKWARD_NAMES, EXAMPLES, after, write_graph
 

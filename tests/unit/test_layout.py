@@ -5,6 +5,7 @@ import asyncio
 import re
 
 from dshd.base.tasks import Background
+from dshd.sessions.tools import TOOLS
 from tests.support.needs import REPOSITORY
 
 LAYERS = [
@@ -54,6 +55,15 @@ def test_imports_point_downward():
 
 def test_calls_that_differ_by_system_are_in_one_package():
     assert {package_of(path) for path in SOURCES if re.search(POSIX_ONLY, path.read_text("utf-8"))} == {"platform"}
+
+
+def test_only_sessions_reads_raw_events_and_names_dshs_tools():
+    """`demo/` writes made-up logs. `shell/` names languages and programs."""
+    raw = r'event\.data|surfaceOp|"(?:turn|tool|user|assistant|request|session)/[a-z-]+"|"tool-call"'
+    distinct = [name for name in TOOLS if "_" in name] + ["bash", "pwsh", "read", "edit", "glob"]
+    named = rf'"(?:{"|".join(distinct)})"'
+    others = [path for path in SOURCES if package_of(path) not in ("sessions", "demo", "shell")]
+    assert [path.name for path in others if re.search(f"{raw}|{named}", path.read_text("utf-8"))] == []
 
 
 async def test_an_exception_in_a_background_task_is_reported_and_tasks_do_not_pile_up():

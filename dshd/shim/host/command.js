@@ -1,6 +1,6 @@
 // `/dshd`: the CLI for the current session, inside DSH and without a model turn.
 import { runCli } from './cli.js'
-import { writeSummary } from './summarize.js'
+import { refuseIfFutile, writeSummary } from './summarize.js'
 import { HELP, Mistake, understand } from './typed.js'
 
 const TIMEOUT_MS = 60_000
@@ -34,7 +34,8 @@ function inOneLine(stderr, name) {
   return capital(stderr.trim().replace(/^Error: /m, '')).replace(/\nTry: (?:see )?/, '. Try: ')
 }
 
-export function registerCommand(ctx, link, plans) {
+export function registerCommand(ctx, shim) {
+  const { link } = shim
   const run = ({ name, flags, words }) => runCli(link.home, [name, ...flags, ...(words.length ? ['--', ...words] : [])], TIMEOUT_MS)
 
   /** The command checks the turns before any money is spent, and says what to ask. */
@@ -46,9 +47,10 @@ export function registerCommand(ctx, link, plans) {
       const preview = await drop('--summary=')
       return { ...preview, stdout: `${preview.stdout}That is with a digest from the log; no model was asked.` }
     }
-    const { summaryRequest } = JSON.parse(checked.stdout)
+    const { summaryRequest, obstacle } = JSON.parse(checked.stdout)
+    refuseIfFutile(obstacle)
     if (!summaryRequest) return { ok: false, stdout: '', stderr: 'Those turns are dropped, so the model cannot read them.' }
-    const text = await writeSummary(ctx, plans, session, summaryRequest, signal)
+    const text = await writeSummary(ctx, shim, session, summaryRequest, signal)
     const done = await drop(`--summary=${text}`)
     const edit = `To edit it: /dshd drop ${[...words.slice(1), ...flags].join(' ')} --summary NEW TEXT`
     return done.ok ? { ...done, stdout: `${done.stdout}${edit}\n` } : { ...done, stdout: `The model wrote:\n${text}\n` }

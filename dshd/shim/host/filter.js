@@ -1,5 +1,6 @@
 // Applies a plan to a request's messages. No I/O.
 import { DaemonError } from './connection.js'
+import { Changes, withValidReasoning } from './reasoning.js'
 
 const PRUNED = '\n\n[... tool result middle pruned ...]\n\n'
 const WHOLE_MESSAGE = ['summary', 'work']
@@ -10,14 +11,24 @@ const leavesOut = (plan, id) => plan.drop.has(id) || wholeCut(plan, id) !== unde
 
 export const changesNothing = (plan) => !plan.drop.size && !plan.cuts.size && !plan.restore.size
 
-/** Throws, rather than return a request that the model's API would refuse. */
+/** The messages to send, and the changes in them. Throws, rather than give a request that the model's API would refuse. */
 export function applyPlan(messages, plan, openTurnIds, isCompaction) {
-  if (changesNothing(plan)) return messages
+  if (!changesNothing(plan)) requireValid(messages, plan, openTurnIds)
+  const [sent, changes] = [[], new Changes()]
+  for (const message of messages) {
+    const planned = asSent(message, plan, isCompaction)
+    const valid = planned && withValidReasoning(planned, changes)
+    if (valid !== message) changes.add(message, valid)
+    if (valid) sent.push(valid)
+  }
+  return { messages: sent, changes }
+}
+
+function requireValid(messages, plan, openTurnIds) {
   const isGone = (message) => leavesOut(plan, message.id)
   const losesNeeded = messages.some((message) =>
     message.role === 'system' ? isGone(message) || plan.cuts.has(message.id) : openTurnIds.has(message.id) && isGone(message))
   if (losesNeeded || !staysPaired(messages, isGone)) throw new DaemonError('invalid-answer')
-  return messages.map((message) => asSent(message, plan, isCompaction)).filter(Boolean)
 }
 
 /** The message itself, a changed copy, what stands in for it, or nothing. */

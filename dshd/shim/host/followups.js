@@ -1,66 +1,52 @@
 // Answers a request with the step that the user's graph names. The daemon picks it; what only DSH knows is checked here.
 import { DaemonError } from './connection.js'
-import { messageOf, newestFirst } from './events.js'
+import { signsCalls } from './reasoning.js'
 
 const DEADLINE_MS = 250
 const ESCALATION = 'sandbox_permissions'
 
 export class FollowUps {
   #ctx
-  #link
-  #plans
+  #shim
   // The calls of each session's latest step that DSH let run. No text tells for sure that a hook denied one.
   #ran = new WeakMap()
 
-  constructor(link, plans) {
-    this.#link = link
-    this.#plans = plans
+  constructor(shim) {
+    this.#shim = shim
   }
 
   install(ctx) {
     this.#ctx = ctx
-    ctx.on('tools/execute', (exec, next) => {
-      if (exec.agent?.session) this.#ran.get(exec.agent.session)?.add(exec.callId)
+    this.#shim.features.listen(ctx, 'tools/execute', (exec, next) => {
+      if (exec?.agent?.session) this.#ran.get(exec.agent.session)?.add(exec.callId)
       return next()
-    }, { prepend: true })
+    }, { isFirst: true })
   }
 
   /** The chunks of a reply, or nothing if the model is to be asked. Never rejects. */
-  async answer(request, session) {
+  async answer(request, session, timeline) {
     if (!this.#ctx || request.purpose) return undefined
-    const ran = this.#ran.get(session)
-    if (!this.#plans.hasFollowUps) return void this.#ran.delete(session)
-    this.#ran.set(session, new Set())
+    const { link, features, plans } = this.#shim
     try {
-      if (!ran?.size || !wentAhead(session, ran)) return undefined
-      const step = await this.#link.ask(session, 'nextStep', {}, DEADLINE_MS)
+      const isWaiting = () => this.#ctx.agents.get(session.id)?.inbox?.hasPending
+      if (!timeline.hasReplied) features.found('inbox.hasPending', typeof isWaiting() === 'boolean')
+      const ran = this.#ran.get(session)
+      if (!plans.hasFollowUps || features.lackOf('follow-ups')) return void this.#ran.delete(session)
+      this.#ran.set(session, new Set())
+      if (!ran?.size || !wentAhead(timeline.step, ran)) return undefined
+      if (signsCalls(request.model, request.messages.findLast((message) => message.role === 'assistant'))) return undefined
+      const step = await link.ask(session, 'nextStep', {}, DEADLINE_MS)
       const fits = step.calls?.length && step.after === request.messages.at(-1).id
-      return fits && !this.#needsTheModel(request, session) ? chunksOf(blocksOf(step, request.tools)) : undefined
+      const needsTheModel = isWaiting() !== false || request.signal?.aborted || timeline.isPlanning
+      return fits && !needsTheModel ? chunksOf(blocksOf(step, request.tools)) : undefined
     } catch (error) {
-      this.#link.trace.fault('nextStep', error)
+      link.trace.fault('nextStep', error)
     }
-  }
-
-  #needsTheModel(request, session) {
-    const isWaiting = this.#ctx.agents.get(session.id).inbox.hasPending !== false
-    return isWaiting || request.signal?.aborted || isPlanning(session)
   }
 }
 
 /** Whether every call of the last step ran, with any approval that it needed. */
-function wentAhead(session, ran) {
-  for (const event of newestFirst(session)) {
-    if (event.type === 'assistant/message') return true
-    if (event.type === 'approval/decided' && !event.data.outcome.startsWith('allowed')) return false
-    if (event.type === 'tool/result' && !ran.has(messageOf(event).toolCallId)) return false
-  }
-  return false
-}
-
-function isPlanning(session) {
-  for (const event of newestFirst(session)) if (event.type === 'plan/mode') return event.data.active
-  return false
-}
+const wentAhead = ({ callIds, wasDenied }, ran) => !wasDenied && callIds.every((id) => ran.has(id))
 
 function blocksOf({ reasoning, text, calls }, tools) {
   const isSound = ({ id, name, arguments: raw }) =>

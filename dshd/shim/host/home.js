@@ -19,7 +19,8 @@ export function homeAt(root) {
     plans: own('state', 'answers'),
     plan: (sessionId) => own('state', 'answers', folderName(sessionId)),
     applied: (sessionId) => own('state', 'applied', folderName(sessionId)),
-    heartbeat: (profile) => own('state', 'heartbeats', `${folderName(profile)}.json`),
+    heartbeats: own('state', 'heartbeats'),
+    heartbeat: (profile) => own('state', 'heartbeats', `${folderName(profile)}.${process.pid}.json`),
   }
 }
 

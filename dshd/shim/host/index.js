@@ -4,6 +4,7 @@ import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
 import { Features } from './features.js'
 import { FollowUps } from './followups.js'
+import { History } from './history.js'
 import { defaultRoot, homeAt, readJson } from './home.js'
 import { Link } from './link.js'
 import { filterMentions } from './mentions.js'
@@ -11,7 +12,7 @@ import { Meter } from './meter.js'
 import { injectNotes } from './notes.js'
 import { filterRequests } from './requests.js'
 import { registerRoute } from './route.js'
-import { routeTools } from './tools.js'
+import { reuseCalls, shortenResults } from './tools.js'
 import { Trace } from './trace.js'
 
 const FIRST_PING_MS = 10_000
@@ -28,30 +29,44 @@ export function apply(ctx) {
     pid: process.pid,
     shimVersion: readJson(new URL('../package.json', import.meta.url))?.version,
     dshVersion: readJson(profile.installAnchor)?.version,
-    meter: false,
   })
   const link = new Link((session) => ctx.get('sessions').flush(session), home, trace, new Autostart(home))
   ctx.effect(() => () => link.close())
   link.call('ping', {}, FIRST_PING_MS).catch(() => {}) // If the daemon has to be started, best before the first turn.
 
-  const [plans, meter, features] = [new Plans(link), new Meter(), new Features(ctx, trace)]
-  const followUps = new FollowUps(link, plans)
-  features.add('drops', ['llm.stream', 'sessions.get', 'sessions.flush'], (scope) => filterRequests(scope, link, plans, meter, followUps))
-  features.add('follow-ups', ['agents.get', 'llm.stream', 'sessions.flush'], (scope) => followUps.install(scope))
-  features.add('shortening', ['sessions.flush'], (scope) => routeTools(scope, link, plans))
-  features.add('notes', ['sessions.flush'], (scope) => injectNotes(scope, link))
-  features.add('meter', ['tokenMeter.measure', 'tokenMeter.estimateMessage'], (scope) => meter.install(scope, trace))
-  features.add('command', ['commands.register', 'sessions.flush'], (scope) => registerCommand(scope, link, plans))
-  ctx.inject(['sessionReferenceResolver'], () =>
-    features.add('mentions', ['sessionQuery.readSurface', 'sessions.get', 'sessions.flush'], (scope) => filterMentions(scope, link, plans)))
-  const addPanel = () =>
-    features.add('panel', ['connection.fetch.register', 'sessions.get', 'sessions.flush'], (scope) => registerRoute(scope, link, plans))
+  const features = new Features(ctx, trace)
+  const history = new History(ctx, features)
+  const shim = { link, features, history, plans: new Plans(link, history) }
+  const [meter, followUps] = [new Meter(shim), new FollowUps(shim)]
+  followEvents(ctx, shim)
+  features.add('drops', (scope) => filterRequests(scope, shim, meter, followUps))
+  features.add('follow-ups', (scope) => followUps.install(scope))
+  features.add('shortening', (scope) => shortenResults(scope, shim))
+  features.add('reuse', (scope) => reuseCalls(scope, shim))
+  features.add('notes', (scope) => injectNotes(scope, shim))
+  features.add('meter', (scope) => meter.install(scope))
+  features.add('ring', (scope) => meter.correctRing(scope))
+  features.add('command', (scope) => registerCommand(scope, shim))
+  features.add('summaries')
+  ctx.inject(['sessionReferenceResolver'], () => features.add('mentions', (scope) => filterMentions(scope, shim)))
+  const addPanel = () => features.add('panel', (scope) => registerRoute(scope, shim))
   if (PROFILES_WITH_A_PAGE.includes(profile.name)) addPanel()
   else ctx.inject(['connection'], addPanel)
+}
 
-  ctx.on('session/event', () => trace.beat())
-  const stop = ctx.on('session/event', () => {
-    stop()
-    features.traceMissing()
+/** A hook that DSH has renamed is never called, and nothing says so. It shows by the events that follow it. */
+function followEvents(ctx, { link, features, history }) {
+  features.listen(ctx, 'session/event', (session, event) => {
+    if (!Number.isInteger(event?.seq)) return
+    features.found('session/event', true)
+    link.trace.beat()
+    history.note(session, event)
+    if (event.type === 'assistant/message') {
+      features.expected('llm/stream')
+      features.expected('agent/pre-step')
+    } else if (event.type === 'tool/result' && event.surfaceOp === 'append' && event.data?.message?.isError === false) {
+      features.expected('tools/execute')
+      features.expected('tools/post-execute')
+    }
   })
 }

@@ -1,14 +1,15 @@
 // An @ that names a session copies its prompts and answers. They are given as that session's own model gets them.
 // The host has no hook for this, so the read behind it is wrapped. Only mentions use that read.
-import { messageOf } from './events.js'
+import { wrapMethod } from './features.js'
 import { asSent, changesNothing } from './filter.js'
+import { messageOf } from './timeline.js'
 
-export function filterMentions(ctx, link, plans) {
-  const prototype = Object.getPrototypeOf(ctx.sessionQuery)
-  const { readSurface } = prototype
-  prototype.readSurface = async function (sessionId, ...rest) {
+export function filterMentions(ctx, { link, features, plans }) {
+  wrapMethod(ctx, ctx.sessionQuery, 'readSurface', (readSurface) => async function (sessionId, ...rest) {
     const surface = await readSurface.call(this, sessionId, ...rest)
     try {
+      features.found('surface events', Array.isArray(surface?.events))
+      if (features.lackOf('mentions')) return surface
       const live = ctx.sessions.get(sessionId)
       if (live) await link.flush(live)
       const plan = await plans.savedFor(sessionId)
@@ -17,8 +18,7 @@ export function filterMentions(ctx, link, plans) {
       link.trace.fault('mention', error)
       return surface
     }
-  }
-  ctx.effect(() => () => { prototype.readSurface = readSurface })
+  })
 }
 
 /** The host copies only what a user or the model said, so a stand-in has to pass for the user's. */

@@ -13,12 +13,16 @@ function isOnPath() {
   return (process.env.PATH ?? '').split(path.delimiter).some((folder) => path.isAbsolute(folder) && fs.existsSync(path.join(folder, file)))
 }
 
-export function injectNotes(ctx, link) {
+export function injectNotes(ctx, { link, features }) {
   const onPath = isOnPath()
-  ctx.on('agent/pre-step', async ({ agent }, next) => {
+  features.listen(ctx, 'agent/pre-step', async (step, next) => {
     const decision = await next()
     try {
-      const prompt = decision.kind === 'enter' && decision.messages.find((message) => message.source?.kind === 'user')
+      const agent = step?.agent
+      if (!agent?.session || decision?.kind !== 'enter' || !Array.isArray(decision.messages)) return decision
+      features.found('agent/pre-step', true)
+      if (features.lackOf('notes')) return decision
+      const prompt = decision.messages.find((message) => message.source?.kind === 'user')
       const { header } = agent.session
       if (!prompt || header.origin === 'subagent' || header.isSeeded) return decision
       const asked = prompt.content.map((block) => block.text ?? '').join('\n').slice(0, MAX_PROMPT_CHARS)

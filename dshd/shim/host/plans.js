@@ -4,7 +4,6 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { hasEnded, latestTurn, outdatedSince, signatureOf, turnsRetriedSince } from './events.js'
 import { appendLine, readJson } from './home.js'
 
 // Longer than a tool result's: the first query after a restart may have to read the whole log.
@@ -19,6 +18,7 @@ export const NO_PLAN = Object.freeze({
 
 export class Plans {
   #link
+  #history
   #known = new WeakMap()
   #checked = new WeakMap()
   #justAsked = new WeakMap()
@@ -27,27 +27,38 @@ export class Plans {
   hasFollowUps = false
   reusableTools = new Set()
 
-  constructor(link) {
+  constructor(link, history) {
     this.#link = link
+    this.#history = history
   }
 
   /** For a step that is about to begin. Never rejects. */
-  async forStep(session, step) {
-    const plan = await this.#refresh(session, { midTurn: step > 1 })
+  async forStep(session) {
+    const timeline = await this.#history.of(session).catch(() => undefined)
+    if (!timeline) return NO_PLAN
+    const fresh = this.#fresh(session, timeline)
+    if (fresh) return fresh
+    const plan = await this.#refresh(session, timeline, { midTurn: timeline.hasReplied })
     this.#justAsked.set(session, { plan, seq: session.seq, at: performance.now() })
     return plan
   }
 
-  /** A step's request follows within milliseconds, so it asks again only after a wait or a change to the history. */
   async forRequest(session) {
-    const last = this.#justAsked.get(session)
+    const timeline = await this.#history.of(session)
+    const plan = this.#fresh(session, timeline)
     this.#justAsked.delete(session)
-    const holds = last && performance.now() - last.at < FRESH_MS && !outdatedSince(session, last.seq)
-    const mayPassCeiling = this.#hasCeiling && session.snapshotEvents(last?.seq).some((event) => event.surfaceOp)
-    return holds && !mayPassCeiling ? last.plan : this.#refresh(session)
+    return plan ?? this.#refresh(session, timeline)
   }
 
-  async #refresh(session, { midTurn = false } = {}) {
+  /** A step's hooks follow each other within milliseconds, so they ask again only after a wait or a change to the history. */
+  #fresh(session, timeline) {
+    const last = this.#justAsked.get(session)
+    if (!last || performance.now() - last.at >= FRESH_MS || timeline.isOutdatedSince(last.seq)) return undefined
+    const mayPassCeiling = this.#hasCeiling && timeline.lastMessageSeq >= last.seq
+    return mayPassCeiling ? undefined : last.plan
+  }
+
+  async #refresh(session, timeline, { midTurn = false } = {}) {
     const known = this.#known.get(session) ?? NO_PLAN
     let plan
     try {
@@ -64,7 +75,7 @@ export class Plans {
     } catch (error) {
       this.#link.trace.fault('modelRequest', error)
       this.hasFollowUps = false
-      plan = await this.#fallBack(session, known).catch(() => known)
+      plan = await this.#fallBack(session, timeline, known).catch(() => known)
     }
     this.#known.set(session, plan)
     return plan
@@ -79,7 +90,7 @@ export class Plans {
     this.#recorded.set(session, { key, line })
   }
 
-  /** Nor does a request for a summary. */
+  /** A request for a summary leaves no mark in the log either. */
   recordSummary(session, model, summaryUsage) {
     this.#journal(session, { revision: '', dropTurns: [], ...this.#recorded.get(session)?.line, model, summaryUsage })
   }
@@ -106,39 +117,39 @@ export class Plans {
     }
   }
 
-  async #fallBack(session, known) {
+  async #fallBack(session, timeline, known) {
     if (fs.existsSync(this.#link.home.sessionDatabase)) {
       this.#checked.delete(session)
       return NO_PLAN // As the daemon would say.
     }
     const rules = digestOf(this.#link.home.rules)
-    const { plan, basis } = await this.#withoutDaemon(session, known, rules)
+    const { plan, basis } = await this.#withoutDaemon(session, timeline, known, rules)
     this.#checked.set(session, { ...basis, seq: session.seq })
-    return withRetriedTurns(session, plan)
+    return withRetriedTurns(timeline, plan)
   }
 
   /**
    * A plan cannot know of a fork, a compaction, a retry, an edit of the rule file or the end of a turn that came after it.
    * Those are rare enough to have the command work it out afresh. It gets one try for each, as DSH is waiting.
    */
-  async #withoutDaemon(session, known, rules) {
+  async #withoutDaemon(session, timeline, known, rules) {
     const checked = this.#checked.get(session)
-    const holds = (basis, seq) => basis?.rules === rules && !hasEnded(session, basis.waitsFor) && !outdatedSince(session, seq)
+    const holds = (basis, seq) => basis?.rules === rules && !timeline.hasEnded(basis.waitsFor) && !timeline.isOutdatedSince(seq)
     if (holds(checked, checked?.seq)) return { plan: known, basis: checked }
     const own = this.#saved(session.id)
     if (holds(own?.basis, own?.seq + 1)) return { plan: own, basis: own.basis }
     const hadPlan = known !== NO_PLAN || fs.existsSync(this.#link.home.plan(session.id))
-    const isUntouched = !hadPlan && !session.header.isSeeded && !outdatedSince(session, 0)
-    if (isUntouched && (!rules || latestTurn(session).turn <= 1)) return { plan: known, basis: { rules: '' } }
+    const isUntouched = !hadPlan && !session.header.isSeeded && !timeline.isOutdatedSince(0)
+    if (isUntouched && (!rules || timeline.turn <= 1)) return { plan: known, basis: { rules: '' } }
 
     await this.#link.flush(session)
     const fresh = await this.#oneShot(session.id)
     if (fresh) return { plan: fresh, basis: { ...fresh.basis, rules } }
     // Message ids survive forking, so the parent's plan fits the turns that a new fork inherited.
-    const saved = own ?? (known === NO_PLAN && session.header.isSeeded && this.#savedByParent(session))
+    const saved = own ?? (known === NO_PLAN && session.header.isSeeded && this.#savedByParent(session, timeline))
     const plan = saved && saved.seq >= known.seq ? saved : known
     const waitsFor = (plan === known ? checked : plan.basis)?.waitsFor
-    return { plan, basis: { rules, waitsFor: hasEnded(session, waitsFor) ? null : waitsFor } }
+    return { plan, basis: { rules, waitsFor: timeline.hasEnded(waitsFor) ? null : waitsFor } }
   }
 
   #saved(sessionId) {
@@ -150,13 +161,13 @@ export class Plans {
   }
 
   /** A fork that names no parent has it in the session that wrote the latest of its events. See `lineage.py`. */
-  #savedByParent(session) {
+  #savedByParent(session, timeline) {
     if (session.header.parentSession) return this.#saved(session.header.parentSession)
     const { plans } = this.#link.home
     const saved = fs.readdirSync(plans).map((name) => readJson(path.join(plans, name)))
     const bySignature = new Map(saved.filter((record) => record?.signature).map((record) => [record.signature, record]))
-    const first = session.snapshotEvents().findLast((event) => bySignature.has(signatureOf(event)))
-    return first && parse(bySignature.get(signatureOf(first)))
+    const latest = timeline.signatures.findLast((signature) => bySignature.has(signature))
+    return latest && parse(bySignature.get(latest))
   }
 }
 
@@ -169,8 +180,8 @@ function digestOf(file) {
 }
 
 /** A plan that is older than a retry may leave out its question. Failing a new one, that whole turn is sent. */
-function withRetriedTurns(session, plan) {
-  const turns = plan.drop.size || plan.cuts.size ? turnsRetriedSince(session, plan.seq + 1) : NONE
+function withRetriedTurns(timeline, plan) {
+  const turns = plan.drop.size || plan.cuts.size ? timeline.turnsRetriedSince(plan.seq + 1) : NONE
   if (!turns.size) return plan
   const drop = new Map([...plan.drop].filter(([, { turn }]) => !turns.has(turn)))
   const isSummarized = [...plan.cuts.values()].some(([cut]) => cut.kind === 'summary' && turns.has(cut.turn))

@@ -1,15 +1,28 @@
 // The model-request hook: apply the session's plan, and audit what was really left out.
-import { latestTurn } from './events.js'
+import { DaemonError } from './connection.js'
+import { dispatchBehind, dispatched } from './dispatch.js'
+import { Lacking } from './features.js'
 import { applyPlan, takesAnything, tally } from './filter.js'
 import { appendLine } from './home.js'
 import { NO_PLAN } from './plans.js'
+import { withSignaturesSetAside } from './reasoning.js'
 
-export function filterRequests(ctx, link, plans, meter, followUps) {
-  // DSH decides whether to compact in this hook, so the meter needs the plan before any other listener runs.
-  ctx.on('agent/pre-step', async ({ agent, step }, next) => {
-    if (agent?.session) meter.expect(agent.session, await plans.forStep(agent.session, step))
+export function filterRequests(ctx, { link, features, history, plans }, meter, followUps) {
+  async function prepareStep(session) {
+    if (session && !features.lackOf('drops')) meter.expect(session, await plans.forStep(session))
+  }
+
+  // DSH decides whether to compact in `agent/pre-step`, so the meter needs the plan before any listener of that runs.
+  // Either of these hooks is enough: a later DSH may lack the first, or not let a listener go first in the second.
+  features.listen(ctx, 'system-prompt/assemble', async (...parameters) => {
+    const session = parameters[1]?.agent?.session
+    if (session && history.known(session).isOpen) await prepareStep(session)
+    return parameters.at(-1)()
+  })
+  features.listen(ctx, 'agent/pre-step', async (step, next) => {
+    await prepareStep(step?.agent?.session)
     return next()
-  }, { prepend: true })
+  }, { isFirst: true })
 
   function attempt(what, action) {
     try {
@@ -19,12 +32,27 @@ export function filterRequests(ctx, link, plans, meter, followUps) {
     }
   }
 
-  async function filtered(request, session) {
-    const offered = await plans.forRequest(session)
-    const { turn, openIds } = latestTurn(session)
+  /** The timeline, if the request holds this session's history in a form that the shim knows. */
+  async function timelineFor(request, session) {
+    const timeline = await history.of(session)
+    const holdsHistory = Array.isArray(request.messages) && request.messages.some((message) => timeline.ids.has(message.id))
+    if (holdsHistory) features.found('message ids', true)
+    else if (!request.purpose) features.expected('message ids')
+    features.found('turn/start', timeline.turn > 0 || !holdsHistory)
+    features.expected('session/event')
+    const lacking = features.lackOf('drops')
+    if (lacking) throw new Lacking(lacking)
+    return holdsHistory ? timeline : undefined
+  }
+
+  async function filtered(request, session, { turn, openIds }) {
     const isCompaction = request.purpose === 'compaction'
-    const messages = attempt('modelRequest', () => applyPlan(request.messages, offered, openIds, isCompaction))
-    const plan = messages ? offered : NO_PLAN
+    let plan = await plans.forRequest(session)
+    let sent = attempt('modelRequest', () => applyPlan(request.messages, plan, openIds, isCompaction))
+    if (!sent) {
+      plan = NO_PLAN
+      sent = applyPlan(request.messages, plan, openIds, isCompaction)
+    }
     // A full disk is no reason to send a dropped turn.
     const taken = tally(request.messages, plan.drop, plan.cuts)
     attempt('audit', () => audit(link.home, request, taken, tally(request.messages, plan.dryRun), turn))
@@ -32,28 +60,48 @@ export function filterRequests(ctx, link, plans, meter, followUps) {
     // A compaction holds only the older messages, and the plan is the same for the rest.
     const turns = isCompaction ? [...new Set([...plan.drop.values()].map((size) => size.turn))] : taken.droppedTurns
     attempt('journal', () => plans.recordApplied(session, plan, turns, request.model))
-    return messages ?? request.messages
+    return { ...sent, refilter: (messages) => applyPlan(messages, plan, openIds, isCompaction).messages }
   }
 
-  const ours = new WeakSet()
-  // This has to be a generator, and must not throw: either would fail the user's turn.
-  ctx.on('llm/stream', async function* (request, next) {
+  /** A made step's chunks, or the messages to send, or nothing if the request is to pass as it is. */
+  async function decide(request) {
     const session = request.sessionId && ctx.sessions.get(request.sessionId)
-    if (!session || ours.has(request) || request.purpose === 'session-title') return yield* next()
-    const made = await followUps.answer(request, session)
+    if (!session || request.purpose === 'session-title') return undefined
+    features.found('llm/stream', true)
+    link.trace.beat()
+    const earlier = dispatchBehind(request)
+    if (earlier) return again(request, earlier)
+    const timeline = await timelineFor(request, session)
+    if (!timeline) return undefined
+    const made = await followUps.answer(request, session, timeline)
+    if (made) return { made }
+    const sent = await filtered(request, session, timeline)
+    const kept = new Set(sent.messages)
+    return { ...sent, takenOut: new Set(request.messages.filter((message) => !kept.has(message))) }
+  }
+
+  // This has to be a generator, and must not throw: either would fail the user's turn.
+  features.listen(ctx, 'llm/stream', async function* (request, next) {
+    const decision = await decide(request).catch((error) => link.trace.fault('modelRequest', error))
+    if (!decision) return yield* next()
+    const { made, messages, changes, ...facts } = decision
     if (made) return yield* made
-    const messages = await filtered(request, session).catch((error) => {
-      link.trace.fault('modelRequest', error)
-      return request.messages
-    })
     if (messages.length === request.messages.length && messages.every((message, at) => message === request.messages[at])) {
-      return yield* next()
+      return yield* dispatched(request, facts, next)
     }
     // The request is frozen and next() takes no arguments, so a changed request has to be dispatched anew.
     const copy = Object.freeze({ ...request, messages: Object.freeze(messages) })
-    ours.add(copy)
-    yield* ctx.llm.stream(copy)
+    for await (const chunk of dispatched(copy, facts, () => ctx.llm.stream(copy))) {
+      yield changes ? withSignaturesSetAside(chunk, changes) : chunk
+    }
   })
+}
+
+/** A copy of a request that is filtered and audited already. If a plugin put back what was taken out, it goes once more. */
+function again(request, { takenOut, refilter }) {
+  if (!request.messages.some((message) => takenOut.has(message))) return undefined
+  if (!refilter) throw new DaemonError('undone-by-another-plugin')
+  return { messages: refilter(request.messages), takenOut }
 }
 
 /**

@@ -1,7 +1,7 @@
 // The panel's one route. DSH checks the host, the origin and the login cookie before it gets here.
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { writeSummary } from './summarize.js'
+import { refuseIfFutile, writeSummary } from './summarize.js'
 import { commandFor } from './writes.js'
 
 const READ_DEADLINE_MS = 20_000
@@ -12,9 +12,9 @@ const READS = new Set([
 ])
 const WITHOUT_DAEMON = new Set(['down', 'stalled', 'garbled', 'unknown-op'])
 
-export function registerRoute(ctx, hooksLink, plans) {
+export function registerRoute(ctx, shim) {
   // A connection of its own, so that a long comparison never stands in front of a hook's reply.
-  const link = hooksLink.twin()
+  const link = shim.link.twin()
   ctx.effect(() => () => link.close())
 
   async function read(op, params) {
@@ -39,9 +39,10 @@ export function registerRoute(ctx, hooksLink, plans) {
   async function summarize(live, { session, turns }, signal) {
     const preview = await read('previewDrop', { session, turns, summary: '.' })
     if (!preview.ok) return preview
+    refuseIfFutile(preview.obstacle)
     if (!preview.summaryRequest) throw new DaemonError('failed', 'Those turns are dropped, so the model cannot read them.')
     if (!live) throw new DaemonError('failed', 'DSH has not loaded this session yet. Send it a message first.')
-    return { ok: true, text: await writeSummary(ctx, plans, live, preview.summaryRequest, signal) }
+    return { ok: true, text: await writeSummary(ctx, shim, live, preview.summaryRequest, signal) }
   }
 
   ctx.connection.fetch.register({

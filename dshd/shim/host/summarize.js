@@ -1,23 +1,31 @@
 // `/dshd summarize`: the one model call that dshd makes, through DSH's own connection and only when asked.
 import { DaemonError } from './connection.js'
-import { latestTurn } from './events.js'
+import { Lacking } from './features.js'
 
 const MAX_TOKENS = 16_000 // With its reasoning.
 const MAX_CHARS = 12_000 // It goes on a command line.
 const FIX = 'Try again, or write one with `/dshd drop TURNS --summary TEXT`.'
 
+/** No money is spent on a summary that could not be put in place. */
+export function refuseIfFutile(obstacle) {
+  if (obstacle && obstacle.code !== 'no-shim') {
+    throw new DaemonError('failed', `No summary was written, as ${obstacle.message}`, obstacle.fix)
+  }
+}
+
 /**
  * The request repeats the session's last one, so that it is read from the cache. It passes through the shim's own
  * hook like any other, so it holds nothing that was dropped.
  */
-export async function writeSummary(ctx, plans, session, instruction, signal) {
+export async function writeSummary(ctx, { features, history, plans }, session, instruction, signal) {
+  const { openIds } = await history.of(session)
+  if (features.lackOf('summaries')) throw new Lacking(features.lackOf('summaries'))
   const { config, tools } = session.requestHeader() ?? {}
   if (!config) throw new DaemonError('failed', 'This session has not used a model yet')
-  const { openIds } = latestTurn(session)
-  const history = session.deriveMessages().filter((message) => message.role === 'system' || !openIds.has(message.id))
+  const earlier = session.deriveMessages().filter((message) => message.role === 'system' || !openIds.has(message.id))
   const request = {
     ...config,
-    messages: [...history, { role: 'user', content: [{ type: 'text', text: instruction }] }],
+    messages: [...earlier, { role: 'user', content: [{ type: 'text', text: instruction }] }],
     tools,
     toolHistory: session.toolHistory(),
     maxTokens: MAX_TOKENS,

@@ -1,6 +1,8 @@
 // What `dshd doctor` learns about the shim. It goes to files, as the daemon may be the thing that is failing.
 import fs from 'node:fs'
-import { appendLine, writeJson } from './home.js'
+import path from 'node:path'
+import { Lacking } from './features.js'
+import { appendLine, readJson, writeJson } from './home.js'
 
 const MAX_TRACE_BYTES = 256 * 1024
 const REPEAT_MS = 10_000 // One fault is written at most this often.
@@ -15,7 +17,17 @@ export class Trace {
   constructor(home, facts) {
     this.#home = home
     this.#facts = facts
+    quietly(() => this.#forgetEnded())
     this.update({})
+  }
+
+  /** Each process has a heartbeat of its own. Those of this profile's ended processes say nothing any more. */
+  #forgetEnded() {
+    for (const name of fs.readdirSync(this.#home.heartbeats)) {
+      const file = path.join(this.#home.heartbeats, name)
+      const { profile, pid } = readJson(file) ?? {}
+      if (profile === this.#facts.profile && hasEnded(pid)) fs.rmSync(file, { force: true })
+    }
   }
 
   update(facts) {
@@ -33,6 +45,7 @@ export class Trace {
 
   /** Only the error's kind is kept: its message could quote the conversation. */
   fault(hook, error) {
+    if (error instanceof Lacking) return
     const code = String(error?.code ?? error?.name)
     const key = `${hook} ${code}`
     if (performance.now() - (this.#lastFault.get(key) ?? -Infinity) < REPEAT_MS) return
@@ -42,6 +55,15 @@ export class Trace {
       const size = appendLine(file, { version: 1, time: new Date().toISOString(), hook, code })
       if (size > MAX_TRACE_BYTES) fs.renameSync(file, `${file}.1`)
     })
+  }
+}
+
+/** Signal 0 only looks. */
+function hasEnded(pid) {
+  try {
+    return !process.kill(pid, 0)
+  } catch {
+    return true
   }
 }
 

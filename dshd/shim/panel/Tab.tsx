@@ -7,7 +7,7 @@ import { Boundary, Broken, Notice, Problem, Tabs, Waiting, Warning } from './par
 import { SavingsPage } from './savings/SavingsPage'
 import { Settings } from './Settings'
 import { Store, useStore } from './store'
-import { sentenceCase, t } from './words'
+import { obstacleText, sentenceCase, t } from './words'
 
 export const VIEW = 'dshd'
 const PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage }
@@ -49,6 +49,7 @@ export function Tab(props: Dsh.ViewProps) {
       <>
         <Problem error={error} />
         {data.offline && !error && <Warning>{t('offline')}</Warning>}
+        {data.obstacle && <Warning>{obstacleText(data.obstacle)}</Warning>}
         {data.rulesError && <Broken file={data.rulesError} />}
         {warnings.map((text) => (
           <Warning key={text}>{sentenceCase(text)}</Warning>

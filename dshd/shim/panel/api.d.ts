@@ -43,6 +43,11 @@ export namespace base {
     startedAt: number
     ops: Array<string>
   }
+  interface Obstacle {
+    code: 'lacking-host' | 'newer-format' | 'no-shim' | 'older-shim' | 'sqlite-store'
+    message: string
+    fix: string
+  }
   interface Ping {}
   interface Shape {}
 }
@@ -311,6 +316,7 @@ export namespace install {
     errors: Array<base.Breakage>
     handoffs: Array<string>
     failures: Array<health.Failure>
+    obstacle: base.Obstacle | null
   }
 }
 
@@ -348,6 +354,7 @@ export namespace scalpel {
     cuts: Array<scalpel.CutRow>
     putBack: scalpel.PutBack
     notes: Array<scalpel.NoteRow>
+    obstacle: base.Obstacle | null
   }
   interface Cut {
     kind: string
@@ -435,6 +442,7 @@ export namespace scalpel {
     coldCost: number | null
     currency: string
     paybackRequests: number | null
+    obstacle?: base.Obstacle | null
     summary?: string
     summaryRequest?: string | null
     fits?: boolean

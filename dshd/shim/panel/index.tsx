@@ -36,7 +36,13 @@ export function mount(ctx: Dsh.Context) {
         <View {...props} />
       </Boundary>
     )
-    ctx.slots.inject(name, () => ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded))
+    ctx.slots.inject(name, () => {
+      try {
+        return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded)
+      } catch (error) {
+        console.error(`dshd: this DSH refuses its view in ${name}`, error) // The other views stay.
+      }
+    })
   }
 
   const plain = () => ({ id: VIEW })

@@ -25,6 +25,19 @@ const PAIRS = {
   copied: ['Copied', '已复制'],
   footnotes: ['Footnotes', '脚注'],
 
+  dropsAreOff: ['Drops do not reach the model. {why}', '丢弃不会对模型生效。{why}'],
+  'obstacle.sqlite-store': [
+    'DSH keeps sessions in its SQLite store, which dshd cannot read. `dshd doctor` says how to go back to logs.',
+    'DSH 把会话存在 SQLite 中，dshd 无法读取。运行 `dshd doctor` 查看如何改回日志。',
+  ],
+  'obstacle.older-shim': ['DSH still runs an older dshd. Restart DSH.', 'DSH 仍在运行旧版 dshd。请重启 DSH。'],
+  'obstacle.lacking-host': [
+    'This DSH lacks something that they need. `dshd doctor` names it; a newer dshd may do without it.',
+    '当前 DSH 缺少所需的功能。运行 `dshd doctor` 查看详情，或升级 dshd。',
+  ],
+  'obstacle.newer-format': ['This log format is newer than dshd. Upgrade dshd.', '日志格式比 dshd 新。请升级 dshd。'],
+  'obstacle.no-shim': ['DSH last ran this session without dshd. Restart DSH.', 'DSH 上次运行此会话时没有加载 dshd。请重启 DSH。'],
+
   loading: ['Reading…', '正在读取…'],
   retry: ['Try again', '重试'],
   crashed: ['The panel hit an error. Reload the page; your chat is not affected.', '面板出错了。请刷新页面，对话不受影响。'],

@@ -1,4 +1,5 @@
 // The panel's words and figures, in the page's language.
+import type { base } from './api'
 import type { Failure } from './data'
 import type { Range } from './ranges'
 import { STRINGS, type Counted, type Key } from './strings'
@@ -39,6 +40,8 @@ export function explained({ code, message, fix }: Failure) {
   const key = `error.${code}`
   return isKey(key) ? t(key) : [sentenceCase(message), fix].filter(Boolean).join('\n')
 }
+
+export const obstacleText = ({ code }: base.Obstacle) => t('dropsAreOff', { why: t(`obstacle.${code}`) })
 
 /** `80K`, `1.5m` or `150,000`; 0 for anything else. */
 export function tokensIn(text: string) {

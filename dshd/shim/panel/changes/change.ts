@@ -3,7 +3,7 @@ import type { scalpel } from '../api'
 import { useQuery } from '../data'
 import type { Range } from '../ranges'
 import type { Key } from '../strings'
-import { about, count, counted, listed, sentenceCase, t, turnsName } from '../words'
+import { about, count, counted, listed, obstacleText, sentenceCase, t, turnsName } from '../words'
 
 export type Change =
   | { op: 'drop'; turns?: Range[]; items?: string[]; work?: boolean; summary?: string }
@@ -51,8 +51,11 @@ export function titleOf(change: Change, preview?: scalpel.Preview) {
   return what ? t('doWhat', { verb: t(verbOf(change)), what }) : t(change.op === 'sweep' ? 'sweep' : verbOf(change))
 }
 
+const isCutting = ({ op }: Change) => op === 'drop' || op === 'budget' || op === 'sweep'
+
 /** Why there is nothing to confirm, if so. */
 export function refusalOf(change: Change, preview: scalpel.Preview) {
+  if (isCutting(change) && preview.obstacle && preview.obstacle.code !== 'no-shim') return obstacleText(preview.obstacle)
   if (named(preview.added) || named(preview.removed) || preview.added.keepTurns?.length || preview.added.keepItems?.length) {
     return change.op === 'undrop' && preview.isFinal ? t('nothingComesBack') : ''
   }
@@ -70,7 +73,7 @@ export const putBackWarning = ({ tokens, turns }: scalpel.PutBack) => t('putBack
 /** All that the command would warn of. */
 export function warningsOf(change: Change, preview: scalpel.Preview) {
   const ifAny = (key: Key, ranges: Range[]) => ranges.length > 0 && sentenceCase(t(key, { turns: turnsName(ranges) }))
-  const isCut = change.op === 'drop' || change.op === 'budget' || change.op === 'sweep'
+  const isCut = isCutting(change)
   return [
     ...preview.warnings.map(sentenceCase),
     isCut && preview.tokensAfter > preview.tokensBefore && t(preview.putBack.tokens ? 'larger' : 'largerByStub'),

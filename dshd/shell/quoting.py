@@ -7,7 +7,8 @@ import re
 import shlex
 from collections.abc import Sequence
 
-PLAIN = {"bash": re.compile(r"[\w./:+@%=-]+"), "pwsh": re.compile(r"[\w./:\\-]+")}
+PLAIN_WORD = re.compile(r"[\w./:+@%=-]+")
+PLAIN = {"bash": PLAIN_WORD, "pwsh": re.compile(r"[\w./:\\-]+")}
 # Here a quote may not mean what it seems to, or another program reads the text as code.
 UNCERTAIN = re.compile(
     r"""[`#‘-„]|\$[('"\[]|<<|\(\(|\[\[|\w\[|@['"]|--%|\$$|\\$"""

@@ -1,0 +1,31 @@
+// Other plugins also send a changed copy of each request, which passes through every listener again. This tells such a
+// copy from a new request, by the call that it is made from.
+import { AsyncLocalStorage } from 'node:async_hooks'
+
+const underWay = new AsyncLocalStorage()
+// A plugin may send its copy from a queue of its own. That still shares the list of messages.
+const byMessages = new WeakMap()
+
+/** The dispatch that this request comes from, if the shim has seen it before. */
+export function dispatchBehind(request) {
+  const dispatch = underWay.getStore() ?? byMessages.get(request.messages)
+  const isSame = dispatch && !dispatch.hasEnded && dispatch.sessionId === request.sessionId && dispatch.purpose === request.purpose
+  return isSame ? dispatch : undefined
+}
+
+/** The chunks of `open()`. `facts` are what `dispatchBehind` gives for any request that is made on the way. */
+export async function* dispatched(request, facts, open) {
+  const dispatch = { ...facts, sessionId: request.sessionId, purpose: request.purpose, hasEnded: false }
+  byMessages.set(request.messages, dispatch)
+  try {
+    const chunks = underWay.run(dispatch, () => open()[Symbol.asyncIterator]())
+    yield* {
+      [Symbol.asyncIterator]: () => ({
+        next: () => underWay.run(dispatch, () => chunks.next()),
+        return: async () => (await chunks.return?.()) ?? { done: true, value: undefined },
+      }),
+    }
+  } finally {
+    dispatch.hasEnded = true
+  }
+}

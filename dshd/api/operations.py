@@ -34,6 +34,7 @@ from dshd.router.messages import ShowPreset, ToolCall, ToolResult
 from dshd.scalpel import messages as scalpel
 from dshd.search.messages import Search, ShowTranscript
 from dshd.search.showing import show
+from dshd.sessions.entries import STALE_WARNING
 from dshd.sessions.messages import Locate
 from dshd.spending.messages import ShowCost
 from dshd.spending.operations import cost
@@ -108,6 +109,7 @@ class Operations:
         health = self.features.health
         if isinstance(reply, scalpel.Context | scalpel.Preview):
             reply.obstacle = await health.obstacle(reply.session_id)
+            reply.warnings = [text for text in reply.warnings if text != STALE_WARNING]  # The obstacle says that.
         if isinstance(request, scalpel.ShowTurns | ShowCost):
             cast(Any, reply).warnings += health.warnings()
         return reply

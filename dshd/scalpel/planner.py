@@ -30,7 +30,7 @@ from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
 from dshd.scalpel.stubs import Shelf, details_of, text_for
 from dshd.scalpel.sweep.ceiling import Ceiling
-from dshd.sessions.entries import STALE_LOGS, Entry
+from dshd.sessions.entries import STALE_WARNING, Entry
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_text
@@ -134,7 +134,7 @@ class Planner:
         self.rules.current()
         return [
             *([f"the log is damaged: {session.cursor.problem}"] if session.cursor.problem else []),
-            *([f"{STALE_LOGS}; see `dshd doctor`"] if self.sessions.catalog.is_stale else []),
+            *([STALE_WARNING] if self.sessions.catalog.is_stale else []),
             *([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else []),
         ]
 

@@ -23,7 +23,7 @@ from dshd.search.messages import Hit, Hits, Search
 from dshd.search.passages import Passage
 from dshd.search.query import one_line, words_of
 from dshd.sessions.catalog import Catalog
-from dshd.sessions.entries import STALE_LOGS, Entry
+from dshd.sessions.entries import STALE_WARNING, Entry
 from dshd.sessions.header import Header
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.listing import Listing
@@ -95,7 +95,7 @@ class Searcher:
             hit.title = ""  # It may quote a dropped turn.
         warnings = [f"not searched: {error}" for error in errors[:WARNINGS_SHOWN]]
         warnings += [f"and {len(errors) - WARNINGS_SHOWN:,} more logs"] * (len(errors) > WARNINGS_SHOWN)
-        warnings += [f"{STALE_LOGS}; see `dshd doctor`"] * self.catalog.is_stale
+        warnings += [STALE_WARNING] * self.catalog.is_stale
         return Hits(hits, len(found) > len(hits), warnings)
 
     async def fill(self, newest_first: Sequence[Entry]) -> None:

@@ -12,6 +12,7 @@ from dshd.platform.files import inode_of
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 CURRENT_LOG_NAME = "session.v4.jsonl.zstd"
 STALE_LOGS = "DSH keeps sessions in its SQLite store, and the logs that dshd goes by are stale"
+STALE_WARNING = f"{STALE_LOGS}; see `dshd doctor`"
 
 
 class Entry(NamedTuple):

@@ -137,3 +137,15 @@ def test_a_drop_that_puts_text_back_says_why_and_a_failed_turn_shows_at_390_px(u
     ui.confirm("Drop turn 1", "put back into turn 2")
     expect(ui.panel.locator(".dshd-figures")).to_contain_text("Put back")
     assert ui.next_request() == [2, 3] and "a_60 =" in ui.host.prompt
+
+
+def test_while_drops_cannot_be_applied_the_panel_says_so_and_offers_none(ui):
+    ui.chat(2)
+    ui.host.dshd.home.session_database.parent.mkdir()
+    ui.host.dshd.home.session_database.touch()
+    ui.open("Context")
+    expect(ui.panel).to_contain_text("Drops do not reach the model")
+    ui.row(1).click()
+    ui.click("Drop")
+    expect(ui.dialog).to_contain_text("SQLite")
+    expect(ui.dialog.get_by_role("button", name="Drop", exact=True)).to_have_attribute("aria-disabled", "true")

@@ -9,7 +9,7 @@ from dshd.base.clock import now_ms
 from dshd.cli.main import main
 from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
-from tests.support.product import Dshd, put_on_path
+from tests.support.product import BALANCED, Dshd, put_on_path
 from tests.support.system import SCRIPTS, user_environment
 from tests.support.visible import visible_folder, visible_scripts
 
@@ -36,6 +36,11 @@ def cli(dshd, capfd, monkeypatch):
         return out + err if as_text or not out else json.loads(out)
 
     return run
+
+
+@pytest.fixture
+def balanced(dshd):
+    dshd.configure(BALANCED)
 
 
 @pytest.fixture

@@ -107,7 +107,14 @@ class Features:
         search_index = keeper_at(home.search_index if keeps_indexes else None)
         self.searcher = Searcher(planner, self.catalog, self.workspaces, Listing(self.catalog.root), search_index)
         self.health = Health(
-            home, self._failures, sessions, self.ledger, self._originals, self.is_daemon, self._installed_ms
+            home,
+            self._failures,
+            sessions,
+            self.ledger,
+            self._originals,
+            self.settings,
+            self.is_daemon,
+            self._installed_ms,
         )
 
     def on_failure(self, event: str, error: BaseException) -> None:
@@ -162,5 +169,7 @@ class Features:
 
     async def tidy(self) -> None:
         await self.ledger.rotate()
-        await asyncio.to_thread(self._plans.forget_orphans, self.catalog, self.rules.current())
-        await collect_orphans(self.sessions, self._originals)
+        rules = self.rules.current()
+        for name in await asyncio.to_thread(self._plans.forget_plans_of_missing, self.catalog, rules):
+            self._originals.note_owning_folder(name)  # Its marker tells how long it has been missing.
+        await collect_orphans(self.sessions, self._originals, partial(self._plans.forget_journals, rules))

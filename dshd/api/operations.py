@@ -138,6 +138,7 @@ class Operations:
             notices=settings.notices,
             errors=[file.error.details for file in features.user_files if file.error],
             handoffs=await features.continuity.notices(),
-            obstacle=await features.health.obstacle("latest"),
+            obstacle=await features.health.obstacle(None),
+            store_is_full=await features.health.store_is_full(),
             failures=await features.health.report(),
         )

@@ -27,12 +27,6 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {head}{ending}{preposition}{place}"
 
 
-def token_amount(text: str) -> int | None:
-    """`200K`, `1.5m` or `150,000`. None for anything else, and for nothing."""
-    found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?([km]?)", re.sub(r"_|,(?=\d{3})", "", text.strip().lower()))
-    return (round(float(found[1]) * {"": 1, "k": 1000, "m": 1_000_000}[found[2]]) if found else 0) or None
-
-
 def signed(tokens: int) -> str:
     """An estimated gain or loss."""
     return f"~{tokens:+,}" if tokens else "0"

@@ -1,5 +1,8 @@
 """`config`."""
 
+from contextlib import suppress
+
+from dshd.base.errors import DshdError
 from dshd.cli.run import Run, say
 from dshd.config import values
 from dshd.config.messages import ShowConfig
@@ -10,7 +13,11 @@ def config(run: Run) -> None:
     if typed is not None:
         from dshd.config.editing import set_value
 
-        set_value(run.home, *values.PLACES[name], values.value_of(name, typed))
+        set_value(
+            run.home,
+            *values.PLACES[name],
+            values.value_of(name, typed, _standing_tokens(run) if name == "ceiling" else 0),
+        )
     result = run.ask(ShowConfig())
     if run.emit_json(result):
         return
@@ -18,7 +25,19 @@ def config(run: Run) -> None:
     shown = {"ceiling": ceiling, "notes": "on" if result.notes else "off", "currency": result.currency}
     for key in [name] if name else shown:
         say(f"{key}: {shown[key]}")
+    for notice in result.notices:
+        say(f"In config.toml, {notice}")
     for error in result.errors:
         say(f"Broken, so its last good version holds: {error.message}")
     if not name:
         say(f"These and further settings are in {result.file}.")
+
+
+def _standing_tokens(run: Run) -> int:
+    """What every request of the latest session holds. 0 if there is none to go by."""
+    from dshd.scalpel.messages import ShowTurns
+
+    with suppress(DshdError):
+        overhead = run.ask(ShowTurns("latest")).overhead
+        return overhead.tool_schemas + overhead.instructions
+    return 0

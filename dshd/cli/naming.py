@@ -1,8 +1,10 @@
 """The two names of a session that depend on where the command runs: `here`, and what has to be said of `latest`."""
 
+import argparse
 import os
 from functools import cache, partial
 
+from dshd.base.errors import DshdError
 from dshd.cli.run import Run, warn
 from dshd.sessions.messages import Locate
 
@@ -25,7 +27,25 @@ def _settled(run: Run, name: str | None) -> str | None:
     if name not in ("here", "latest"):
         return name
     found = run.ask(Locate(name, os.getcwd()))
-    if not found.is_here and found.cwd:
+    is_change = _changes_the_session(run.args)
+    if found.passed_over:
+        message = f"`{name}` cannot mean the newest session, which dshd cannot read: {found.passed_over}"
+        if is_change:
+            raise DshdError(message, fix=f"upgrade dshd, or name the session before it: {found.session_id}")
+        warn(f"Note: {message}.")
+    if found.is_here:
+        return found.session_id
+    if is_change and found.here_id:
+        message = f"`latest` is {found.session_id}, from another project: {found.cwd}. Nothing was changed"
+        fix = f"name {found.here_id} or `here` for this folder's newest session, or {found.session_id} for that one"
+        raise DshdError(message, fix=fix, code="ambiguous-session")
+    if found.cwd:
         way = " `here` is this workspace's newest." if found.workspace else ""
         warn(f"Note: `latest` is {found.session_id}, from another project: {found.cwd}.{way}")
     return found.session_id
+
+
+def _changes_the_session(args: argparse.Namespace) -> bool:
+    if "dry" in args:  # Each command that changes a rule has this flag.
+        return not args.dry
+    return bool(args.name) if args.command == "preset" else args.command == "handoff" and args.next

@@ -5,7 +5,7 @@ import re
 from datetime import date, timedelta
 
 from dshd import __version__
-from dshd.base.text import token_amount
+from dshd.base.sizes import token_amount
 
 SESSION_HELP = "`latest`, `here` (this workspace's newest), an id with or without `session-`, or a unique prefix of one"
 PRESETS = ("off", "lossless", "balanced", "lean")
@@ -14,11 +14,11 @@ examples:
   dshd demo                            see it work, without DSH
   dshd setup                           install the shim and start the daemon
   dshd cost --by project               see where the money went
-  dshd explain latest                  see why a session cost what it did
-  dshd turns latest                    see what fills the context
-  dshd compare latest                  set two answers side by side
-  dshd drop latest 2-3                 stop sending turns 2 and 3
-  dshd undrop latest                   send them again
+  dshd explain here                    see why a session cost what it did
+  dshd turns here                      see what fills the context
+  dshd compare here                    set two answers side by side
+  dshd drop here 2-3                   stop sending turns 2 and 3
+  dshd undrop here                     send them again
   dshd search redis timeout            find what any session worked out
   dshd stats                           see what was saved, and what it cost
 
@@ -38,9 +38,10 @@ def turn_number(text: str) -> int:
 
 
 def token_count(text: str) -> int:
-    if (tokens := token_amount(text)) is None:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of tokens; try 200K, 1M or 150000")
-    return tokens
+    try:
+        return token_amount(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def turn_ranges(words: list[str]) -> list[tuple[int, int]]:
@@ -72,7 +73,7 @@ def item_ids(text: str) -> list[str]:
 
 def session_name(text: str) -> str:
     if not text:
-        raise argparse.ArgumentTypeError("it is empty; try `latest`")
+        raise argparse.ArgumentTypeError("it is empty; try `here`")
     return text
 
 
@@ -101,12 +102,12 @@ class _Commands:
             epilog="\n  dshd ".join(["examples:", *(examples or [name])]),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        parser.set_defaults(handler=handler)
+        parser.set_defaults(handler=handler, command=name)
         _add_common(parser, top=False)
         return parser
 
     def add_for_session(self, name: str, handler: str, summary: str, *examples: str) -> argparse.ArgumentParser:
-        parser = self.add(name, handler, summary, *(examples or [f"{name} latest"]))
+        parser = self.add(name, handler, summary, *(examples or [f"{name} here"]))
         parser.add_argument("session", type=session_name, metavar="SESSION", help=SESSION_HELP)
         return parser
 
@@ -186,9 +187,9 @@ def _add_viewing(commands: _Commands) -> None:
     sessions.add_argument("--limit", type=count, metavar="N", help="how many (default: 20, or all with --json)")
     commands.add_for_session("turns", "turns:turns", "show what fills a session's context")
     summary = "list the largest results, arguments and attachments"
-    items = commands.add_for_session("items", "items:items", summary, "items latest --limit 5")
+    items = commands.add_for_session("items", "items:items", summary, "items here --limit 5")
     items.add_argument("--limit", type=count, metavar="N", help="how many (default: 20, or all with --json)")
-    examples = ("compare latest", "compare latest --a 2 --b 4 --diff-only", "compare latest --a 3 --b 7f3a:3")
+    examples = ("compare here", "compare here --a 2 --b 4 --diff-only", "compare here --a 3 --b 7f3a:3")
     compare = commands.add_for_session(
         "compare", "comparing:compare", "set two or three answers side by side", *examples
     )
@@ -243,7 +244,7 @@ def _add_selection(parser: argparse.ArgumentParser) -> None:
 def _add_dropping(commands: _Commands) -> None:
     summary = "stop sending turns, their work or single items to the model"
     ways = ("2-3,7", "4 --work", "3-9 --summary 'Redis was too slow.'", "--item 1f0c9a2e", "--budget 200K --dry")
-    drop = commands.add_for_session("drop", "dropping:drop", summary, *(f"drop latest {rest}" for rest in ways))
+    drop = commands.add_for_session("drop", "dropping:drop", summary, *(f"drop here {rest}" for rest in ways))
     _add_selection(drop)
     drop.add_argument("--work", action="store_true", help="keep each prompt and final answer, and drop the steps")
     drop.add_argument("--summary", nargs="?", const="", metavar="TEXT", help="send this instead (default: a digest)")
@@ -251,18 +252,18 @@ def _add_dropping(commands: _Commands) -> None:
     drop.add_argument("--keep", type=count, metavar="N", help="with --budget: recent turns that stay (default: 2)")
     drop.add_argument("--gentle", action="store_true", help="with --budget: sweep and drop work before whole turns")
     drop.add_argument("--audit-only", action="store_true", help="write a rule that is audited but not applied")
-    examples = ("undrop latest", "undrop latest 3", "undrop latest --last")
+    examples = ("undrop here", "undrop here 3", "undrop here --last")
     undrop = commands.add_for_session("undrop", "dropping:undrop", "send again what was dropped", *examples)
     _add_selection(undrop)
     undrop.add_argument("--last", dest="latest", action="store_true", help="only the latest drop or sweep of yours")
     undrop.add_argument("--swept", action="store_true", help="only what sweeps put away")
     summary = "put old results and large arguments away, in one batch"
-    sweep = commands.add_for_session("sweep", "dropping:sweep", summary, "sweep latest --dry", "sweep latest --to 200K")
+    sweep = commands.add_for_session("sweep", "dropping:sweep", summary, "sweep here --dry", "sweep here --to 200K")
     sweep.add_argument(
         "--to", type=token_count, metavar="TOKENS", help="stop once this fits (default: all that may go)"
     )
     _add_dry(sweep)
-    _add_turns(commands.add_for_session("pin", "dropping:pin", "keep turns from budgets and sweeps", "pin latest 1,4"))
+    _add_turns(commands.add_for_session("pin", "dropping:pin", "keep turns from budgets and sweeps", "pin here 1,4"))
     _add_turns(commands.add_for_session("unpin", "dropping:unpin", "take pins off; with no turns, all of them"))
     commands.add("rules", "rules:rules", "show the drop rules in force")
     audit = commands.add("audit", "rules:audit", "show the requests that a rule touched", "audit --follow")
@@ -277,9 +278,7 @@ def _add_routing(commands: _Commands) -> None:
     stats = commands.add("stats", "stats:stats", "show what dshd saved", "stats", "stats --session latest")
     stats.add_argument("--session", metavar="SESSION", help=SESSION_HELP)
     summary = "show or switch how far tool output is shortened"
-    preset = commands.add(
-        "preset", "preset:preset", summary, "preset", "preset lossless", "preset off --session latest"
-    )
+    preset = commands.add("preset", "preset:preset", summary, "preset", "preset lossless", "preset off --session here")
     preset.add_argument("name", nargs="?", choices=(*PRESETS, "default"), help="`default` removes a session's own")
     preset.add_argument("--session", type=session_name, metavar="SESSION", help=f"only this one: {SESSION_HELP}")
     examples = ("config", "config ceiling 400K", "config notes off", "config currency CNY")

@@ -5,6 +5,7 @@ from dshd.base import codec
 from dshd.base.errors import DshdError
 from dshd.base.text import plural
 from dshd.cli.run import Run, say, warn
+from dshd.health.messages import STORE_IS_FULL
 from dshd.health.probes import unwritable
 from dshd.install import control, profiles, service
 from dshd.install.messages import ShowStatus, Status
@@ -88,8 +89,10 @@ def _describe(run: Run, facts: Status) -> None:
         say(f"DSH runs without dshd in profile {', '.join(bare)}: {profiles.advice(bare)}.")
     if facts.obstacle:
         say(f"Problem: {facts.obstacle.warning}.")
+    if facts.store_is_full:
+        say(f"Problem: {STORE_IS_FULL}.")
     for notice in facts.notices:
-        say(f"In {run.home.settings.name}, {notice}.")
+        say(f"In {run.home.settings.name}, {notice}" + ("" if notice.endswith("?") else "."))
     for notice in facts.handoffs:
         say(notice)
     for error in facts.errors:

@@ -10,7 +10,7 @@ from dshd.base.userfile import parse_bytes
 from dshd.platform.files import rewrite
 from dshd.platform.locks import edit_lock
 from dshd.sessions.ids import bare_id
-from dshd.store.lastgood import read_bytes
+from dshd.store.lastgood import read_bytes, refuse_if_too_large
 from dshd.store.settings import PresetName, parse_settings
 
 BOM = "\ufeff"
@@ -35,6 +35,7 @@ def _edit(home: Home, change: Callable[[tomlkit.TOMLDocument], None]) -> None:
         text = BOM * text.startswith(BOM) + tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
         if (edited := text.encode()) != data:
             parse_bytes(home.settings, edited, parse_settings)
+            refuse_if_too_large(home.settings, edited, "take out what you no longer need")
             rewrite(home.settings, edited)
 
 

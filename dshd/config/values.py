@@ -1,7 +1,7 @@
 """What a user may type for each setting, and where it goes in config.toml. No I/O."""
 
 from dshd.base.errors import DshdError
-from dshd.base.text import token_amount
+from dshd.base.sizes import ceiling_amount
 
 PLACES = {"ceiling": ("sweep", "ceiling"), "notes": ("inject", "enabled"), "currency": ("ledger", "currency")}
 CHOICES: dict[str, dict[str, object]] = {
@@ -11,10 +11,13 @@ CHOICES: dict[str, dict[str, object]] = {
 }
 
 
-def value_of(name: str, typed: str) -> object:
+def value_of(name: str, typed: str, standing_tokens: int) -> object:
     if typed.lower() in CHOICES[name]:
         return CHOICES[name][typed.lower()]
-    if name == "ceiling" and token_amount(typed):
-        return typed.strip().upper()
-    forms = ["a number of tokens, such as 400K,"] * (name == "ceiling") + [*CHOICES[name]]
-    raise DshdError(f"{typed!r} is no value for {name}", fix=f"give {' or '.join(forms)}", code="usage")
+    if name != "ceiling":
+        raise DshdError(f"{typed!r} is no value for {name}", fix=f"give {' or '.join(CHOICES[name])}", code="usage")
+    try:
+        ceiling_amount(typed, standing_tokens)
+    except ValueError as error:
+        raise DshdError(str(error), fix="give a number of tokens, such as 400K, or off", code="usage") from error
+    return typed.strip().upper()

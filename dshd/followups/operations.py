@@ -41,7 +41,7 @@ class FollowUps:
 
     async def next_step(self, request: NextStep) -> MadeStep:
         session = await self.sessions.in_use(request.session_id)
-        settings, step = settings_for(self.settings.current(), session.header), last_step(session)
+        settings, step = settings_for(self.settings.current(), session.descent), last_step(session)
         if not step or settings.preset == "off" or not self.are_possible():
             return MadeStep()
         graph, made = self.graph.current(), made_so_far(session)

@@ -10,14 +10,16 @@ from dshd.base.paths import Home
 from dshd.costs.ledger import Ledger
 from dshd.health.failures import Failures, cause_and_fix
 from dshd.health.heartbeats import read_heartbeats
-from dshd.health.messages import Failure
+from dshd.health.messages import STORE_IS_FULL, Failure
 from dshd.health.obstacles import NO_SHIM, SQLITE_STORE, obstacle_in, ran_without_shim
 from dshd.health.probes import unwritable
 from dshd.platform.client import is_barred
 from dshd.router.memory import ToolMemory
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.tail import UnreadableLogError
+from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
+from dshd.store.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Health:
     sessions: LiveSessions
     ledger: Ledger
     originals: Originals
+    settings: LastGood[Settings]
     is_daemon: bool
     installed_ms: Callable[[], int | None]  # When `setup` last changed the shim. None if it never ran.
 
@@ -36,27 +39,38 @@ class Health:
         await self._look_for_receipts()
         return found + await self._ledger() + self.failures.recent()
 
-    async def obstacle(self, session_name: str) -> Obstacle | None:
-        """Why a drop in this session would not reach the model."""
+    async def obstacle(self, session_id: str | None) -> Obstacle | None:
+        """Why a drop in this session would not reach the model. With none named, in the latest."""
         heartbeats, catalog = read_heartbeats(self.home), self.sessions.catalog
         if obstacle := SQLITE_STORE if catalog.is_stale else obstacle_in(heartbeats):
             return obstacle
-        try:
-            session = await self.sessions.named(session_name)
-        except DshdError as error:
-            if isinstance(error, UnreadableLogError) and error.is_newer_format:
-                return Obstacle("newer-format", f"dshd cannot read {error.message}", "upgrade dshd")
+        entry = catalog.find(session_id) if session_id else next(iter(await catalog.newest_first()), None)
+        if entry is None:
             return None
+        try:
+            session = await self.sessions.at(entry.path)
+        except UnreadableLogError as error:
+            message = f"dshd cannot read {error.message}"
+            return Obstacle("newer-format", message, "upgrade dshd") if error.is_newer_format else None
         installed_ms = self.installed_ms()
         if installed_ms and session.surface and ran_without_shim(session.surface[-1].time_ms, installed_ms, heartbeats):
             return NO_SHIM
         return None
 
+    async def store_is_full(self) -> bool:
+        if self.originals.needs_measuring:
+            await asyncio.to_thread(self.originals.measure)
+        return self._store_is_full()
+
+    def _store_is_full(self) -> bool:
+        return self.originals.is_full(self.settings.current().router.max_store_mb * 2**20)
+
     def warnings(self) -> list[str]:
         """The latest, for the panel, which asks too often for anything to be tried."""
         failures = self.failures.recent()
         others = f", which has {len(failures) - 1} more" * (len(failures) > 1)
-        return [f"in the last hour, {failure.message}. See `dshd doctor`{others}" for failure in failures[-1:]]
+        latest = [f"in the last hour, {failure.message}. See `dshd doctor`{others}" for failure in failures[-1:]]
+        return [STORE_IS_FULL, *latest] if self._store_is_full() else latest
 
     async def _ledger(self) -> list[Failure]:
         try:

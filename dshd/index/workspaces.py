@@ -76,18 +76,22 @@ class Workspaces:
             await self.index.keeper.read([entry], is_awaited=False)
 
     async def locate(self, request: Locate) -> Located:
-        if request.session == "here" and not self.catalog.find("here"):
-            if (here := await self.newest_in(request.folder)) is None:
-                raise no_workspace(request.folder)
-            return Located(here.header.id, here.header.cwd, True, here.workspace)
-        entry = await self.catalog.resolve(request.session)
-        header, here = (
-            self.catalog.header(entry),
-            await self._newest_known(request.folder, await self.catalog.newest_first()),
-        )
-        own = (header.cwd, (await self.index.known_moves()).get(entry.location))
-        is_here = here is not None and workspace_identity(here.workspace) in map(workspace_identity, own)
-        return Located(header.id, header.cwd, is_here, here.workspace if here else None)
+        entries = await self.catalog.newest_first()
+        is_by_folder = request.session == "here" and not self.catalog.find("here")
+        here = await (self.newest_in if is_by_folder else self._newest_known)(request.folder, entries)
+        if is_by_folder and here is None:
+            raise no_workspace(request.folder)
+        entry = here.entry if is_by_folder and here else await self.catalog.resolve(request.session)
+        header = self.catalog.header(entry)
+        own = map(workspace_identity, (header.cwd, (await self.index.known_moves()).get(entry.location)))
+        is_here = here is not None and (is_by_folder or workspace_identity(here.workspace) in own)
+        located = Located(header.id, header.cwd, is_here, here and here.workspace, here and here.header.id)
+        newer = (other for other in entries if other > entry)
+        if is_by_folder:
+            newer = (other for other in newer if other.path.parent.parent == entry.path.parent.parent)
+        if error := next(filter(None, map(self.catalog.newer_format_of, newer)), None):
+            located.passed_over = error.message
+        return located
 
 
 def folders_up(folder: str) -> list[str]:

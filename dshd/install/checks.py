@@ -14,9 +14,9 @@ from dshd.install import profiles, versions
 from dshd.install.facts import Facts
 from dshd.platform.client import BARRED
 from dshd.sessions.entries import STALE_LOGS
+from dshd.store.originals import HEADROOM_BYTES
 
 FAULT_WINDOW_S = 3600
-STORE_HEADROOM_BYTES = 128 << 10
 SETUP = "run `dshd setup`, then restart DSH"
 MINIMAL_PROFILE = "sdk-minimal"  # It has no commands and no meter, and never compacts.
 FEATURES = {
@@ -219,7 +219,7 @@ def _logs(facts: Facts) -> Finding:
 
 def _store(facts: Facts) -> Finding:
     detail = f"{facts.stored_bytes / 2**20:,.1f} of {facts.max_stored_bytes / 2**20:,.1f} MB"
-    if facts.stored_bytes + STORE_HEADROOM_BYTES > facts.max_stored_bytes:
+    if facts.stored_bytes + HEADROOM_BYTES > facts.max_stored_bytes:
         fix = f"raise maxStoreMb under [router] in {facts.home.settings}, or delete old sessions"
         return Finding("stored outputs", False, f"at the cap ({detail}), so results are no longer shortened", fix)
     return Finding("stored outputs", True, detail)

@@ -16,6 +16,7 @@ class Status(Shape):
     handoffs: list[str]  # A sentence on each that has not arrived.
     failures: list[Failure] = []
     obstacle: Obstacle | None = None
+    store_is_full: bool = False
 
 
 class ShowStatus(Request[Status], tag="status"):

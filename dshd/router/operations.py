@@ -36,7 +36,7 @@ class ToolHooks:
 
     async def tool_call(self, request: ToolCall) -> Reuse:
         session = await self.sessions.in_use(request.session_id)
-        call, settings = session.open_calls.get(request.call_id), settings_for(self.settings.current(), session.header)
+        call, settings = session.open_calls.get(request.call_id), settings_for(self.settings.current(), session.descent)
         run = call and earlier_run(call, session.reader(ToolMemory), settings, now_ms())
         return Reuse(*run or ())
 
@@ -44,7 +44,7 @@ class ToolHooks:
         session = await self.sessions.in_use(request.session_id)
         if (call := session.open_calls.get(request.call_id)) is None:
             return ShortForm()
-        settings, memory = settings_for(self.settings.current(), session.header), session.reader(ToolMemory)
+        settings, memory = settings_for(self.settings.current(), session.descent), session.reader(ToolMemory)
         # The shell of the Minimal preset gives its exit code only in its text.
         exit_code = call.exit_code(request.text) if request.exit_code is None else request.exit_code
         arrival = Arrival(call, request.text, exit_code, session.id, session.folders, memory, self.hidden_in(session))
@@ -53,9 +53,11 @@ class ToolHooks:
 
     async def preset(self, request: ShowPreset) -> PresetInForce:
         settings, error, catalog = self.settings.current(), self.settings.error, self.sessions.catalog
-        header = catalog.header(await catalog.resolve(request.session)) if request.session else None
+        entry = await catalog.resolve(request.session) if request.session else None
+        header = catalog.header(entry) if entry else None
+        descent = await self.sessions.families.descent(entry) if entry else []
         return PresetInForce(
-            preset=(settings_for(settings, header) if header else settings.router).preset,
+            preset=settings_for(settings, descent).preset,
             session_id=header.id if header else None,
             is_own=header is not None and bare_id(header.id) in map(bare_id, settings.router.sessions),
             default=settings.router.preset,

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from dshd.router.memory import ToolMemory
@@ -9,15 +10,17 @@ from dshd.sessions.ids import folder_name
 from dshd.sessions.live import LiveSessions
 from dshd.store.originals import Originals
 
-GRACE_S = 24 * 3600  # A session that was only moved aside may come back.
+GRACE_S = 30 * 24 * 3600  # A session that was only moved aside may come back.
 
 
-async def collect_orphans(sessions: LiveSessions, originals: Originals) -> None:
+async def collect_orphans(sessions: LiveSessions, originals: Originals, forget: Callable[[set[str]], None]) -> None:
+    """`forget` is given the folder names of the sessions that have been missing for long."""
     if gone := await asyncio.to_thread(lambda: _long_gone(*sessions.catalog.split_by_existence(originals.owners))):
         started, heirs = time.time(), await _inherited_receipts(sessions)
         names = {marker.name for marker in gone}
         unused = await asyncio.to_thread(originals.release, lambda owner: folder_name(owner) in names, heirs)
         originals.delete_originals(unused, unchanged_since=started)
+        await asyncio.to_thread(forget, names)
         for marker in gone:
             marker.unlink()
     if gone or originals.needs_measuring:

@@ -1,10 +1,10 @@
 """How far each preset goes. Sizes are in characters."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
 
-from dshd.sessions.header import Header
 from dshd.sessions.ids import bare_id
 from dshd.store.settings import PresetName, RouterSettings, Settings
 
@@ -43,8 +43,8 @@ PRESETS: dict[PresetName, Preset] = {
 }
 
 
-def settings_for(settings: Settings, header: Header) -> RouterSettings:
-    """With the session's own preset. A subagent works for its parent, so it follows that session's."""
+def settings_for(settings: Settings, session_ids: Sequence[str]) -> RouterSettings:
+    """With the first own preset among these: a session's, and then those of the sessions that it comes from."""
     own = {bare_id(session_id): preset for session_id, preset in settings.router.sessions.items()}
-    preset = own.get(bare_id(header.id)) or (header.is_subagent and own.get(bare_id(header.parent or "")))
+    preset = next((own[name] for name in map(bare_id, session_ids) if name in own), None)
     return msgspec.structs.replace(settings.router, preset=preset) if preset else settings.router

@@ -82,7 +82,7 @@ class Planner:
         return PlanReply(
             plan=UNSET if is_known else plan,
             unchanged=is_known or UNSET,
-            reusable_tools=reusable_tools(settings_for(self.settings.current(), session.header)),
+            reusable_tools=reusable_tools(settings_for(self.settings.current(), session.descent)),
             has_ceiling=self.ceiling.tokens is not None,
             basis=plan.basis,
         )

@@ -17,7 +17,7 @@ from dshd.scalpel import actions
 from dshd.scalpel.rules import Rule, Rules
 from dshd.scalpel.ruletext import OWN_KEYS, VERSION, rules_of
 from dshd.sessions.ids import bare_id
-from dshd.store.lastgood import read_bytes
+from dshd.store.lastgood import read_bytes, refuse_if_too_large
 
 SPREAD_IDS = re.compile(r'(?<="[0-9a-f]{8}",)\n +(?="[0-9a-f]{8}",?\n)')
 SPREAD_RANGE = re.compile(r"\[\n\s+(\d+),\n\s+(\d+)\n\s+\]")
@@ -38,11 +38,14 @@ def edit_rule(home: Home, session_id: str, change: Callable[[Rule], Rule], *, un
         after = change(before)
         if after == before:
             return Edited(before, after, None)
-        backup = None
+        rendered, backup = _render(with_rule(document, after)), None
+        refuse_if_too_large(
+            home.rules, rendered, "`dshd rules` lists the rules; undrop those of sessions that are over"
+        )
         if data and has_comments(text):
             backup = home.backups / f"{home.rules.stem}.{codec.digest(text)[:8]}.json"
             write_atomic(backup, data, durable=True)
-        rewrite(home.rules, _render(with_rule(document, after)))
+        rewrite(home.rules, rendered)
         if undoable:
             with suppress(OSError):  # The rule holds all the same, and `undrop` can name it.
                 actions.record(home, session_id, actions.Action.between(before, after))

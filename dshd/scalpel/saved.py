@@ -46,7 +46,7 @@ class SavedPlans:
 
     def __init__(self, home: Home, rules: LastGood[Rules]) -> None:
         self._plans, self._applied, self._rules = literal(home.plans), literal(home.applied), rules
-        self._actions, self._sweeps = literal(home.actions), literal(home.sweeps)
+        self._journals = (self._applied, literal(home.actions), literal(home.sweeps))
 
     def exists(self, session_id: str) -> bool:
         return (self._plans / folder_name(session_id)).exists()
@@ -97,18 +97,25 @@ class SavedPlans:
     def ancestors_of(self, session_id: str) -> list[Ancestor]:
         return [Ancestor(*ancestor) for ancestor in self.load(session_id).ancestors]
 
-    def forget_orphans(self, catalog: Catalog, rules: Rules) -> None:
-        """Those of a session with a rule stay: its signature is how a fork finds the rule."""
+    def forget_plans_of_missing(self, catalog: Catalog, rules: Rules) -> set[str]:
+        """A plan can be made again, but a journal cannot. Returns the folder names of missing sessions that have one.
+
+        The files of a session with a rule stay: its signature is how a fork finds the rule.
+        """
         with_rules = {folder_name(key) for key in rules}
-        for folder in (self._plans, self._applied, self._actions):
-            for path in catalog.split_by_existence(folder)[1]:
-                if bare_id(path.name) not in with_rules:
-                    path.unlink(missing_ok=True)
-        if orphans := catalog.split_by_existence(self._sweeps)[1]:  # A fork goes on under its ancestors' sweeps.
-            needed = {folder_name(id_) for plan in self._plans.glob("*") for id_, _ in _read(plan).ancestors}
-            for path in orphans:
-                if path.name not in needed:
-                    path.unlink(missing_ok=True)
+        for path in catalog.split_by_existence(self._plans)[1]:
+            if bare_id(path.name) not in with_rules:
+                path.unlink(missing_ok=True)
+        missing = (path.name for folder in self._journals for path in catalog.split_by_existence(folder)[1])
+        return {name for name in missing if bare_id(name) not in with_rules}
+
+    def forget_journals(self, rules: Rules, names: set[str]) -> None:
+        """A fork goes on under its ancestors' sweeps, and has the summaries that were written under their plans."""
+        with_rules = {folder_name(key) for key in rules}
+        needed = {folder_name(owner) for plan in self._plans.glob("*") for owner, _ in _read(plan).ancestors}
+        for name in names - needed:
+            for folder in self._journals if bare_id(name) not in with_rules else ():
+                (folder / name).unlink(missing_ok=True)
 
 
 def _read(path: Path) -> SavedPlan:

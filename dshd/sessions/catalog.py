@@ -96,7 +96,10 @@ class Catalog:
     async def resolve(self, name: str) -> Entry:
         """`latest`, an id, or a prefix that only one id has."""
         if name == "latest":
-            return await self._latest()
+            async for entry, header in self.readable():
+                if not header.is_subagent:
+                    return entry
+            raise _unknown(f"there is no session under {plain(self.root)}", "start one in DSH, or pass --home")
         if exact := self.find(name):
             return exact
         prefix = folder_name(bare_id(name) or name)
@@ -113,16 +116,13 @@ class Catalog:
             )
         return matches[0]
 
-    async def _latest(self) -> Entry:
-        """A damaged log is passed over. One in a newer format is not: that is the session which the user means."""
-        for entry in await self.newest_first():
-            try:
-                if not self.header(entry).is_subagent:
-                    return entry
-            except UnreadableLogError as error:
-                if error.is_newer_format:
-                    raise
-        raise _unknown(f"there is no session under {plain(self.root)}", "start one in DSH, or pass --home")
+    def newer_format_of(self, entry: Entry) -> UnreadableLogError | None:
+        """Why the log cannot be read, if DSH wrote it in a format that came after this dshd."""
+        try:
+            self.header(entry)
+        except UnreadableLogError as error:
+            return error if error.is_newer_format else None
+        return None
 
 
 def _unknown(message: str, fix: str) -> DshdError:

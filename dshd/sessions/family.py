@@ -47,6 +47,21 @@ class Families:
             self._ancestors[key] = line
         return line
 
+    async def descent(self, entry: Entry) -> list[str]:
+        """The session's id, then those of the sessions that it is a fork or a subagent of, the nearest first."""
+        header = self._catalog.header(entry)
+        ids = [header.id]
+        while header.is_subagent and header.parent and header.parent not in ids:
+            ids.append(header.parent)
+            if (parent := self._catalog.find(header.parent)) is None:
+                return ids
+            try:
+                entry, header = parent, self._catalog.header(parent)
+            except UnreadableLogError:
+                return ids
+        ancestors = await self.ancestors(entry) if header.is_fork else []
+        return ids + [ancestor.session_id for ancestor in ancestors]
+
     async def forks(self, entry: Entry) -> list[Fork]:
         """Every fork that descends from a session, the nearest first."""
         own, family, found = self._catalog.header(entry), await self._family_of(entry), []

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
 from dshd.sessions.catalog import MAX_HEADERS, Catalog
+from dshd.sessions.cursor import Cursor
 from dshd.sessions.entries import entry_in
 from dshd.sessions.family import Families
 from dshd.sessions.header import NEWEST_VERSION, Header
@@ -99,9 +100,12 @@ class LiveSessions:
             is_seeded = (await self.families.lineage(entry)).inherited_seq >= 0
             ancestors = await self.families.ancestors(entry)
             self._unseeded = self._unseeded - {path} if is_seeded else self._unseeded | {path}
-        return Tail(
-            path, lambda header, cursor: Session(header, cursor, ancestors, self._readers(header, ancestors, in_use))
-        )
+        descent = await self.families.descent(entry) if entry else []
+
+        def start(header: Header, cursor: Cursor) -> Session:
+            return Session(header, cursor, ancestors, self._readers(header, ancestors, in_use), descent)
+
+        return Tail(path, start)
 
 
 def _shrink(shelf: dict[Path, Tail[Session]], limit: int, kept: int) -> None:

@@ -8,6 +8,8 @@ class Located(Shape):
     cwd: str | None
     is_here: bool  # Whether it is of the folder's workspace.
     workspace: str | None  # The folder's.
+    here_id: str | None = None  # The newest session of that.
+    passed_over: str | None = None  # Why a session that is newer still could not be read.
 
 
 class Locate(AboutSession[Located], tag="locate"):

@@ -62,12 +62,18 @@ R = TypeVar("R", bound=Reader)
 
 class Session:
     def __init__(
-        self, header: Header, cursor: Cursor, ancestors: Sequence[Ancestor] = (), readers: Sequence[Reader] = ()
+        self,
+        header: Header,
+        cursor: Cursor,
+        ancestors: Sequence[Ancestor] = (),
+        readers: Sequence[Reader] = (),
+        descent: Sequence[str] = (),
     ) -> None:
         self.id = header.id
         self.header = header
         self.cursor = cursor
         self.ancestors = ancestors  # From the parent upward.
+        self.descent = descent  # See `Families.descent`.
         self.title = ""
         self.goal: Goal | None = None
         self.summaries: list[Message] = []  # Those of DSH's compactions.

@@ -20,8 +20,7 @@ VIEWERS = SLICERS | {
     *("git diff", "git show", "git blame", "git cat-file", "git stash show"),
 }
 MATCHERS = frozenset({"rg", "grep", "egrep", "fgrep", "ag", "git grep"})
-LISTERS = frozenset({"ls", "tree", "git ls-files"})
-SEARCHERS = MATCHERS | LISTERS | {"find", "fd"}
+SEARCHERS = MATCHERS | {"ls", "tree", "git ls-files", "find", "fd"}
 PRINTERS = frozenset({"echo", "printf", "write-host", "write-output"})
 # These print little, and nothing that a search beside them could be mistaken for.
 QUIET = PRINTERS | FOLDER_CHANGERS | {"pwd", "wc", "true", "git status", "git fetch", "git log", "git branch"}
@@ -37,6 +36,9 @@ MAX_DEPTH = 3
 
 GIT_OPTION_WITH_VALUE = frozenset({"-C", "-c", "--git-dir", "--work-tree"})
 SUBSTITUTION = re.compile(rf"{UNKNOWN}\((?!cat <<)(.*)\)|{UNKNOWN}([^{UNKNOWN}]+){UNKNOWN}", re.DOTALL)
+DRY_RUN = re.compile(
+    r"--?(?:dry(?:[-_]?run)?|simulate|pretend|what-?if|noop|no-act|plan|preview)(?:[=:].*)?|plan", re.IGNORECASE
+)
 IN_PLACE = re.compile(r"-i|--in-place")
 LIMITED_MATCHES = re.compile(r"\s-\w{0,9}[ABCm]\s*\d")
 INVERTED = re.compile(r"-\w*v")
@@ -52,7 +54,7 @@ class Purpose(NamedTuple):
     is_slice: bool = False  # The model chose these lines itself.
     runs_more: bool = False  # It searches, and does something else as well.
     is_filtered: bool = False  # What it searches is the output of another program.
-    lists_files: bool = False
+    is_dry_run: bool = False
     asks_dshd: bool = False  # It shows dshd's own view of a session.
 
 
@@ -82,16 +84,22 @@ def purpose_of(command: str) -> Purpose:
         return Purpose("view", is_slice or views[0].name in SLICERS)
     if any(run.name in SEARCHERS for run in sources):
         runs_more = not all(run.name in SEARCHERS or run.name in QUIET for run in sources)
-        return Purpose("search", is_slice, runs_more, lists_files=any(run.name in LISTERS for run in sources))
+        return Purpose("search", is_slice, runs_more)
     if any(run.name in MATCHERS and not INVERTED.match("".join(run.arguments[:1])) for run in runs):
         return Purpose("search", is_slice, is_filtered=True)
-    return Purpose("other", is_slice)
+    return Purpose("other", is_slice, is_dry_run=any(map(_is_dry_run, runs)))
 
 
 def _views(run: Run) -> bool:
     if run.name == "git log":
         return not {"-p", "--patch"}.isdisjoint(run.arguments)
     return run.name in VIEWERS and not (run.name == "sed" and IN_PLACE.match("".join(run.arguments[:1])))
+
+
+def _is_dry_run(run: Run) -> bool:
+    return any(map(DRY_RUN.fullmatch, run.arguments)) or (
+        run.name in ("make", "ninja", "rsync") and "-n" in run.arguments
+    )
 
 
 def _slices(run: Run) -> bool:

@@ -586,6 +586,7 @@ function tokensIn(text) {
   const found = /^(\d{1,12}(?:\.\d+)?)\s*([km]?)$/.exec(
     text.trim().toLowerCase().replace(/,(?=\d{3})/g, "")
   );
+  if (found?.[1].includes(".") && !found[2]) return 0;
   return found ? Math.round(Number(found[1]) * (found[2] === "m" ? 1e6 : found[2] ? 1e3 : 1)) : 0;
 }
 

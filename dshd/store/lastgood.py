@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from dshd.base.errors import DshdError
 from dshd.base.userfile import BrokenFileError, parse_bytes
 from dshd.platform.files import read_regular, write_atomic
 
@@ -23,6 +24,12 @@ def read_bytes(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise BrokenFileError(path, f"cannot be read: {error.strerror}") from error
+
+
+def refuse_if_too_large(path: Path, data: bytes, fix: str) -> None:
+    """A file that dshd wrote past its own limit would count as broken."""
+    if len(data) > MAX_FILE_BYTES:
+        raise DshdError(f"nothing was changed, as {path} would pass its limit of {MAX_FILE_BYTES >> 20} MiB", fix=fix)
 
 
 class LastGood(Generic[T]):

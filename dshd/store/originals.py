@@ -15,6 +15,7 @@ from dshd.sessions.ids import folder_name
 from dshd.store.receipts import Receipt, original_name
 
 BLOCK_BYTES = 4096
+HEADROOM_BYTES = 128 << 10  # With less, a long result no longer fits.
 
 
 class Originals:
@@ -30,6 +31,10 @@ class Originals:
         """At the cap, the user may have made room by hand."""
         return self._used_bytes is None or self._was_full
 
+    def is_full(self, max_bytes: float) -> bool:
+        """By the last measure. False before the first."""
+        return self._used_bytes is not None and self._used_bytes + HEADROOM_BYTES > max_bytes
+
     def measure(self) -> int:
         self._used_bytes, self._was_full = _folder_bytes(self.outputs) + _folder_bytes(self.receipts), False
         return self._used_bytes
@@ -42,15 +47,18 @@ class Originals:
         if used_bytes + needed > max_bytes:
             self._was_full = True
             return False
-        self._note_owner(receipt.session_id)
+        self.note_owner(receipt.session_id)
         write_atomic(self.outputs / receipt.original, data)
         if self.receipt(key) is None:  # The first proposal of a text stands: a later caller cannot change its links.
             write_atomic(self.receipts / key, notes)
         self._used_bytes = used_bytes + needed
         return True
 
-    def _note_owner(self, session_id: str) -> None:
-        marker = self.owners / folder_name(session_id)
+    def note_owner(self, session_id: str) -> None:
+        self.note_owning_folder(folder_name(session_id))
+
+    def note_owning_folder(self, name: str) -> None:
+        marker = self.owners / name
         if not marker.exists():
             write_atomic(marker, b"")
 
@@ -66,7 +74,7 @@ class Originals:
                     path.unlink()
                     released.add(receipt.original)
                     continue
-                self._note_owner(heirs[path.name])
+                self.note_owner(heirs[path.name])
                 write_atomic(path, _encode(msgspec.structs.replace(receipt, session_id=heirs[path.name])))
             used.add(receipt.original)
         return released - used

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
-from dshd.base.text import token_amount
+from dshd.base.sizes import ceiling_amount
 from dshd.base.userfile import ContentError, line_of
 from dshd.sessions.tools import tool_named
 
@@ -52,14 +52,14 @@ class ReuseRule(Table, frozen=True):
 
 
 class RouterSettings(MovedTable, frozen=True):
-    preset: PresetName = "balanced"
+    preset: PresetName = "lossless"
     sessions: dict[str, PresetName] = {}  # A session's own preset, by its id.
     exempt_tools: tuple[str, ...] = ()
     exempt_commands: tuple[str, ...] = ()
     exempt_paths: tuple[str, ...] = ()
     roots: tuple[str, ...] = ()
     max_store_mb: Amount = 1024
-    reuse: tuple[ReuseRule, ...] = (ReuseRule(tool="web_search"),)
+    reuse: tuple[ReuseRule, ...] = ()
 
     def __post_init__(self) -> None:
         for source in self.exempt_commands:
@@ -79,12 +79,22 @@ class SweepSettings(Table, frozen=True):
     keep_requests: Count = 30
 
     def __post_init__(self) -> None:
-        if self.ceiling is not None and self.ceiling_tokens is None:
+        if self.ceiling is not None and not re.search(r"[1-9]", str(self.ceiling)):
             raise ValueError(f'in `ceiling`, {self.ceiling!r} is not a number of tokens; try "400K", or leave it out')
 
     @property
     def ceiling_tokens(self) -> int | None:
-        return None if self.ceiling is None else token_amount(str(self.ceiling))
+        return None if self.ceiling is None or self.ceiling_problem else ceiling_amount(str(self.ceiling))
+
+    @property
+    def ceiling_problem(self) -> str | None:
+        """A size in doubt leaves the ceiling off, and the rest of the file in force."""
+        try:
+            if self.ceiling is not None:
+                ceiling_amount(str(self.ceiling))
+        except ValueError as error:
+            return str(error)
+        return None
 
 
 class InjectSettings(MovedTable, frozen=True):
@@ -127,8 +137,12 @@ class Settings(MovedTable, frozen=True):
 
     @property
     def notices(self) -> list[str]:
-        has_mode = any(table.inject_mode is not None for table in (self, self.router, self.inject))
-        return ["injectMode has no effect, as a note is always an appended message; you can delete it"] * has_mode
+        notices = []
+        if any(table.inject_mode is not None for table in (self, self.router, self.inject)):
+            notices.append("injectMode has no effect, as a note is always an appended message; you can delete it")
+        if problem := self.sweep.ceiling_problem:
+            notices.append(f"the ceiling is off, as {problem}")
+        return notices
 
 
 def parse_settings(text: str) -> Settings:

@@ -55,7 +55,7 @@ def test_service_not_enabled(dshd, manager_calls):
         ("0.2.1-rc.2", "ok  "),
         ("0.2.1", "note"),
         ("0.2.3-alpha.2", "note"),
-        ("0.3.0-0", "FAIL"),
+        ("0.4.0-rc.2", "note"),
     ],
 )
 def test_dsh_version(dshd, version, verdict):

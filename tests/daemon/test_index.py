@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from dshd.index import cache
+from dshd.index.digest import Digest
 from dshd.sessions import tail
 from dshd.sessions.usage import Usage
 from tests.support.logs import random_session
@@ -83,8 +84,10 @@ def test_what_is_indexed_is_not_read_again(new_log, service, monkeypatch):
     log = new_log("s").chat(50)
     service.call("sessions")
     service.restart()
-    parsed, parse = [], tail.parse_event
-    monkeypatch.setattr(tail, "parse_event", lambda line: parsed.append(line) or parse(line))
+    parsed, apply = [], Digest.apply
+    monkeypatch.setattr(
+        Digest, "apply", lambda digest, event, frame: parsed.append(event) or apply(digest, event, frame)
+    )
     log.chat(1)
     assert service.call("sessions")["sessions"][0]["turns"] == 51 and len(parsed) == 2
 

@@ -14,6 +14,7 @@ from tests.support import system
 
 DSHD = Path(os.environ.get("DSHD_TEST_COMMAND") or system.script("dshd"))
 WAIT_S = 30
+BALANCED = '[router]\npreset = "balanced"\n'
 # On Windows, only what it prints: files are to be read rightly under the system's own code page.
 IN_UTF8 = {"PYTHONIOENCODING": "utf-8"} if system.WINDOWS else {"PYTHONUTF8": "1"}
 

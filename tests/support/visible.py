@@ -30,7 +30,8 @@ def visible_scripts():
     with visible_folder() as folder:
         copy = folder / "env"
         shutil.copytree(prefix, copy, symlinks=True, ignore=shutil.ignore_patterns("playwright", "mypy*", "*dshd*.pth"))
-        shutil.copytree(REPOSITORY / "dshd", copy / Path(sysconfig.get_path("purelib")).relative_to(prefix) / "dshd")
+        packages = copy / Path(sysconfig.get_path("purelib")).relative_to(prefix)
+        shutil.copytree(REPOSITORY / "dshd", packages / "dshd", dirs_exist_ok=True)
         scripts = copy / SCRIPTS.relative_to(prefix)
         for script in (scripts / "dsh", scripts / "dshd"):
             script.write_bytes(script.read_bytes().replace(os.fsencode(prefix), os.fsencode(copy)))

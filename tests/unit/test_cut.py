@@ -9,6 +9,7 @@ import pytest
 from dshd.demo.samples import failing_test_run
 from tests.support.agent import numbered_file, original_of
 from tests.support.outputs import around, eslint, git_log, json_list, rustc
+from tests.support.product import BALANCED
 
 WORDS = ["parses", "renders", "rejects", "retries", "merges", "sorts", "caches", "streams", "locks", "counts", "logs"]
 # A passing line, a failure's lines, and what has to survive of them.
@@ -218,7 +219,7 @@ def test_a_saving_that_is_too_small_is_skipped_and_counted(agent):
 def test_users_can_exempt_tools_commands_and_paths(agent, dshd, setting):
     dshd.configure(f"[router]\n{setting}")
     assert agent.shell("pytest tests/test_a.py", failing_test_run()) == failing_test_run()
-    dshd.configure("")
+    dshd.configure(BALANCED)
     assert agent.shell("pytest tests/test_a.py", failing_test_run()).startswith("[dshd")
 
 
@@ -259,7 +260,7 @@ def test_json_keeps_a_rare_status_before_rare_keys_and_changes_no_number(agent):
 @pytest.fixture(params=["lean", "balanced, past the inline limit"])
 def scale(request, dshd):
     """How much longer the output has to be for this preset to cut it."""
-    dshd.configure('[router]\npreset = "lean"' * (request.param == "lean"))
+    dshd.configure('[router]\npreset = "lean"' if request.param == "lean" else BALANCED)
     return 1 if request.param == "lean" else 8
 
 
@@ -311,7 +312,7 @@ def test_a_frame_keeps_its_source_line_and_a_row_its_header(agent, scale):
 
 
 def test_json_past_the_inline_limit_keeps_as_many_whole_items_as_fit(agent, dshd):
-    dshd.configure("")
+    dshd.configure(BALANCED)
     text = json_list(1500)
     _, *items = json.loads(agent.shell("curl api", text).partition("\n")[2])["data"]
     assert 150 < len(items) < 1500 and all(item in json.loads(text)["data"] for item in items[::50])

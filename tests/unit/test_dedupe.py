@@ -11,6 +11,9 @@ from dshd.router.fold import cache
 from dshd.router.memory import ToolMemory
 from tests.support.agent import Agent, numbered_file, original_of
 from tests.support.outputs import eslint, names
+from tests.support.product import BALANCED
+
+pytestmark = pytest.mark.usefixtures("balanced")
 
 FILE = numbered_file()
 A_LINE = "v_60 = compute_the_value(60"
@@ -218,10 +221,10 @@ def test_the_socket_grants_nothing_for_a_call_that_the_log_does_not_have(agent, 
 
 
 def test_nothing_lost_at_the_cap_or_when_the_original_cannot_be_stored(agent, dshd, service):
-    dshd.configure("[router]\nmaxStoreMb = 0.03")
+    dshd.configure(BALANCED + "maxStoreMb = 0.03")
     assert agent.shell("pytest a", failing_test_run()).startswith("[dshd")
     assert agent.shell("pytest b", other := failing_test_run().replace("case", "kase")) == other
-    dshd.configure("")
+    dshd.configure(BALANCED)
     dshd.home.outputs.rename(dshd.home.own / "moved")
     dshd.home.outputs.write_text("a file in the way")
     assert agent.shell("pytest c", third := other.replace("kase", "caze")) == third

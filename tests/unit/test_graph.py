@@ -6,8 +6,10 @@ import pytest
 from dshd.demo.samples import failing_test_run
 from dshd.router.graph.nodes import EXAMPLE
 from tests.support.agent import numbered_file, original_of
-from tests.support.product import wait_for
+from tests.support.product import BALANCED, wait_for
 from tests.support.system import WINDOWS
+
+pytestmark = pytest.mark.usefixtures("balanced")
 
 TABLE = json.dumps([{"hs_code": f"{n:04}", "name": f"货物{n}", "rate": n} for n in range(300)], indent=1)
 PATH = "${args.file_path}"
@@ -103,7 +105,7 @@ def test_actions_read_only_regular_files_inside_the_roots_and_a_failing_node_fal
 
 def test_a_configured_root_is_allowed(agent, graph, dshd, tmp_path):
     (tmp_path / "shared.txt").write_text("SHARED")
-    dshd.configure(f"[router]\nroots = ['{tmp_path}']")
+    dshd.configure(f"{BALANCED}roots = ['{tmp_path}']")
     graph({"then": [{"act": "readFileSlice", "path": "../shared.txt"}]})
     assert "1: SHARED" in agent.shell("x", OUTPUT)
 

@@ -13,7 +13,9 @@ from dshd.demo.samples import failing_test_run
 from dshd.sessions import recent
 from dshd.store import jsonl
 from tests.support.agent import Agent, numbered_file
-from tests.support.product import read_lines
+from tests.support.product import BALANCED, read_lines
+
+pytestmark = pytest.mark.usefixtures("balanced")
 
 FLAT_PRICES = '[[ledger.prices]]\nmodel = "deepseek-flash"\ncacheHit = 1e6\ncacheMiss = 5e7\noutput = 2e8\n'
 
@@ -53,7 +55,7 @@ def test_a_short_form_that_dsh_would_cut_is_not_made(agent):
 
 
 def test_money_prices_misses_hits_and_the_extra_request_apart(agent, dshd):
-    dshd.configure(FLAT_PRICES)
+    dshd.configure(BALANCED + FLAT_PRICES)
     agent.shell("pytest -v", failing_test_run())
     for _ in range(3):
         agent.shell("true", "ok")
@@ -69,7 +71,7 @@ def test_money_prices_misses_hits_and_the_extra_request_apart(agent, dshd):
 
 
 def test_a_drop_is_charged_for_its_cold_prefix_once(agent, dshd, service):
-    dshd.configure(FLAT_PRICES)
+    dshd.configure(BALANCED + FLAT_PRICES)
     agent.next_turn()
     agent.shell("cat a", numbered_file())
     agent.next_turn()

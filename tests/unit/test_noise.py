@@ -9,6 +9,9 @@ import pytest
 
 from tests.support.agent import numbered_file, original_of
 from tests.support.outputs import around, eslint, git_log, json_list, lines, names, rustc
+from tests.support.product import BALANCED
+
+pytestmark = pytest.mark.usefixtures("balanced")
 
 # A command, the form of its noise, a line that has to stay, and what the marker calls the noise.
 NOISE = {
@@ -194,21 +197,10 @@ def test_encoded_data_goes_and_the_text_around_it_stays(agent):
     assert "encoded lines" in agent.shell("./mail", f"Subject: hi\n{base64.encodebytes(data).decode()}--end")
 
 
-def test_hits_in_vendored_folders_go_unless_they_were_asked_for_or_are_all_there_is(agent):
+def test_hits_in_dependencies_stay_as_the_answer_may_be_among_them(agent):
     vendored = "\n".join(lines("./node_modules/{pkg}/index.js:{n}:throw new TypeError('debounce {n}')", 80))
-    text = f"{vendored}\n./src/build/a.js:1:debounce()\n"
-    assert agent.shell("grep -rn debounce .", text).split("\n")[1:] == [
-        "[dshd: cut 80 matches in node_modules/ (lines 1-80)]",
-        "./src/build/a.js:1:debounce()",
-        "",
-    ]
-    assert agent.shell("grep -rn debounce src node_modules", text) == text
-    assert agent.shell("grep -rn debounc .", only := vendored.replace("debounce", "debounc")) == only
-    headed = (
-        "Found 81 matches\n\n" + "\n".join(lines("dist/{name}.js\nLine {n}: debounce({n})\n", 80)) + "\na.js\nLine 1: x"
-    )
-    shown = agent.tool("grep", {"pattern": "debounce"}, headed)
-    assert "Found 81 matches" in shown and "80 matches in dist/" in shown and shown.endswith("a.js\nLine 1: x")
+    shown = agent.shell("grep -rn debounce .", f"{vendored}\n./src/build/a.js:1:debounce()\n")
+    assert shown.count("throw new TypeError") == 80
 
 
 def test_an_ordinary_search_keeps_every_match(agent):
@@ -253,7 +245,7 @@ def test_dshs_own_markers_survive_as_the_last_lines(agent, dshd, marker, how):
     text = around("test_{name} PASSED" if how == "noise" else "{hex} {words}", "[stderr]") + marker
     if how == "fold":
         agent.shell("./first", text)
-    dshd.configure('[router]\npreset = "lean"' * (how == "lean"))
+    dshd.configure('[router]\npreset = "lean"' if how == "lean" else BALANCED)
     if how == "graph":
         (agent.workspace / "a").write_text("extract")
         dshd.home.graph.parent.mkdir()

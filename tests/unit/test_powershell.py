@@ -16,6 +16,8 @@ from tests.support.agent import Agent, InProcess, numbered_file, original_of
 from tests.support.logs import Log
 from tests.support.outputs import around, json_list, lines, rustc
 
+pytestmark = pytest.mark.usefixtures("balanced")
+
 WORKSPACE = r"C:\Users\张 三\shop"
 PASSES = around("test_{name} PASSED", "")
 RED, CYAN, PLAIN = "\x1b[31;1m", "\x1b[36;1m", "\x1b[0m"
@@ -133,12 +135,9 @@ def test_output_is_shortened_alike_with_lf_and_crlf(tmp_path, kind, preset):
     assert "[dshd" in "".join(with_lf)
 
 
-def test_paths_are_grouped_and_hits_in_dependencies_go(agent):
+def test_paths_are_grouped(agent):
     listed = pwsh(agent, "gci -r | % FullName", ALIKE["paths"][1])
     assert listed.count(f"{WORKSPACE}\\src\\") == 1 and listed.count(".cs") == 200
-    hits = around(r"node_modules\{pkg}\index.js:{n}:fee()", r"src\fee.js:3:fee()")
-    shown = pwsh(agent, "Get-ChildItem -Recurse -Filter *.js | Select-String fee", hits)
-    assert r"src\fee.js:3:fee()" in shown and "matches in node_modules/" in shown
 
 
 @pytest.mark.parametrize(

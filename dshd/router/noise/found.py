@@ -19,7 +19,6 @@ class Noise(NamedTuple):
     at: int
     noun: str | None  # What the marker calls it. None for a line that only belongs to one which is counted.
     kept: list[tuple[int, int]] | None = None  # If only part of the line goes: the stretches that stay.
-    is_match: bool = False  # A search hit is quoted text, so an error in it reports nothing.
 
 
 def sounds_troubled(text: str) -> bool:

@@ -1,4 +1,7 @@
-"""Minified code. Its ends stay, with what surrounds each match or error."""
+"""Minified code that a search matched or an error quotes. Anywhere else it may be what was asked for.
+
+Its ends stay, with what surrounds each match or error.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +14,7 @@ from dshd.router.sought import windows_on_matches
 
 MIN_CHARS = 1000
 END_CHARS = 120
+POINTS_AT_IT = re.compile(r"\s*\^+\s*$|\w*Error\b")  # How Node goes on after the line that threw.
 JSON_KEY = re.compile(r'[{,]"[^"]{1,80}":')
 
 
@@ -29,6 +33,8 @@ def find(output: Output, lines: list[int]) -> Iterator[Noise]:
         if not is_minified(line) or (output.purpose.kind != "search" and LONG_RUN.search(line)):
             continue
         if output.purpose.kind != "search":
+            if not any(map(POINTS_AT_IT.match, output.plain[at + 1 : at + 3])):
+                continue
             windows = [(max(0, found.start() - END_CHARS), found.end() + END_CHARS) for found in FAILURE.finditer(line)]
         elif not (windows := windows_on_matches(output, line, END_CHARS)):
             continue  # The match could be anywhere.

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from statistics import median
 
-from dshd.router.noise.found import MAX_LINE_CHARS, Noise, inside_runs
+from dshd.router.noise.found import MAX_LINE_CHARS, Noise, inside_runs, sounds_troubled
 from dshd.router.output import Output
 
 TIME = re.compile(
@@ -22,10 +22,13 @@ SLOT = re.compile(
     r"(?P<unit> ?(?:[mµn]?s|sec(?:ond)?s?|min(?:ute)?s?|%|秒))?(?![\w]|\.\w)",
     re.ASCII,
 )
-POLL = re.compile(
-    r"health(?:z|[ _-]?check)|/(?:health|ping|ready|live|status|metrics)|heart[ _-]?beat|keep[ _-]?alive|probe"
-    r"|\b(?:poll|wait|retry|still \w+)(?:ing|ed)?\b|progress|ing [\w ]*\x01/\x01|心跳|健康检查|等待|轮询|重试",
+HEARTBEAT = re.compile(
+    r"health(?:z|[ _-]?check)|/(?:health|ping|ready|live|status|metrics)|heart[ _-]?beat"
+    r"|keep[ _-]?alive|probe|心跳|健康检查",
     re.IGNORECASE,
+)
+WAIT = re.compile(
+    r"\b(?:poll|wait|retry|still \w+)(?:ing|ed)?\b|progress|ing [\w ]*\x01/\x01|等待|轮询|重试", re.IGNORECASE
 )
 WORDS = re.compile(r"[^\W\d_]{2}\W+[^\W\d_]{2}|[\u4e00-\u9fff]{2}|[a-z]{4}ing\b|heartbeat|tick", re.IGNORECASE)
 CLOCK = re.compile(r"(?<!\d)(\d\d?):(\d\d):(\d\d)(?![\d:])")
@@ -51,8 +54,11 @@ def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     nouns: dict[int, str] = {}
     for wording, slots in alike.items():
         if len(slots) >= MIN_LINES and WORDS.search(wording):
-            is_poll = bool(POLL.search(wording))
-            states = _states(list(slots.values()), is_poll=is_poll, is_logged="\0" in wording)
+            is_heartbeat = bool(HEARTBEAT.search(wording)) and not sounds_troubled(wording)
+            is_poll = is_heartbeat or bool(WAIT.search(wording))
+            states = _states(
+                list(slots.values()), is_poll=is_poll, is_heartbeat=is_heartbeat, is_logged="\0" in wording
+            )
             silences = _silences([output.plain[at] for at in slots])
             kinds |= {at: (wording, state, gaps) for at, state, gaps in zip(slots, states, silences, strict=False)}
             nouns |= dict.fromkeys(slots, "status line" if is_poll else "repeated line")
@@ -67,7 +73,9 @@ def _is_listed(output: Output, at: int) -> bool:
     return at in output.rows or text.endswith((",", ";", "{")) or len(output.record_at[at].lines) > 2
 
 
-def _states(lines: list[list[re.Match[str]]], *, is_poll: bool, is_logged: bool) -> list[tuple[Hashable, ...]]:
+def _states(
+    lines: list[list[re.Match[str]]], *, is_poll: bool, is_heartbeat: bool, is_logged: bool
+) -> list[tuple[Hashable, ...]]:
     """For each line, what its numbers say that is more than a count. Nothing, if they are data."""
     columns: list[Sequence[Hashable]] = []
     counters = 0
@@ -82,7 +90,7 @@ def _states(lines: list[list[re.Match[str]]], *, is_poll: bool, is_logged: bool)
             columns.append(gaps)
         elif not is_time and _is_status(texts) and (is_poll or is_logged):
             columns.append(texts)
-        elif is_poll:
+        elif is_heartbeat or (is_poll and is_time):  # In a wait, any other number or id says what is waited for.
             highest = median(values) * OUTLIER_RATIO
             columns.append([at if value > highest else None for at, value in enumerate(values)])
         else:

@@ -21,8 +21,9 @@ KINDS = {
     "install step": r"installing|installed|(?:unpack|extract|inflat|prepar|verify|stag)ing|extracted"
     r"|setting up|selecting previously|requirement already satisfied"
     r"|processing triggers|restor(?:ing|ed)|pouring|正在(?:安装|解压)",
-    "build step": r"(?:compil|build|link|generat|bundl|transpil|transform|minify|optimi[sz]|assembl|render|packag|emitt"
-    r"|copy)ing|compiled|built|checking(?= \S+ v\d)|fresh(?= \S+ v\d)|scanning dependencies|task(?= :)"
+    "build step": r"(?:compil|build|link|generat|bundl|transpil|transform|minify|optimi[sz]"
+    r"|assembl|render|packag|emitt)ing"
+    r"|compiled|built|checking(?= \S+ v\d)|fresh(?= \S+ v\d)|scanning dependencies|task(?= :)"
     r"|(?:cc|cxx|ccld|cxxld|ld|ar|as|gen|compile[cs]\w*)(?= +\S+\.\w+)|libtool: \w+:"
     r"|(?:\S+/)?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?|rustc|javac|nvcc)(?= -)"
     r"|make\[\d+\]: (?:entering|leaving)|正在(?:编译|构建)",
@@ -35,6 +36,8 @@ OTHER_VERB = re.compile(
 IN_PROGRESS = re.compile(rf"(?:\.\.\.|…)\s*(?:done|ok|OK)?\.?$|(?:{COUNTER})\s*$")
 NAME = re.compile(r"[\d/\\]|\w[._:@=<>+-]+\w|^[\W_]*(?:[kKMG]i?B|B|bytes|m?s)\b|^-")
 FIGURE_WORD = re.compile(r"(?<![^\s])-?\d+(?:\.\d+)?(?=$|[,;]? (?![kKMG]?i?B\b|bytes|m?s\b))(?![^(]*\))")
+# Where something goes is a fact of its own, which the lines around it do not tell.
+DESTINATION = re.compile(r"[./\\]\S* (?:to|into|as|at|->|=>|→|到) \S")
 HAS_BAR = re.compile(r"[━█▓░]|\[[#=]")
 RELATIONS = ("over", "from", "to", "with", "replacing")
 HTTP_STATUS = re.compile(r"[1-5]\d\d")
@@ -62,7 +65,7 @@ def find(output: Output, lines: list[int]) -> Iterator[Noise]:
 
 def _is_data(output: Output, at: int) -> bool:
     text = output.unlabelled[at]
-    return at in output.rows or sounds_troubled(text) or bool(FIGURE.search(text))
+    return at in output.rows or sounds_troubled(text) or bool(FIGURE.search(text) or DESTINATION.search(text))
 
 
 def _leads_in(output: Output, at: int, steps: set[int]) -> bool:

@@ -317,6 +317,7 @@ export namespace install {
     handoffs: Array<string>
     failures: Array<health.Failure>
     obstacle: base.Obstacle | null
+    storeIsFull: boolean
   }
 }
 
@@ -628,6 +629,8 @@ export namespace sessions {
     cwd: string | null
     isHere: boolean
     workspace: string | null
+    hereId: string | null
+    passedOver: string | null
   }
 }
 

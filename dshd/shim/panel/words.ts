@@ -51,5 +51,6 @@ export function tokensIn(text: string) {
       .toLowerCase()
       .replace(/,(?=\d{3})/g, ''),
   )
+  if (found?.[1].includes('.') && !found[2]) return 0 // `200.000` could be read in two ways.
   return found ? Math.round(Number(found[1]) * (found[2] === 'm' ? 1e6 : found[2] ? 1e3 : 1)) : 0
 }

@@ -110,7 +110,7 @@ def agent(new_log, service, tmp_path):
 def say(service):
     """Send a message as the shim would, and return the note that it gets."""
 
-    def send(log, text="Rename the module", *, ends=True):
+    def send(log, text="Continue. Rename the module.", *, ends=True):
         log.turn_number += 1
         log.add("turn/start", {"turn": log.turn_number})
         log.flush()

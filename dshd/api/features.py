@@ -28,6 +28,7 @@ from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.memory import ToolMemory
 from dshd.router.operations import ToolHooks
 from dshd.router.orphans import collect_orphans
+from dshd.scalpel.missed import MissedBySummaries
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.previews import Previews
 from dshd.scalpel.rules import Rules
@@ -126,7 +127,7 @@ class Features:
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         """In this order, as the account asks the memory what each result came to."""
         memory = ToolMemory(self._originals.receipt, ToolCache(self._caches, in_use=in_use))
-        return [memory, open_account(self._plans, header, ancestors)]
+        return [memory, open_account(self._plans, header, ancestors), MissedBySummaries(self._plans.compactions_of)]
 
     def _installed_ms(self) -> int | None:
         with suppress(DshdError, OSError):  # `doctor` names a damaged record.
@@ -143,6 +144,8 @@ class Features:
         try:
             session = await self.sessions.at(log)
             await self.planner.keep_saved(session)
+            if log in self.sessions.paths_in_use:
+                await self.planner.mend_originals(session)
             is_booked = await self.ledger.book(session)
             await self.continuity.keep_current(session)
             if log in self.sessions.paths_in_use:

@@ -61,6 +61,7 @@ class Operations:
             scalpel.PreviewDrop: previews.drop,
             scalpel.PreviewBudget: previews.budget,
             scalpel.PreviewUndrop: previews.undrop,
+            scalpel.PreviewUndo: previews.undo,
             scalpel.PreviewSweep: previews.sweep,
             scalpel.PreviewPin: previews.pin,
             scalpel.ShowItems: views.items,

@@ -1,20 +1,23 @@
-"""`drop`, `undrop`, `sweep`, `pin` and `unpin`: the commands that change a session's rule."""
+"""`drop`, `undrop`, `undo`, `sweep`, `pin` and `unpin`: the commands that change a session's rule."""
+
+from dataclasses import replace
 
 from msgspec import structs
 
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Range, Ranges
-from dshd.base.text import money, plural
+from dshd.base.text import clip, money, plural
 from dshd.cli.rules import as_file
 from dshd.cli.run import Run, say, warn
 from dshd.scalpel import changes
-from dshd.scalpel.actions import Action
+from dshd.scalpel.actions import Action, Kind
 from dshd.scalpel.messages import (
     Preview,
     PreviewBudget,
     PreviewDrop,
     PreviewPin,
     PreviewSweep,
+    PreviewUndo,
     PreviewUndrop,
     ShowRules,
     Sync,
@@ -25,7 +28,8 @@ from dshd.scalpel.wording import cuts_in_words
 from dshd.sessions.ids import bare_id
 
 DEFAULT_KEEP = 2
-UNDO = "`dshd undrop SESSION --last` undoes it, until DSH next compacts this session: that makes the drop final."
+UNDO = "`dshd undo SESSION` takes it back."
+PROMPT_CHARS = 70
 
 
 def _asked_turns(run: Run) -> list[Range]:
@@ -59,7 +63,7 @@ def _drop_request(run: Run) -> PreviewDrop | PreviewBudget:
 
 def drop(run: Run) -> int:
     request = _drop_request(run)
-    result, written = _write(run, run.ask(request), is_cut=True)
+    result, written = _write(run, run.ask(request), "cut")
     ends = {"from": result.turns[0][0], "to": result.turns[-1][1]} if result.turns else {}
     asked = {"keep": request.keep} if isinstance(request, PreviewBudget) else ends
     status = int(result.fits is False and not run.args.dry)
@@ -72,8 +76,7 @@ def drop(run: Run) -> int:
     _describe(result, "Saved a rule to drop" if result.obstacle and verb == "Dropped" else verb)
     if isinstance(result.summary, str):
         say(f"In their place:\n\n{result.summary}\n")
-    if compacted := Ranges.of(result.compacted_turns):
-        say(f"DSH has already compacted {compacted.as_turns()}; its summary is still sent.")
+    _say_what_dsh_keeps(result)
     if retried := Ranges.of(result.questions_kept):
         say(f"The question of {retried.as_turns()} is still sent, as a later turn retries it.")
     if unaudited := Ranges.of(result.no_longer_audited):
@@ -81,6 +84,13 @@ def drop(run: Run) -> int:
     if not run.args.audit_only:
         say("Nothing was written." if run.args.dry else UNDO if written else "That was so already.")
     return status
+
+
+def _say_what_dsh_keeps(result: Preview) -> None:
+    if compacted := Ranges.of(result.compacted_turns):
+        say(f"DSH has already compacted {compacted.as_turns()}; its summary is still sent.")
+    if partly := Ranges.of(result.partly_compacted_turns):
+        say(f"DSH has compacted part of {partly.as_turns()}, and that part lives on in its summary.")
 
 
 def _explain_budget(result: Preview, keep: int) -> None:
@@ -94,7 +104,7 @@ def _explain_budget(result: Preview, keep: int) -> None:
 
 
 def sweep(run: Run) -> int:
-    result, written = _write(run, run.ask(PreviewSweep(run.args.session, run.args.to)), is_cut=True)
+    result, written = _write(run, run.ask(PreviewSweep(run.args.session, run.args.to)), "cut")
     status = int(not (result.fits or result.about.swept_items or run.args.dry))
     if run.emit_json(result, written=written):
         return status
@@ -121,22 +131,43 @@ def undrop(run: Run) -> None:
     if bare_id(args.session) in features.rules.current() and not features.catalog.find(args.session):
         _undrop_without_log(run, turns)
         return
-    request = PreviewUndrop(args.session, turns=turns, items=args.item, swept=args.swept, latest=args.latest)
-    result, written = _write(run, run.ask(request))
+    request = PreviewUndrop(
+        args.session, turns=turns, items=args.item, swept=args.swept, latest=args.latest, only=args.only
+    )
+    result, written = _write(run, run.ask(request), "other")
     if args.json and run.emit_json(result, written=written, **as_file(run.ask(ShowRules()))):
         return
     if not Rule.of(result.about):
         what = "those turns" if turns else "that item" if args.item else "anything by a sweep" * args.swept or "a turn"
         say(f"Nothing to restore: no rule drops {what} of {result.session_id}.")
         return
-    if result.is_final and not result.forks:
-        say(f"Nothing comes back: DSH has compacted {cuts_in_words(Rule.of(result.about))} of {result.session_id}.")
-        return
     _describe(result, "Would restore" if args.dry else "Restored")
     if result.added.summaries:
         say("The summary that it had replaced is sent again.")
     if compacted := Ranges.of(result.compacted_turns):
-        say(f"DSH has compacted {compacted.as_turns()}, so that part cannot come back.")
+        say(f"DSH's summary stands for {compacted.as_turns()}, as it was written with that in view.")
+    if still_out := Rule.of(result.still_out):
+        say(f"Other rules still leave out {cuts_in_words(still_out)}.")
+    if written:
+        say(UNDO)
+
+
+def undo(run: Run) -> None:
+    preview = run.ask(PreviewUndo(run.args.session))
+    added, removed = Rule.of(preview.added), Rule.of(preview.removed)
+    result, written = _write(run, preview, "undo")
+    if run.emit_json(result, written=written):
+        return
+    say(f"{'Would take' if run.args.dry else 'Took'} back the last change of {result.session_id}.")
+    restored = replace(removed, drop=removed.drop | added.keep, items=removed.items | added.keep_items)
+    dropped = replace(added, drop=added.drop | removed.keep, items=added.items | removed.keep_items)
+    for label, rule in (("Restored", restored), ("Left out again", dropped)):
+        if rule.turns or rule.items or rule.swept:
+            say(f"  {label}: {cuts_in_words(rule)}")
+    for label, pins in (("Unpinned", removed.pins), ("Pinned again", added.pins)):
+        if pins:
+            say(f"  {label}: {pins.as_turns()}")
+    _describe_effect(result)
 
 
 def _undrop_without_log(run: Run, asked: list[Range]) -> None:
@@ -165,18 +196,19 @@ def unpin(run: Run) -> None:
 
 
 def _set_pins(run: Run, *, pinned: bool) -> Preview:
-    result, written = _write(run, run.ask(PreviewPin(run.args.session, run.args.turns, pinned)))
+    result, written = _write(run, run.ask(PreviewPin(run.args.session, run.args.turns, pinned)), "other")
     if not run.emit_json(result, written=written):
         turns = Ranges.of(result.pinned).as_turns() if result.pinned else "no turn"
         say(f"Budgets and sweeps {'would ' * run.args.dry}spare {turns} of {result.session_id}.")
     return result
 
 
-def _write(run: Run, preview: Preview, *, is_cut: bool = False) -> tuple[Preview, bool]:
+def _write(run: Run, preview: Preview, kind: Kind) -> tuple[Preview, bool]:
     """The change is applied under the lock, as another command may have written since the preview."""
     if run.args.expect not in (None, preview.key):
         raise DshdError("the rules have changed since that preview", fix="preview it again", code="changed")
     if preview.obstacle:
+        is_cut = kind == "cut" or (kind == "undo" and bool(Rule.of(preview.added).turns or preview.added.drop_items))
         if is_cut and preview.obstacle.forbids_cuts and not run.args.dry:
             # Written now, it would apply unannounced at some later time.
             raise DshdError(f"nothing was dropped, as {preview.obstacle.message}", fix=preview.obstacle.fix)
@@ -184,7 +216,7 @@ def _write(run: Run, preview: Preview, *, is_cut: bool = False) -> tuple[Preview
     if run.args.dry or not (Rule.of(preview.about) or Rule.of(preview.added) or Rule.of(preview.removed)):
         return preview, False
     action = Action(Rule.of(preview.added), Rule.of(preview.removed))
-    edited = edit_rule(run.home, preview.session_id, action.applied_to, undoable=is_cut)
+    edited = edit_rule(run.home, preview.session_id, action.applied_to, preview.marks, kind)
     if edited.backup:
         warn(f"Comments do not survive a rewrite; the file as it was is saved at {edited.backup}")
     try:
@@ -192,7 +224,9 @@ def _write(run: Run, preview: Preview, *, is_cut: bool = False) -> tuple[Preview
     except DshdError as error:
         if error.code == "not-stored" and _needs_originals(action.added):
             # Left in the file, it would apply unannounced once there is room, and break the cache.
-            edit_rule(run.home, preview.session_id, Action.between(edited.after, edited.before).applied_to)
+            edit_rule(
+                run.home, preview.session_id, Action.between(edited.after, edited.before).applied_to, preview.marks
+            )
             raise DshdError(f"nothing was dropped, as {error.message}", fix=error.fix) from error
         warning = f"the rule is written and holds, but {error.message}. See `dshd doctor`"
         warn(f"Warning: {warning}")
@@ -210,6 +244,10 @@ def _describe(result: Preview, verb: str) -> None:
         verb = verb.replace("Dropped", "Summarised").replace("drop", "summarise")
         what = Ranges.of(result.turns).as_turns()
     say(f"{verb} {what} of {result.session_id}.")
+    _describe_effect(result)
+
+
+def _describe_effect(result: Preview) -> None:
     say(f"  Context: ~{result.tokens_before:,} -> ~{result.tokens_after:,} tokens")
     cache = f"~{result.cold_tokens:,} tokens go cold once" if result.cold_tokens else "nothing goes cold"
     if result.cold_cost:
@@ -222,5 +260,9 @@ def _describe(result: Preview, verb: str) -> None:
         say(f"  ~{tokens:,} tokens are put back into {where}, where a pointer stood for text that now goes.")
     if result.tokens_after > result.tokens_before and not Rule.of(result.removed):
         say("  This makes the context larger: a stub, a summary or text that is put back outweighs what goes.")
+    if back := Ranges.of(result.brought_back):
+        say(f"  DSH's summary was written without it, so what was out of {back.as_turns()} now follows that summary.")
+    for number, prompt in result.prompts:
+        say(f"  Turn {number}:  {clip(prompt, PROMPT_CHARS) or '(no prompt)'}")
     if result.forks:
         say(f"  Forks that follow this rule: {', '.join(result.forks)}")

@@ -14,9 +14,12 @@ def note(run: Run) -> None:
     if run.emit_json(result):
         return
     if result.text:
-        when = ' if it says "continue" or asks where the work stands' * result.only_if_asked
+        when = ' if it says "continue" or asks where the work stands' * bool(result.only_if_asked or result.unasked)
         say(f"A new session in {result.cwd} is told this{when}, from {result.source}:\n")
         print(printable(result.text))
+        if result.unasked:
+            say("\nWith any other first message, it is told only this:\n")
+            print(printable(result.unasked))
     elif result.cwd:
         say(f"A new session in {result.cwd} is told nothing.")
     else:

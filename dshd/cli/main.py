@@ -5,6 +5,7 @@ import os
 import sys
 
 from dshd.base.errors import DshdError, cause_of
+from dshd.cli.model_shell import admit
 from dshd.cli.naming import settle_names
 from dshd.cli.parser import parse
 from dshd.cli.run import Run, warn
@@ -20,6 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     module, function = args.handler.split(":")
     run = Run(args)
     try:
+        admit(run)
         settle_names(run)
         status: int | None = getattr(importlib.import_module(f"dshd.cli.{module}"), function)(run)
         print(end="", flush=True)

@@ -26,7 +26,7 @@ def settle_names(run: Run) -> None:
 def _settled(run: Run, name: str | None) -> str | None:
     if name not in ("here", "latest"):
         return name
-    found = run.ask(Locate(name, os.getcwd()))
+    found = run.ask(Locate("here" if run.asker else name, os.getcwd()))
     is_change = _changes_the_session(run.args)
     if found.passed_over:
         message = f"`{name}` cannot mean the newest session, which dshd cannot read: {found.passed_over}"

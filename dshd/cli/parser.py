@@ -18,7 +18,7 @@ examples:
   dshd turns here                      see what fills the context
   dshd compare here                    set two answers side by side
   dshd drop here 2-3                   stop sending turns 2 and 3
-  dshd undrop here                     send them again
+  dshd undo here                       take that back
   dshd search redis timeout            find what any session worked out
   dshd stats                           see what was saved, and what it cost
 
@@ -257,6 +257,8 @@ def _add_dropping(commands: _Commands) -> None:
     _add_selection(undrop)
     undrop.add_argument("--last", dest="latest", action="store_true", help="only the latest drop or sweep of yours")
     undrop.add_argument("--swept", action="store_true", help="only what sweeps put away")
+    undrop.add_argument("--only", choices=("turns", "summary", "work"), help="which rule, where several name the turns")
+    _add_dry(commands.add_for_session("undo", "dropping:undo", "take back the last change of a session's rules"))
     summary = "put old results and large arguments away, in one batch"
     sweep = commands.add_for_session("sweep", "dropping:sweep", summary, "sweep here --dry", "sweep here --to 200K")
     sweep.add_argument(

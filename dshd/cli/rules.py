@@ -37,7 +37,7 @@ def rules(run: Run) -> None:
 
 
 def _lines(entry: RuleEntry) -> list[str]:
-    rule, final = Rule.of(entry), Ranges.of(entry.final_turns)
+    rule = Rule.of(entry)
     lines = [
         rule.drop and f"drops {rule.drop.as_turns()}",
         rule.audit and f"audits {rule.audit.as_turns()}",
@@ -52,7 +52,6 @@ def _lines(entry: RuleEntry) -> list[str]:
         rule.pins and f"pins {rule.pins.as_turns()}",
         rule.keep and f"keeps {rule.keep.as_turns()}, whatever its ancestors drop",
         rule.keep_items and f"keeps {items_in_words(rule.keep_items)}, whatever its ancestors or the ceiling put away",
-        final and f"final, as DSH has compacted since: {final.as_turns()}",
     ]
     return [line for line in lines if isinstance(line, str)]
 

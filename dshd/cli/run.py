@@ -24,6 +24,7 @@ class Run:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
         self.home = find_home(args.home)
+        self.asker: str | None = None  # The session whose model runs the command.
         self._try_daemon = not args.no_daemon
 
     def ask(self, request: Request[R]) -> R:

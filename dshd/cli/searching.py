@@ -8,7 +8,7 @@ from dshd.base.errors import DshdError
 from dshd.base.text import plural, printable
 from dshd.cli.figures import local_time
 from dshd.cli.run import Run, say
-from dshd.search.messages import HITS, MODEL_VARIABLE, Hit, Search, ShowTranscript
+from dshd.search.messages import HITS, Hit, Search, ShowTranscript
 from dshd.sessions.messages import Locate
 
 BOLD, MARKED, PLAIN = "\x1b[1m", "\x1b[1;7m", "\x1b[0m"
@@ -16,7 +16,7 @@ TITLE_CHARS = 50
 
 
 def search(run: Run) -> None:
-    args, asker = run.args, os.environ.get(MODEL_VARIABLE) or None
+    args, asker = run.args, run.asker
     if not args.words:
         raise DshdError("there is nothing to search for", fix="`dshd search redis timeout`", code="usage")
     # The shell has taken the quotes off a phrase.
@@ -62,9 +62,7 @@ def show(run: Run) -> None:
     from dshd.router.signals import ANSI
 
     args = run.args
-    result = run.ask(
-        ShowTranscript(args.session, args.turns, args.as_sent, args.brief, os.environ.get(MODEL_VARIABLE) or None)
-    )
+    result = run.ask(ShowTranscript(args.session, args.turns, args.as_sent, args.brief, run.asker))
     if run.emit_json(result):
         return
     for turn, group in groupby(result.messages, lambda message: message.turn):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from dshd.continuity.names import Read
 from dshd.continuity.note import OPENING, interruption
 from dshd.continuity.prose import cut
 from dshd.continuity.task import requests_in
-from dshd.continuity.texts import Read, Texts, prompts_of
+from dshd.continuity.texts import Texts, prompts_of
 from dshd.continuity.work import Work, answer_of, kept_turns
 from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
@@ -19,7 +20,7 @@ MIN_ITEM_CHARS = 60
 
 def latest_requests(session: Session, rule: Rule, read: Read) -> list[str]:
     """Each with the opening of its answer, the latest first. Corrections and choices are among them."""
-    texts, lines = Texts(list(session.turns.values()), read), []
+    texts, lines = Texts(session, read), []
     for asked in requests_in(kept_turns(session, rule), texts):
         is_answered = asked.turn.has_answer and asked.message is prompts_of(asked.turn)[-1]
         outcome = cut(" ".join(answer_of(asked.turn, rule, texts)), OUTCOME_CHARS) if is_answered else ""
@@ -31,7 +32,7 @@ def latest_requests(session: Session, rule: Rule, read: Read) -> list[str]:
 
 def chosen_turns(session: Session, rule: Rule, read: Read) -> list[str]:
     """What each asked and answered, the latest first."""
-    texts = Texts(list(session.turns.values()), read)
+    texts = Texts(session, read)
 
     def lines() -> Iterator[str]:
         for turn in kept_turns(session, rule):

@@ -33,6 +33,7 @@ class NextNote(Shape):
     text: str = ""
     source: str | None = msgspec.field(default=None, name="from")
     only_if_asked: bool = False
+    unasked: str = ""  # What it is told instead if its first message does not ask to go on.
     session_id: str | None = None  # The one named, or the workspace's newest.
     given: str = ""  # To that one.
     notices: list[str] = []

@@ -1,6 +1,9 @@
 """The short note that a new session gets. No I/O."""
 
+import re
 from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from dshd.base import codec
 from dshd.continuity.prose import cut, width
@@ -52,6 +55,13 @@ def compose(work: Work, now_ms: int, max_chars: int, more: str, ledger_line: str
     lines = _shared_out([field for field in fields if field[2](max_chars)], room - width(more) - bool(more))
     ledger = ledger_line and LEDGER_LABEL + ledger_line
     return "\n".join(filter(None, [head, *lines, stop, more, ledger])) if lines else ""
+
+
+def facts_of(work: Work) -> Work:
+    """With nothing that the user, the model or a command said, for a session that may be about something else."""
+    command = re.match(r".*? \((?:exit \d+|[a-z ]+)\)(?=: |$)|.*?(?=: |$)", work.failing.partition("\n")[0])
+    failing = command[0] if command else ""
+    return replace(work, goal="", latest="", todos=[], stopped="", passed="", read=[], failing=failing, finished=True)
 
 
 def _shared_out(fields: list[tuple[str, int, Fitter]], room: int) -> list[str]:

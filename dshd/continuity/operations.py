@@ -56,7 +56,7 @@ class Continuity:
         work = await self.sources.last_work(others)
         if work is None or not (asked or gate.is_recent(settings, work, now)):
             return Note()
-        text = await self._note(work, settings, now, on_path=request.on_path)
+        text = await self._note(work if asked else note.facts_of(work), settings, now, on_path=request.on_path)
         return Note(text) if text and not gate.was_just_sent(settings, text, session.notes, now) else Note()
 
     async def next_note(self, request: ShowNote) -> NextNote:
@@ -80,7 +80,9 @@ class Continuity:
         if not reply.text:
             work = await self.sources.last_work(neighbours)
             reply.text, reply.source = (await self._note(work, settings, now), work.session_id) if work else ("", None)
-            reply.only_if_asked = bool(work and not (settings.first_message and gate.is_recent(settings, work, now)))
+            if work and settings.first_message and gate.is_recent(settings, work, now):
+                reply.unasked = await self._note(note.facts_of(work), settings, now)
+            reply.only_if_asked = bool(work and not reply.unasked)
         return reply
 
     async def hand_over(self, request: ShowHandOver) -> HandOver:

@@ -23,28 +23,38 @@ BARE = rf"[^\s{CHINESE}]+"
 VALUE = rf"({QUOTED}|{BARE})"
 SCHEME = r"(?:bearer|basic|token|digest|apikey|api-key|key|bot|oauth|ntlm|negotiate|ssws) +"
 
-# In each, the group is the secret.
-PLACES = tuple(
+# In each, the group is the secret. The first are sure enough to be looked for in code and output too.
+SURE_PLACES = tuple(
     map(
         _pattern,
         (
             r"(-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z))",
+            r"\b(?:bearer|basic) +(?=[a-z]*[^a-z\s.,])([\w.~+/=-]{8,})",
+            r"://[^\s/:@]{0,100}:(?!\d+/)(\S{1,200})@(?=[\w\[])",
+            r"\b((?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|hf|whsec|shp[a-z]{2}|pypi)[-_][\w-]{12,})",
+            r"\b((?-i:AKIA|ASIA|AKID|LTAI|AIza|eyJ|ya29\.|SG\.)[\w.-]{12,})",
+            rf"(?m)(?:^|(?<=\s))(?-i:[A-Z\d_]*(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD)(?:_[A-Z]+)?)=(?!\$|[\"']\$){VALUE}",
+            rf"""(?:{PASSWORD}|secret|token|(?:api|access|secret)[_-]?key)["']?"""
+            r""" {0,3}[:=] {0,3}["']([^\s"'$<{]{6,200})["']""",
+        ),
+    )
+)
+PLACES = SURE_PLACES + tuple(
+    map(
+        _pattern,
+        (
             rf"""authorization["']? ?[:=：] *["']?(?:{SCHEME}|[\w-]+ +(?=\S*[\d=]))?([^\s"'{CHINESE}]+)""",
             r"""cookie["']? ?[:=：] *["']?([^\n"']*=[^\s"']+)""",
-            r"\b(?:bearer|basic) +(?=[a-z]*[^a-z\s.,])([\w.~+/=-]{8,})",
             rf"""{NAME}(?:[_-]\w{{1,20}})?["']? {{0,3}}(?:=>|:=|[:=：](?![:=]))\s*(?:{SCHEME})?{VALUE}""",
             rf"(?:(?<!\S)--?[\w-]{{0,30}}{NAME}|ConvertTo-SecureString(?: -String)?) (?!-){VALUE}",
             rf"(?:\bsshpass -p ?|\b(?:mysql\w*|mariadb)\b[^\n]{{0,80}} -p|\bredis-cli\b[^\n]{{0,80}} -a ){VALUE}",
             rf"\b(?:login|mongo\w*|sqlcmd)\b[^\n]{{0,80}} -p {VALUE}",
             rf"(?<!\S)(?:-u|--user)[ =]?[^\s:]{{1,80}}:{VALUE}",
-            r"://[^\s/:@]{0,100}:(?!\d+/)(\S{1,200})@(?=[\w\[])",
             r"://([\w.-]{12,200})@",
             r"(?<![\w/:])[\w.-]{1,60}:(?!//)(\S{3,100})@(?:tcp\(|[\w.-]{1,100}[:/])",
             r"""[?&;]\w{0,30}(?:sig|sign|signature|code|ticket|session|sid)=([^\s&"']{6,})""",
             # Whoever has a webhook's address can post to it.
             rf"""https?://(?=\S{{0,80}}(?:hook|/robot/|/bot\d))[^\s/]+/(?=\S*\d)([^\s"'<>){CHINESE}]{{12,}})""",
-            r"\b((?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|hf|whsec|shp[a-z]{2}|pypi)[-_][\w-]{12,})",
-            r"\b((?-i:AKIA|ASIA|AKID|LTAI|AIza|eyJ|ya29\.|SG\.)[\w.-]{12,})",
             rf"passphrase(?: for \S+)? (?:is|was|to):? ([^\n,;.{CHINESE}]+)",
         ),
     )
@@ -95,10 +105,15 @@ def secrets_in(text: str) -> set[str]:
 
 
 def redact(text: str, known: Collection[str] = ()) -> str:
-    return hide_known(text, known, _spans(text))
+    return _hidden(text, known, _spans(text))
 
 
-def hide_known(text: str, known: Collection[str], more: Iterable[Span] = ()) -> str:
+def hide_keys(code: str, known: Collection[str]) -> str:
+    """In code and output, where guessing would hide what was asked for."""
+    return _hidden(code, known, (_span_of(found) for pattern in SURE_PLACES for found in pattern.finditer(code)))
+
+
+def _hidden(text: str, known: Collection[str], more: Iterable[Span]) -> str:
     repeated = (found.span() for value in known if value in text for found in _repeats(value, text))
     parts, at = [], 0
     for start, end in sorted([*more, *repeated]):

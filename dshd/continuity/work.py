@@ -8,10 +8,11 @@ import msgspec
 from dshd.continuity import compaction
 from dshd.continuity.changes import Effort, effort_of, files_of, results_of
 from dshd.continuity.intent import classify, is_chore, names_work
+from dshd.continuity.names import Read
 from dshd.continuity.outcomes import outcomes_of
 from dshd.continuity.prose import cut, sentences_of
 from dshd.continuity.task import REQUEST_CHARS, Asked, current_task, requests_in, task_in
-from dshd.continuity.texts import Read, Texts
+from dshd.continuity.texts import Texts
 from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Turn
@@ -50,7 +51,7 @@ def derive(session: Session, rule: Rule, read: Read) -> Work | None:
     turns = kept_turns(session, rule)
     if not turns:
         return None
-    texts, cwd = Texts(list(session.turns.values()), read), session.header.cwd
+    texts, cwd = Texts(session, read), session.header.cwd
     requests, summary = list(requests_in(turns, texts)), _summary(session, rule, texts)
     last_work = next((turn for turn in reversed(turns) if effort_of(turn) == Effort.WORKED), None)
     last_work = last_work or max(reversed(turns), key=effort_of)

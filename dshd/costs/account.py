@@ -101,10 +101,10 @@ class Account(Reader):
         self._plans_read = len(journal)
 
     def _apply(self, session: Session, applied: AppliedPlan) -> None:
-        before, self.last_sent = make_plan(session, self.last_sent), applied.rule
+        before, self.last_sent = _plan_under(session, self.last_sent), applied.rule
         if session.header.is_fork and not self.has_journal:
             self._inherited_restored = {message.id: tokens for message, tokens in before.added_tokens.items()}
-        self._plan, model = make_plan(session, self.last_sent), applied.model or session.model
+        self._plan, model = _plan_under(session, self.last_sent), applied.model or session.model
         if cold := sum(map(self._plan.size_of, self._plan.cold_after(before, session))):
             details = {"model": model, "dropTurns": self.last_sent.drop.to_json()}
             self._items.append(Item(None, applied.time, "cold", cold, details))
@@ -179,6 +179,11 @@ class Account(Reader):
         self._balances.append((message, gain))
         self._balance += gain
         self.net_by_turn[message.turn] += gain
+
+
+def _plan_under(session: Session, rule: Rule) -> Plan:
+    """A journal names only the turns that were still in DSH's history, so it cannot tell what was brought back."""
+    return make_plan(session, rule, brings_back=False)
 
 
 def new_lines(session_id: str, items: list[Item], booked: Marks) -> Iterator[Json]:

@@ -14,7 +14,6 @@ CLEARS = "this clears in an hour, or with `dshd restart`"
 OUTCOMES = {
     "plan.not_saved": "a session's plan was not saved",
     "sweep.not_recorded": "a sweep was not recorded, so it did not run",
-    "restore.failed": "text that a pointer stood for could not be put back",
     "receipt.lost": "the record of a shortened result is lost, so a drop may put its whole original back",
     "original.not_stored": "an original was not stored, so its text is still sent",
     "ledger.not_written": "the ledger was not written",

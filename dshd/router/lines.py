@@ -7,7 +7,7 @@ from dshd.sessions.results import READ_CLOSING_LINES, READ_NUMBER, READ_OPENING
 
 MARK = "[dshd"
 SHELL_NUMBER = re.compile(r" {0,8}(\d{1,9})\t|(\d{1,9})-")  # `nl` and `cat -n`; the context lines of `grep -n`.
-ORIGINAL_IN_NOTE = re.compile(r"\[dshd.* Full text: .*[\\/](\d+\.txt)\]")
+ORIGINAL_IN_NOTE = re.compile(r"\[dshd.* Full text: (.*[\\/])(\d+\.txt)\]")
 
 
 def note_position(text: str) -> int:
@@ -22,8 +22,10 @@ def is_short_form(text: str) -> bool:
     return text.startswith(MARK, note_position(text))
 
 
-def original_named_in(short_form: str) -> str | None:
-    return found[1] if (found := ORIGINAL_IN_NOTE.match(short_form, note_position(short_form))) else None
+def original_named_in(short_form: str) -> tuple[str, str] | None:
+    """Its folder, with the separator after it, and its name."""
+    found = ORIGINAL_IN_NOTE.match(short_form, note_position(short_form))
+    return (found[1], found[2]) if found else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,6 +54,7 @@ class ToolMemory(Reader):
         self.outcome = Outcome()  # Of the latest result.
         self.shortened: list[Shortened] = []
         self.unrecorded: list[Unrecorded] = []
+        self.output_folders: set[str] = set()  # Where its short forms say that their originals are.
         self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
         self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
         self._find_receipt = find_receipt
@@ -63,10 +64,10 @@ class ToolMemory(Reader):
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
 
-    def original_of(self, message: Message) -> str | None:
-        """Its name, if the message is a short form."""
-        recorded = (item.receipt.original for item in self.shortened if item.message is message)
-        return next(recorded, None) or next((it.original for it in self.unrecorded if it.message is message), None)
+    def originals(self) -> dict[Message, str]:
+        """The name of each short form's."""
+        recorded = {item.message: item.receipt.original for item in self.shortened}
+        return recorded | {item.message: item.original for item in self.unrecorded}
 
     def may_propose(self, call: Call) -> bool:
         """Counts this as a try."""
@@ -128,11 +129,13 @@ class ToolMemory(Reader):
         return Outcome(receipt, asked_again, was_too_small and receipt is None)
 
     def _commit(self, result: Result) -> Receipt | None:
-        key = receipt_key(result.call, result.text)
+        key, (folder, original) = receipt_key(result.call, result.text), original_named_in(result.text) or ("", "")
         if receipt := self._find_receipt(key):
             self.shortened.append(Shortened(result.message, result.call.id, key, receipt.without_text()))
-        elif (original := original_named_in(result.text)) and (lines := lines_pointed_at(result.text)):
+        elif original and (lines := lines_pointed_at(result.text)):
             self.unrecorded.append(Unrecorded(result.message, original, lines))
+        if receipt and folder:
+            self.output_folders.add(folder)
         return receipt
 
     def _take_view(self, result: Result, receipt: Receipt | None) -> None:

@@ -1,5 +1,6 @@
 """What each command did to a session's rule, so that it can be undone alone. The rule file has only the sum."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,10 @@ from dshd.platform.files import literal
 from dshd.scalpel.messages import RuleEntry
 from dshd.scalpel.rules import Rule
 from dshd.sessions.ids import folder_name
+from dshd.sessions.session import Session
 from dshd.store import jsonl
+
+Kind = Literal["cut", "other", "undo"]  # An undo takes a change off the history, and is not itself part of it.
 
 
 class Action(NamedTuple):
@@ -22,6 +26,10 @@ class Action(NamedTuple):
     def between(cls, before: Rule, after: Rule) -> "Action":
         return cls(after - before, before - after)
 
+    @property
+    def opposite(self) -> "Action":
+        return Action(self.removed, self.added)
+
     def applied_to(self, rule: Rule) -> Rule:
         return (rule - self.removed) | self.added
 
@@ -30,21 +38,47 @@ class _Line(Shape):
     added: RuleEntry
     removed: RuleEntry
     version: Literal[1] = 1
+    kind: Kind = "cut"
 
 
-def record(home: Home, session_id: str, action: Action) -> None:
-    line = _Line(action.added.entry(), action.removed.entry())
+def record(home: Home, session_id: str, action: Action, kind: Kind) -> None:
+    line = _Line(action.added.stored_entry(), action.removed.stored_entry(), kind=kind)
     jsonl.append(literal(home.actions) / folder_name(session_id), [line.to_json()])
 
 
-def standing(home: Home, session_id: str, rule: Rule) -> list[Action]:
-    """Newest first, each with as much of what it added as the rule still has."""
-    actions = []
+def history(home: Home, session: Session) -> list[tuple[Kind, Action]]:
+    """Newest first, without what was undone and what meant turns that the log no longer has."""
+    done: list[tuple[Kind, Action]] = []
     with suppress(OSError):
-        for record in reversed(list(jsonl.read(literal(home.actions) / folder_name(session_id)))):
+        for record in jsonl.read(literal(home.actions) / folder_name(session.id)):
             with suppress(ValueError):
                 line = msgspec.convert(record, _Line)
-                if added := Rule.of(line.added) & rule:
-                    actions.append(Action(added, Rule.of(line.removed)))
-                    rule -= added
+                action = Action(
+                    *(rule - rule.unlike_turns(session.turns) for rule in map(Rule.of, (line.added, line.removed)))
+                )
+                if line.kind != "undo":
+                    done.append((line.kind, action))
+                elif undone := [at for at, (_, earlier) in enumerate(done) if _takes_back(action, earlier)]:
+                    del done[undone[-1] :]
+    return done[::-1]
+
+
+def _takes_back(undo: Action, earlier: Action) -> bool:
+    return not (undo.added - earlier.removed or undo.removed - earlier.added)
+
+
+def last_change(done: Sequence[tuple[Kind, Action]], rule: Rule) -> Action | None:
+    """One that has left no trace, as the file was edited by hand since, is passed over."""
+    return next(
+        (action for _, action in done if (action.added & rule if action.added else action.removed - rule)), None
+    )
+
+
+def standing(done: Sequence[tuple[Kind, Action]], rule: Rule) -> list[Action]:
+    """The cuts, newest first, each with as much of what it added as the rule still has."""
+    actions = []
+    for kind, action in done:
+        if kind == "cut" and (added := action.added & rule):
+            actions.append(Action(added, action.removed))
+            rule -= added
     return actions

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Range, Ranges
+from dshd.scalpel.cuts import work_of
 from dshd.scalpel.items import Item, items_in
-from dshd.scalpel.plan import work_of
+from dshd.scalpel.missed import missed_in
 from dshd.scalpel.rules import InForce, Rule, Summary
 from dshd.sessions.session import Session
 
@@ -23,8 +24,13 @@ def require_turn(session: Session, number: int) -> None:
         raise DshdError(f"unknown turn {number}: this session {has}", fix="see `dshd turns`", code="unknown-turn")
 
 
-def compacted_among(session: Session, turns: Ranges) -> Ranges:
-    return Ranges.of_numbers(number for number, turn in session.turns.items() if number in turns and turn.compacted)
+def in_summary(session: Session, turns: Ranges) -> tuple[Ranges, Ranges]:
+    """Those that DSH's summary stands for whole, and those that it has a part of."""
+    missed, whole, partly = missed_in(session), list[int](), list[int]()
+    for number, turn in session.turns.items():
+        if number in turns and turn.compacted_at and (messages := missed.in_summary(turn)):
+            (whole if len(messages) == len(turn.messages) else partly).append(number)
+    return Ranges.of_numbers(whole), Ranges.of_numbers(partly)
 
 
 def existing(session: Session, asked: Sequence[Range]) -> Ranges:
@@ -44,7 +50,8 @@ def droppable(session: Session, asked: Sequence[Range]) -> Ranges:
         message = f"turn {last} is still running, and only finished turns can be dropped"
         fix = "wait for it to end, or put its large results away: see `dshd items`"
         raise DshdError(message, fix=fix, code="running-turn")
-    if compacted_among(session, turns) == turns:
+    has_missed_item = any(item.message.turn in turns for item in missed_in(session).items)
+    if in_summary(session, turns)[0] == turns and not has_missed_item:
         message = f"DSH has already compacted {turns.as_turns()} into a summary, so there is nothing left to drop"
         raise DshdError(message, fix="`dshd turns` shows which turns are still sent", code="compacted-turn")
     return turns
@@ -81,7 +88,7 @@ def with_dropped(rule: Rule, turns: Ranges, *, audit_only: bool) -> Rule:
 
 def with_items(rule: Rule, session: Session, items: Sequence[Item]) -> Rule:
     for item in items:
-        if item.message.compacted:
+        if item.message.compacted and not missed_in(session).has(item):
             message = f"DSH has already compacted item {item.id}, so there is nothing left to drop"
             raise DshdError(message, fix="`dshd items` shows what is still sent", code="compacted-turn")
         if is_running(session, item):

@@ -1,6 +1,7 @@
 """What a session's next request holds, turn by turn and item by item. No I/O."""
 
 import heapq
+from collections import Counter
 from collections.abc import Sequence
 
 from dshd.base.ranges import Ranges
@@ -8,21 +9,25 @@ from dshd.base.text import clip
 from dshd.scalpel.changes import is_running, items_of
 from dshd.scalpel.items import Item
 from dshd.scalpel.messages import ItemRow, LargeResult, Overhead, PutBack, State, TurnRow
+from dshd.scalpel.missed import Missed, Quoted, message_of, missed_in, tokens_of
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
-from dshd.sessions.turns import Turn
+from dshd.sessions.turns import Message, Turn
 
 LARGEST_RESULTS = 5
 
 
-def turn_rows(turns: Sequence[Turn], rule: Rule, final: Ranges, plan: Plan) -> list[TurnRow]:
+def turn_rows(turns: Sequence[Turn], rule: Rule, missed: Missed, plan: Plan) -> list[TurnRow]:
     summarized, without_work = plan.turns("summary"), plan.turns("work")
+    back: Counter[Message] = Counter()
+    for piece in plan.comeback.pieces if plan.comeback else ():
+        back[message_of(piece)] += tokens_of(piece)
     rows = []
     for turn in turns:
         number = turn.number
         state: State = "dropped" if number in rule.drop or number in summarized else "sent"
-        state = "running" if not turn.ending else "compacted" if turn.compacted or number in final else state
+        state = "running" if not turn.ending else "compacted" if turn.compacted and missed.in_summary(turn) else state
         live = [message for message in turn.messages if state != "compacted" and not message.compacted]
         parts = dict.fromkeys(("prompt", "answer", "reasoning", "tool"), 0)
         for message in live:
@@ -31,6 +36,10 @@ def turn_rows(turns: Sequence[Turn], rule: Rule, final: Ranges, plan: Plan) -> l
             reasoning = min(tokens, round(message.tokens * message.reasoning_share)) * is_whole
             parts["reasoning"] += reasoning
             parts[message.part] += tokens - reasoning
+        for message in turn.messages if turn.compacted_at and state != "compacted" else ():
+            is_said = message.part == "prompt" or message is turn.answer
+            would_add = tokens_of(Quoted(Item(message))) if is_said and message in missed.messages else 0
+            parts[message.part] += would_add if state == "dropped" else back[message]
         row = TurnRow(
             turn=number,
             state=state,
@@ -44,21 +53,23 @@ def turn_rows(turns: Sequence[Turn], rule: Rule, final: Ranges, plan: Plan) -> l
             cut="summary" if number in summarized else "work" if number in without_work else None,
             items_put_away=sum(len(plan.put_away.get(message, ())) for message in live),
             pinned=number in rule.pins,
-            final=number in final and number not in rule.summarized,
         )
         rows.append(row)
     return rows
 
 
-def item_rows(session: Session, plan: Plan) -> list[ItemRow]:
+def item_rows(session: Session, rule: Rule, plan: Plan) -> list[ItemRow]:
     """Largest first. As with a turn, one that is dropped shows what it would add."""
     reasons = {entry.detail: entry.reason for entry in plan.entries if isinstance(entry.detail, Item)}
-    rows = []
+    missed, rows = missed_in(session), []
+    for item in missed.items:
+        if item.id in rule.items or item.id in rule.swept:
+            reasons[item] = "item" if item.id in rule.items else "sweep"
     for name, item in items_of(session).items():
         message, cut = item.message, reasons.get(item) or plan.left_out.get(item.message)
         state: State = "dropped" if cut else "running" if is_running(session, item) else "sent"
         tokens = item.tokens + (0 if item.block else plan.added_tokens.get(message, 0))
-        state, tokens = ("compacted", 0) if message.compacted else (state, tokens)
+        state, tokens = ("compacted", 0) if message.compacted and item not in missed.items else (state, tokens)
         rows.append(ItemRow(name, message.turn, item.kind, item.tool, item.label, tokens, state, cut))
     return sorted(rows, key=lambda row: -row.tokens)
 

@@ -10,7 +10,8 @@ from dshd.base.ranges import Range
 
 Sizes = dict[str, tuple[int, int, int]]  # Message id to its turn, characters and tokens.
 State = Literal["sent", "dropped", "compacted", "running"]
-CutStatus = Literal["applied", "waiting", "final", "in-summary"]
+CutStatus = Literal["applied", "waiting", "in-summary"]
+Layer = Literal["turns", "summary", "work"]
 Turns = Annotated[list[tuple[Count, Count]], msgspec.Meta(max_length=1000)]
 Ids = Annotated[list[Name], msgspec.Meta(max_length=10_000)]
 
@@ -21,7 +22,7 @@ class SummaryEntry(Shape):
 
 
 class RuleEntry(Shape, omit_defaults=True, kw_only=True):
-    """As in the rule file, which has none of the last four."""
+    """As in the rule file, which has none of the last three."""
 
     drop_turns: list[Range]
     dry_run: bool
@@ -32,10 +33,10 @@ class RuleEntry(Shape, omit_defaults=True, kw_only=True):
     swept_items: list[str] = []
     keep_items: list[str] = []
     pin_turns: list[Range] = []
+    turn_marks: dict[str, str] = {}
     owner: str | None = None
     inherited: "list[RuleEntry]" = []
     swept_by_ceiling: list[str] = []
-    final_turns: list[Range] = []
 
 
 class Cut(Shape, omit_defaults=True):
@@ -75,6 +76,8 @@ class SavedPlan(Shape):
     restore_for_compaction: dict[str, str] | UnsetType = UNSET
     cuts: dict[str, list[Cut]] | UnsetType = UNSET  # Apart from `drop`, so that an older shim applies none of it.
     cut_by: RuleEntry | UnsetType = UNSET  # For the shim to copy into the journal.
+    comeback: dict[str, str] | UnsetType = UNSET  # Text to add to DSH's summary, by that message's id.
+    moved_folders: dict[str, str] | UnsetType = UNSET  # The old spelling in a path, to the new.
     basis: Basis | UnsetType = UNSET
 
 
@@ -124,7 +127,6 @@ class PutBack(Shape):
 class Preview(RuleEntry, kw_only=True):
     session_id: str
     key: str  # The same for as long as the change means the same.
-    is_final: bool  # DSH has compacted all that is named.
     put_back: PutBack  # More than before.
     turns: list[Range]
     about: RuleEntry  # What was named.
@@ -133,7 +135,12 @@ class Preview(RuleEntry, kw_only=True):
     pinned: list[Range]
     warnings: list[str]
     no_longer_audited: list[Range]
-    compacted_turns: list[Range]
+    compacted_turns: list[Range]  # Of those named, the ones that DSH's summary stands for.
+    partly_compacted_turns: list[Range]
+    brought_back: list[Range]  # Turns of which more now follows DSH's summary, which was written without it.
+    still_out: RuleEntry  # What other rules do to the turns that were named.
+    prompts: list[tuple[int, str]]  # How each turn opens that the change takes.
+    marks: dict[str, str]  # Of the session's turns that its rule names, before or after.
     questions_kept: list[Range]
     inherited_turns: list[Range]
     forks: list[str]
@@ -190,11 +197,16 @@ class PreviewUndrop(AboutSession[Preview], tag="previewUndrop"):
     items: Ids = []
     swept: bool = False
     latest: bool = msgspec.field(name="last", default=False)
+    only: Layer | None = None  # Where several rules name the turns. Without it, the one that shows goes.
 
     @property
     def ranges(self) -> list[Range]:
         is_open = self.first is None and self.last is None
         return [*([] if is_open else [(self.first or 1, 2**53 if self.last is None else self.last)]), *self.turns]
+
+
+class PreviewUndo(AboutSession[Preview], tag="previewUndo"):
+    pass
 
 
 class TurnRow(Shape):
@@ -210,7 +222,6 @@ class TurnRow(Shape):
     cut: Literal["summary", "work"] | None
     items_put_away: int
     pinned: bool
-    final: bool  # It was out when DSH compacted it, so the summary does not have it either.
 
 
 class ItemRow(Shape):

@@ -1,17 +1,29 @@
 """A plan in the form that the shim applies. No I/O."""
 
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from msgspec import UNSET
 
 from dshd.base import codec
 from dshd.base.ranges import Ranges
+from dshd.scalpel.cuts import Entry, StandIn
 from dshd.scalpel.items import Item
 from dshd.scalpel.messages import Basis, Cut, SavedPlan, Sizes
-from dshd.scalpel.plan import Entry, Plan, StandIn
+from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.stubs import Detail
 from dshd.sessions.session import Session
+
+
+class Texts(NamedTuple):
+    """What a plan sends that is not in the log. The three tables in the middle are by message id."""
+
+    for_detail: Callable[[Detail], str]
+    restore: dict[str, str]
+    restore_for_compaction: dict[str, str]
+    comeback: dict[str, str]
+    moved_folders: dict[str, str]
 
 
 def without_unstored(rule: Rule, plan: Plan, unstored: Collection[Detail]) -> Rule:
@@ -24,38 +36,33 @@ def without_unstored(rule: Rule, plan: Plan, unstored: Collection[Detail]) -> Ru
     return rule - Rule(items=items, swept=items)
 
 
-def for_shim(
-    session: Session,
-    rule: Rule,
-    plan: Plan,
-    text_for: Callable[[Detail], str],
-    restore: tuple[dict[str, str], dict[str, str]],  # For an ordinary request, and for a compaction.
-    rules_digest: str,
-    time_ms: int,
-) -> SavedPlan:
+def for_shim(session: Session, rule: Rule, plan: Plan, texts: Texts, rules_digest: str, time_ms: int) -> SavedPlan:
     cuts: dict[str, list[Cut]] = {}
     for entry in plan.entries:
         if entry.reason in ("summary", "work", "item", "sweep"):
-            cuts.setdefault(entry.message.id, []).append(_cut(entry, text_for))
+            cuts.setdefault(entry.message.id, []).append(_cut(entry, texts.for_detail))
     drop, audit = _sizes(plan, "leave-out"), _sizes(plan, "audit")
     closed = rule.up_to(session.last_closed_turn)
     finer = Rule(work=closed.work, summaries=closed.summaries, items=rule.items, swept=rule.swept)
-    tables = [(drop, audit, restore[0]), restore[1] if restore[0] else {}]
+    tables: list[object] = [(drop, audit, texts.restore), texts.restore_for_compaction if texts.restore else {}]
     # Sizes are left out, as they are scaled when usage is reported.
-    texts = [(name, cut.kind, cut.block, cut.text) for name, row in cuts.items() for cut in row]
+    stubs = [(name, cut.kind, cut.block, cut.text) for name, row in cuts.items() for cut in row]
+    tables += filter(None, [stubs, texts.comeback, texts.moved_folders])
     return SavedPlan(
         session_id=session.id,
-        revision=codec.digest(codec.dumps(tables + [texts] * bool(texts)).decode()),
+        revision=codec.digest(codec.dumps(tables).decode()),
         seq=session.last_seq,
         time=time_ms,
         signature=session.lineage.signature,
         ancestors=list(dict(session.ancestors).items()),
         drop=drop,
         dry_run=audit,
-        restore=restore[0],
-        restore_for_compaction=UNSET if restore[1] == restore[0] else restore[1],
+        restore=texts.restore,
+        restore_for_compaction=UNSET if texts.restore_for_compaction == texts.restore else texts.restore_for_compaction,
         cuts=cuts or UNSET,
-        cut_by=finer.entry() if cuts else UNSET,
+        cut_by=finer.entry() if cuts or (finer and texts.comeback) else UNSET,
+        comeback=texts.comeback or UNSET,
+        moved_folders=texts.moved_folders or UNSET,
         basis=Basis(rules_digest, _next_turn_named(rule, session.last_closed_turn)),
     )
 

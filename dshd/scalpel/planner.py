@@ -1,10 +1,10 @@
 """Each session's current plan: made when its inputs change, given to the shim, and saved for the daemon's absences."""
 
 import asyncio
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import UNSET
@@ -14,26 +14,26 @@ from dshd.base.clock import now_ms
 from dshd.base.errors import FILE_FIX, DshdError, cause_of
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
-from dshd.base.ranges import Ranges
 from dshd.base.tasks import OnFailure
 from dshd.platform.files import write_atomic
-from dshd.router.fold.pointers import without_pointers
 from dshd.router.memory import ToolMemory
 from dshd.router.presets import settings_for
+from dshd.router.rebuild import expanded_from_log, rebuilt_original
 from dshd.router.reuse import reusable_tools
 from dshd.scalpel import outgoing
-from dshd.scalpel.changes import compacted_among
 from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, ShowPlan, Sync
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.restore import Restore, WholeRestore
 from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.saved import AppliedPlan, SavedPlans
-from dshd.scalpel.stubs import Shelf, details_of, text_for
+from dshd.scalpel.stubs import Detail, Shelf, details_of, text_for
 from dshd.scalpel.sweep.ceiling import Ceiling
+from dshd.scalpel.wording import stale_rule_warning
 from dshd.sessions.entries import STALE_WARNING, Entry
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_text
+from dshd.sessions.turns import Message
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
 from dshd.store.settings import Settings
@@ -50,12 +50,6 @@ class _Current:
     is_saved: bool = False
 
 
-class _Compactions(NamedTuple):
-    number: int = 0
-    out: Ranges = Ranges()  # The turns that were out when one took some or all of them.
-    final: Ranges = Ranges()  # Those of which a part is left, which makes no sense alone.
-
-
 @dataclass(frozen=True)
 class Planner:
     home: Home
@@ -69,7 +63,7 @@ class Planner:
     _current: WeakKeyDictionary[Session, _Current] = field(default_factory=WeakKeyDictionary)
     _rules: WeakKeyDictionary[Session, tuple[object, tuple[Rule, Rule]]] = field(default_factory=WeakKeyDictionary)
     _shelves: WeakKeyDictionary[Session, Shelf] = field(default_factory=WeakKeyDictionary)
-    _compactions: WeakKeyDictionary[Session, _Compactions] = field(default_factory=WeakKeyDictionary)
+    _mended_in_turn: WeakKeyDictionary[Session, int] = field(default_factory=WeakKeyDictionary)
 
     async def model_request(self, request: ModelRequest) -> PlanReply:
         session = await self.sessions.in_use(request.session_id)
@@ -112,27 +106,18 @@ class Planner:
         return Shape()
 
     def rules_for(self, session: Session, proposed: Rules | None = None) -> InForce:
-        rules = in_force(self.rules.current() if proposed is None else proposed, session.id, session.ancestors)
-        return replace(rules, by_ceiling=self.ceiling.swept(session), final=self._compactions_of(session).final)
-
-    def out_when_compacted(self, session: Session) -> Ranges:
-        return self._compactions_of(session).out
-
-    def _compactions_of(self, session: Session) -> _Compactions:
-        if (known := self._compactions.get(session, _Compactions())).number != session.compactions:
-            out = self.saved.out_when_compacted(session)
-            known = self._compactions[session] = _Compactions(
-                session.compactions, out, out - compacted_among(session, out)
-            )
-        return known
+        stored = self.rules.current() if proposed is None else proposed
+        rules = in_force(stored, session.id, session.ancestors, session.turns)
+        return replace(rules, by_ceiling=self.ceiling.swept(session))
 
     def plan_of(self, session: Session) -> Plan:
         return self._refreshed(session).plan
 
     def warnings_about(self, session: Session) -> list[str]:
         """Why a view of this session may not be what the user expects."""
-        self.rules.current()
+        stale = self.rules_for(session).stale
         return [
+            *([stale_rule_warning(stale)] if stale else []),
             *([f"the log is damaged: {session.cursor.problem}"] if session.cursor.problem else []),
             *([STALE_WARNING] if self.sessions.catalog.is_stale else []),
             *([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else []),
@@ -162,9 +147,26 @@ class Planner:
             self.saved.save(plan)
         current.is_saved = True
 
+    def shelf_of(self, session: Session) -> Shelf:
+        return self._shelves.setdefault(session, Shelf(self.home, self.originals, self.on_failure))
+
+    async def mend_originals(self, session: Session) -> None:
+        """Once a turn, write again from the log each file that the model has the path of, if it has gone."""
+        if self._mended_in_turn.get(session) != session.last_turn.number:
+            self._mended_in_turn[session] = session.last_turn.number
+            names = {m: name for m, name in session.reader(ToolMemory).originals().items() if not m.compacted}
+            await asyncio.to_thread(self._mend, session, names, details_of(self.plan_of(session)))
+
+    def _mend(self, session: Session, names: dict[Message, str], details: list[Detail]) -> None:
+        for message, name in names.items():
+            if not (self.originals.outputs / name).exists():
+                self.originals.put_back(session.id, name, rebuilt_original(session, message))
+        if (shelf := self.shelf_of(session)).forget_missing(session):
+            shelf.store(session, shelf.lacks(details))
+
     async def _with_originals(self, session: Session) -> tuple[_Current, Shelf]:
         """One try for each plan. If a later try stored more, a request would change with no rule having changed."""
-        shelf, tried = self._shelves.setdefault(session, Shelf(self.home, self.originals, self.on_failure)), None
+        shelf, tried = self.shelf_of(session), None
         while (current := self._refreshed(session)) is not tried and current.for_shim is None:
             if lacking := shelf.lacks(details_of((tried := current).plan)):
                 await asyncio.to_thread(shelf.store, session, lacking)
@@ -192,7 +194,8 @@ class Planner:
     def _refreshed(self, session: Session) -> _Current:
         """Made again only when its inputs change, so that a query costs the same however long the session is."""
         (rule, closed), memory = self._rule_of(session), session.reader(ToolMemory)
-        inputs = (closed, self.rules.generation, session.replacements, session.retries, session.lineage.signature)
+        history = session.replacements, session.retries, session.lineage.signature
+        inputs = (closed, self.rules.generation, history, self.moved_folders(session))
         if (current := self._current.get(session)) and current.inputs == inputs:
             # A new result changes the plan only if it points at something that had gone by the time it was logged.
             links = (link for item in memory.shortened[current.short_forms :] for link in item.receipt.links)
@@ -218,8 +221,19 @@ class Planner:
             plan = make_plan(session, rule := outgoing.without_unstored(rule, plan, unstored))
         restore = self.replacements(session, plan)
         for_compaction = self.replacements(session, make_plan(session, rule, for_compaction=True)) if restore else {}
-        texts = partial(text_for, home=self.home)
-        return outgoing.for_shim(session, rule, plan, texts, (restore, for_compaction), current.rules_digest, now_ms())
+        texts = outgoing.Texts(
+            partial(text_for, home=self.home),
+            restore,
+            for_compaction,
+            {plan.comeback.after.id: shelf.text_of(session, plan.comeback)} if plan.comeback else {},
+            self.moved_folders(session),
+        )
+        return outgoing.for_shim(session, rule, plan, texts, current.rules_digest, now_ms())
+
+    def moved_folders(self, session: Session) -> dict[str, str]:
+        """Each folder that its short forms name and that the originals are no longer in, to where they are."""
+        outputs = f"{self.home.outputs}{os.sep}"
+        return dict.fromkeys(sorted(session.reader(ToolMemory).output_folders - {outputs}), outputs)
 
     def replacements(self, session: Session, plan: Plan) -> dict[str, str]:
         texts = {}
@@ -227,15 +241,12 @@ class Planner:
             if isinstance(detail, Restore):
                 if (receipt := self.originals.receipt(detail.of.key)) is None:
                     self.on_failure("receipt.lost", self.originals.lost_receipt())
-                short_form = receipt.short_form if receipt else read_text(session, message)
-                original = self._original(detail.of.receipt.original)
-                texts[message.id] = detail.expand(short_form, original)
+                if original := self.originals.original(detail.of.receipt.original):
+                    short_form = receipt.short_form if receipt else read_text(session, message)
+                    texts[message.id] = detail.expand(short_form, original)
+                else:
+                    texts[message.id] = expanded_from_log(session, message, detail.links)
             elif isinstance(detail, WholeRestore):
                 self.on_failure("receipt.lost", self.originals.lost_receipt())
-                texts[message.id] = self._original(detail.of.original) or without_pointers(read_text(session, message))
+                texts[message.id] = self.originals.original(detail.of.original) or rebuilt_original(session, message)
         return texts
-
-    def _original(self, name: str) -> str | None:
-        if (text := self.originals.original(name)) is None:
-            self.on_failure("restore.failed", OSError(0, "missing or altered", str(self.home.outputs / name)))
-        return text

@@ -9,12 +9,21 @@ import msgspec
 from dshd.base import codec
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
-from dshd.scalpel import actions, budget, changes, context, wording
+from dshd.scalpel import actions, budget, changes, context, undoing, wording
 from dshd.scalpel.actions import Action
-from dshd.scalpel.messages import Preview, PreviewBudget, PreviewDrop, PreviewPin, PreviewSweep, PreviewUndrop
-from dshd.scalpel.plan import make_plan
+from dshd.scalpel.messages import (
+    Preview,
+    PreviewBudget,
+    PreviewDrop,
+    PreviewPin,
+    PreviewSweep,
+    PreviewUndo,
+    PreviewUndrop,
+)
+from dshd.scalpel.missed import message_of
+from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.planner import Planner
-from dshd.scalpel.rules import MAX_TURN, InForce, Rule, in_force
+from dshd.scalpel.rules import InForce, Rule, in_force
 from dshd.scalpel.sweep.choice import choose
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
@@ -87,37 +96,56 @@ class Previews:
 
     async def undrop(self, request: PreviewUndrop) -> Preview:
         session, before = await self._open(request.session)
+        done = actions.history(self.planner.home, session)
+        standing = actions.standing(done, before.own)
         if request.latest:
-            if not (standing := actions.standing(self.planner.home, session.id, before.own)):
-                fix = "`dshd rules` shows what is in force, and `dshd undrop SESSION TURNS` undoes it"
-                raise DshdError("no earlier action on this session is left to undo", fix=fix, code="nothing-to-undo")
-            added, removed = standing[0]
-            return await self._preview(session, before, Action(removed, added).applied_to(before.own), added)
-        unwanted = _to_restore(session, before.own | before.not_own, request)
-        return await self._preview(session, before, changes.without(before, unwanted), unwanted)
+            if not standing:
+                fix = "`dshd rules` shows what is in force; `dshd undo SESSION` takes back a change of any kind"
+                raise DshdError("no earlier cut of this session is left to undo", fix=fix, code="nothing-to-undo")
+            return await self._preview(session, before, standing[0].opposite.applied_to(before.own), standing[0].added)
+        unwanted = undoing.unwanted(session, before.own | before.not_own, request, standing)
+        rule = changes.without(before, unwanted)
+        if request.ranges:
+            rule |= undoing.replaced_by(unwanted, done)
+        return await self._preview(session, before, rule, unwanted)
+
+    async def undo(self, request: PreviewUndo) -> Preview:
+        session, before = await self._open(request.session)
+        if not (change := actions.last_change(actions.history(self.planner.home, session), before.own)):
+            fix = "`dshd rules` shows what is in force, and `dshd undrop SESSION TURNS` restores it"
+            raise DshdError("no earlier change of this session is left to undo", fix=fix, code="nothing-to-undo")
+        return await self._preview(
+            session, before, change.opposite.applied_to(before.own), change.added | change.removed
+        )
 
     async def pin(self, request: PreviewPin) -> Preview:
         session, before = await self._open(request.session)
         pins = Rule(pins=changes.existing(session, request.turns) if request.turns else before.own.pins)
-        cut = _to_restore(session, before.rule, PreviewUndrop(session.id, turns=pins.pins.to_json()))
+        cut = undoing.all_on(session, before.rule, pins.pins)
         rule = before.own | pins if request.pinned else before.own - pins
         return await self._preview(session, before, rule, cut if pins else Rule())
 
     async def _preview(self, session: Session, before: InForce, rule: Rule, about: Rule) -> Preview:
         """`rule` is to be the session's own. `about` is what the user named, whether or not that changes it."""
-        last_sent = make_plan(session, await self.last_sent(session))
+        last_sent = make_plan(session, await self.last_sent(session), brings_back=False)
         forks = await self.sessions.families.forks(await self.sessions.catalog.resolve(session.id))
         current = {**self.planner.rules.current(), bare_id(session.id): before.own}
-        proposed, was, turns = {**current, bare_id(session.id): rule}, make_plan(session, before.rule), about.turns
+        proposed, was, turns = (
+            {**current, bare_id(session.id): replace(rule, marks={})},
+            make_plan(session, before.rule),
+            about.turns,
+        )
         # An audit-only rule is priced as if it were real: that is what the user is trying out.
         after = self.planner.rules_for(session, proposed).rule | Rule(drop=rule.audit & turns)
         plan, action = make_plan(session, after), Action.between(before.own, rule)
         # Undoing a change that no request has gone out under yet costs nothing.
-        cold = sum(map(plan.tokens_of, plan.cold_after(last_sent, session) and plan.cold_after(was, session)))
+        is_new = plan.cold_after(last_sent, session) or plan.comeback != was.comeback
+        cold = sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0
         tokens_before, tokens_after = was.sent_tokens(session), plan.sent_tokens(session)
         asked = Ranges.of_numbers(message.turn for message in plan.sent(session) if message.retried_in)
         price = self.price_now(session.model)
-        compacted = changes.compacted_among(session, turns) | (before.final & turns)
+        compacted, partly_compacted = changes.in_summary(session, turns)
+        taken, named = (after - before.rule).turns, (before.own | before.stale | rule).numbered
         changed_forks = [
             id_ for id_, _, line in forks if _cuts(in_force(current, id_, line)) != _cuts(in_force(proposed, id_, line))
         ]
@@ -126,7 +154,6 @@ class Previews:
             **msgspec.structs.asdict(rule.entry()),
             session_id=session.id,
             key=codec.digest(str(meaning)),
-            is_final=bool(turns) and compacted == turns and not (about.items or about.swept),
             put_back=context.put_back(plan, was),
             turns=turns.to_json(),
             about=about.entry(),
@@ -136,6 +163,11 @@ class Previews:
             warnings=self.planner.warnings_about(session),
             no_longer_audited=(before.own.audit - rule.audit - turns).to_json(),
             compacted_turns=compacted.to_json(),
+            partly_compacted_turns=partly_compacted.to_json(),
+            brought_back=_turns_brought_back(plan, was).to_json(),
+            still_out=undoing.all_on(session, after, turns).entry(),
+            prompts=[(number, turn.prompt) for number, turn in session.turns.items() if number in taken],
+            marks={str(number): turn.mark for number, turn in session.turns.items() if number in named and turn.mark},
             questions_kept=(asked & turns & (after.drop | after.summarized)).to_json(),
             inherited_turns=before.not_own.turns.to_json(),
             forks=changed_forks,
@@ -152,15 +184,6 @@ def _cuts(rules: InForce) -> Rule:
     return replace(rules.rule, pins=Ranges(), keep_items=frozenset())
 
 
-def _to_restore(session: Session, rule: Rule, request: PreviewUndrop) -> Rule:
-    if request.items or request.swept:
-        names = frozenset(request.items)
-        changes.named_items(session, sorted(names - rule.items - rule.swept))  # A rule may outlive its item.
-        return Rule(items=rule.items & names, swept=rule.swept if request.swept else rule.swept & names)
-    if not request.ranges:
-        return replace(rule.within(Ranges.span(1, MAX_TURN)), items=rule.items, swept=rule.swept)
-    turns = Ranges.of(pair for first, last in request.ranges for pair in changes.span(first, last))
-    inside = frozenset(changes.items_of(session, turns))
-    if not (found := replace(rule.within(turns), items=rule.items & inside, swept=rule.swept & inside)):
-        changes.require_turn(session, request.ranges[0][0])
-    return found
+def _turns_brought_back(plan: Plan, was: Plan) -> Ranges:
+    now, before = (set(one.comeback.pieces if one.comeback else ()) for one in (plan, was))
+    return Ranges.of_numbers({message_of(piece).turn for piece in now - before})

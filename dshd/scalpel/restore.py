@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dshd.router.fold.pointers import without_pointers
 from dshd.router.memory import Shortened, ToolMemory, Unrecorded
 from dshd.sessions.turns import Message
 from dshd.store.receipts import Link
@@ -22,11 +21,10 @@ class Restore(NamedTuple):
     def tokens(self) -> int:
         return sum(link.tokens for link in self.links)
 
-    def expand(self, short_form: str, original: str | None) -> str:
-        shown, lines = short_form.split("\n"), (original or "").split("\n")
+    def expand(self, short_form: str, original: str) -> str:
+        shown, lines = short_form.split("\n"), original.split("\n")
         for link in self.links:
-            run = lines[link.start : link.start + link.count]
-            shown[link.line] = "\n".join(run) if original else without_pointers(shown[link.line])
+            shown[link.line] = "\n".join(lines[link.start : link.start + link.count])
         return "\n".join(shown)
 
 

@@ -1,7 +1,7 @@
 """What the user wants left out of a session, and how much of that holds for its forks. No I/O."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from operator import or_, sub
 from typing import Any, NamedTuple
 
@@ -11,8 +11,11 @@ from dshd.base.ranges import Ranges
 from dshd.scalpel.messages import RuleEntry, SummaryEntry
 from dshd.sessions.ids import bare_id
 from dshd.sessions.lineage import Ancestor
+from dshd.sessions.turns import Turn
 
 MAX_TURN = 2**53
+NO_TURNS: Mapping[int, Turn] = {}
+Marks = Mapping[str, str]  # By a turn's number, as a JSON key.
 
 
 class Summary(NamedTuple):
@@ -34,6 +37,8 @@ class Rule:
     items: frozenset[str] = frozenset()
     swept: frozenset[str] = frozenset()
     keep_items: frozenset[str] = frozenset()  # Whatever an ancestor or the ceiling puts away.
+    # Which turn each number meant; see `Turn.mark`. A number without one means whichever turn has it.
+    marks: Marks = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, entry: RuleEntry, key: str = "") -> "Rule":
@@ -49,6 +54,7 @@ class Rule:
             items=frozenset(entry.drop_items),
             swept=frozenset(entry.swept_items),
             keep_items=frozenset(entry.keep_items),
+            marks=entry.turn_marks,
         )
 
     def entry(self, owner: str | None = None) -> RuleEntry:
@@ -65,8 +71,22 @@ class Rule:
             owner=owner,
         )
 
+    def stored_entry(self) -> RuleEntry:
+        named = self.numbered
+        marks = {number: self.marks[number] for number in sorted(self.marks, key=int) if int(number) in named}
+        return msgspec.structs.replace(self.entry(), turn_marks=marks)
+
+    def unlike(self, marks: Marks) -> "Rule":
+        """What it says about turns that had these numbers once, before the log was put back from a backup."""
+        others = (int(number) for number, mark in self.marks.items() if (marks.get(number) or mark) != mark)
+        turns = Ranges.of_numbers(others)
+        return replace(self.within(turns), keep=self.keep & turns, pins=self.pins & turns)
+
+    def unlike_turns(self, turns: Mapping[int, Turn]) -> "Rule":
+        return self.unlike({number: turns[int(number)].mark for number in self.marks if int(number) in turns})
+
     def _combined(self, other: "Rule", how: Callable[[Any, Any], Any]) -> "Rule":
-        return Rule(self.key, *(how(getattr(self, name), getattr(other, name)) for name in PARTS))
+        return replace(self, **{name: how(getattr(self, name), getattr(other, name)) for name in PARTS})
 
     def __or__(self, other: "Rule") -> "Rule":
         return self._combined(other, or_) if other else self
@@ -93,6 +113,10 @@ class Rule:
         """All that it names, but for pins."""
         return self.drop | self.audit | self.work | self.summarized
 
+    @property
+    def numbered(self) -> Ranges:
+        return self.turns | self.pins | self.keep
+
     def within(self, turns: Ranges) -> "Rule":
         """What it does to those turns, with every summary that covers one of them."""
         touched = frozenset(summary for summary in self.summaries if summary.turns & turns)
@@ -105,7 +129,7 @@ class Rule:
         return replace(self, drop=drop, audit=audit, work=work, pins=pins, summaries=whole)
 
 
-PARTS = tuple(field.name for field in fields(Rule))[1:]
+PARTS = tuple(part.name for part in fields(Rule) if part.name not in ("key", "marks"))
 Rules = Mapping[str, Rule]  # By id without its prefix.
 
 
@@ -122,7 +146,7 @@ class InForce:
     inherited: tuple[Inherited, ...]
     kept_items: frozenset[str] = frozenset()  # By itself or an ancestor.
     by_ceiling: frozenset[str] = frozenset()
-    final: Ranges = Ranges()  # Turns that were out when DSH compacted a part of them.
+    stale: Rule = field(default_factory=Rule)  # The rest of its own rule, which meant other turns.
 
     @property
     def not_own(self) -> Rule:
@@ -135,22 +159,26 @@ class InForce:
     @property
     def rule(self) -> Rule:
         """All of them as one."""
-        rule = self.own | self.not_own | Rule(drop=self.final - self.own.summarized - self.not_own.summarized)
+        rule = self.own | self.not_own
         return replace(rule, audit=rule.audit - rule.drop, keep_items=self.kept_items)
 
     def entry(self) -> RuleEntry:
         return msgspec.structs.replace(self.own.entry(), inherited=[rule.entry(id_) for id_, rule in self.inherited])
 
 
-def in_force(rules: Rules, session_id: str, ancestors: Sequence[Ancestor]) -> InForce:
+def in_force(
+    rules: Rules, session_id: str, ancestors: Sequence[Ancestor], turns: Mapping[int, Turn] = NO_TURNS
+) -> InForce:
     """`ancestors` runs from the parent upward. What a session keeps, all forks below it keep."""
-    own = rules.get(bare_id(session_id), Rule())
+    stored = rules.get(bare_id(session_id), Rule())
+    own = stored - (stale := stored.unlike_turns(turns))
     kept, kept_items, summarized, inherited = own.keep, own.keep_items, own.summarized, []
     for owner, shared_turns in ancestors:
         whole = rules.get(bare_id(owner), Rule())
+        whole -= whole.unlike_turns(turns).up_to(shared_turns)
         rule = replace(whole.up_to(shared_turns), keep=Ranges(), keep_items=frozenset())
         overruled = Rule(summaries=rule.within(summarized).summaries, items=kept_items, swept=kept_items)
         if rule := rule - rule.within(kept) - overruled:
             inherited.append(Inherited(owner, rule))
         kept, kept_items, summarized = kept | whole.keep, kept_items | whole.keep_items, summarized | rule.summarized
-    return InForce(own, tuple(inherited), kept_items)
+    return InForce(own, tuple(inherited), kept_items, stale=stale)

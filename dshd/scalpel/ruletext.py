@@ -31,6 +31,7 @@ class _Entry(msgspec.Struct, rename="camel"):
     swept_items: Ids = []
     keep_items: Ids = []
     pin_turns: Turns = []
+    turn_marks: dict[Annotated[str, msgspec.Meta(pattern="^[1-9][0-9]{0,15}$")], str] = {}
 
 
 OWN_KEYS = _Entry.__struct_encode_fields__

@@ -1,6 +1,6 @@
 """Plans on disk: each session's current one, for the daemon's absences, and a journal of those that were applied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from dshd.base.paths import Home
 from dshd.base.ranges import Range, Ranges
 from dshd.platform.files import literal, write_atomic
 from dshd.scalpel.messages import RuleEntry, SavedPlan
+from dshd.scalpel.missed import Compacted
 from dshd.scalpel.rules import Rule, Rules
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.ids import ID_PREFIX, bare_id, folder_name
@@ -34,6 +35,7 @@ class AppliedPlan(Shape):
     model: str = ""
     version: Literal[1] = 1
     cut_by: RuleEntry | UnsetType = UNSET
+    had_comeback: bool = False
     summary_usage: dict[str, Any] | UnsetType = UNSET  # Of a request for a summary, which leaves no mark in the log.
 
     @property
@@ -69,23 +71,17 @@ class SavedPlans:
                     journal.append(plan)
         return journal
 
-    def out_when_compacted(self, session: Session) -> Ranges:
-        """The turns of which DSH compacted some or all while they were out."""
-        final, applied = [], cache(self.applied)
-        for turn in session.turns.values():
-            if turn.compacted_at:
-                is_own = turn.compacted_at > session.lineage.inherited_seq
-                owners = [session.id] * is_own + [owner for owner, _ in session.ancestors]
-                latest = min(turn.compacted_at, session.lineage.inherited_seq if session.ancestors else 0)
-                earlier = (
-                    plan.rule
-                    for owner in owners
-                    for plan in reversed(applied(owner))
-                    if plan.seq <= (turn.compacted_at if owner == session.id else latest)
-                )
-                rule = next(earlier, Rule())
-                final += [turn.number] * (turn.number in rule.drop | rule.summarized)
-        return Ranges.of_numbers(final)
+    def compactions_of(self, session: Session) -> list[Compacted]:
+        """One for each of DSH's summaries. A fork with no plan of its own yet went on under its ancestors'."""
+        applied, inherited_seq = cache(self.applied), session.lineage.inherited_seq
+
+        def plans_before(seq: int) -> Iterator[AppliedPlan]:
+            own = [(session.id, seq)] if seq > inherited_seq else []
+            for owner, last_seq in own + [(owner, min(seq, inherited_seq)) for owner, _ in session.ancestors]:
+                yield from (plan for plan in reversed(applied(owner)) if plan.seq <= last_seq)
+
+        plans = [next(plans_before(summary.seq), None) for summary in session.summaries]
+        return [Compacted(plan.rule, plan.had_comeback) if plan else Compacted() for plan in plans]
 
     def record(self, session_id: str, plan: AppliedPlan) -> None:
         jsonl.append(self._applied / folder_name(session_id), [plan.to_json()])

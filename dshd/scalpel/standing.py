@@ -1,12 +1,14 @@
 """The rules in force, in parts that can be undone alone, and how far each has been carried out. No I/O."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from dshd.base.ranges import Ranges
 from dshd.scalpel.actions import Action
-from dshd.scalpel.changes import compacted_among, items_of
+from dshd.scalpel.changes import in_summary, items_of
 from dshd.scalpel.messages import CutRow, CutStatus, RuleRow
+from dshd.scalpel.missed import missed_in
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import InForce, Rule
 from dshd.sessions.session import Session
@@ -31,28 +33,29 @@ def _by_action(turns: Ranges, done: Sequence[Action]) -> Iterator[tuple[int, int
     yield from turns
 
 
-def cut_rows(
-    session: Session, rules: InForce, done: Sequence[Action], last_sent: Rule, missed_by_summary: Ranges
-) -> Iterator[CutRow]:
-    gone = compacted_among(session, rules.rule.turns) | rules.final
+def cut_rows(session: Session, rules: InForce, done: Sequence[Action], last_sent: Rule) -> Iterator[CutRow]:
+    """What DSH compacted while it was out is carried out, whatever the last request held."""
+    missed, (gone, _) = missed_in(session), in_summary(session, rules.rule.turns)
     known = items_of(session) if rules.rule.items or rules.rule.swept else {}
-    live = frozenset(name for name, item in known.items() if not item.message.compacted)
+    live = frozenset(name for name, item in known.items() if not item.message.compacted or missed.has(item))
+    compacted = Ranges.of_numbers(number for number, turn in session.turns.items() if turn.compacted)
+    compacted_items = frozenset(name for name in live if known[name].message.compacted)
+    last_sent |= replace(rules.rule.within(compacted), items=compacted_items, swept=compacted_items)
     for owner, rule in ((None, rules.own), *rules.inherited):
         row = partial(CutRow, owner=owner)
         for pair in sorted(_by_action(rule.drop, () if owner else done)):
             turns = Ranges.span(*pair)
             parts: list[tuple[CutStatus, Ranges]] = [
-                ("final", turns & missed_by_summary),
-                ("in-summary", (turns & gone) - missed_by_summary),
+                ("in-summary", turns & gone),
                 ("waiting" if turns - gone - last_sent.drop else "applied", turns - gone),
             ]
             yield from (row("turns", status=status, turns=part.to_json()) for status, part in parts if part)
         for summary in rule.summaries_in_order:
             shown = partial(row, "summary", turns=summary.turns.to_json(), text=summary.text)
             is_sent = summary in last_sent.summaries
-            yield shown(status="final" if not summary.turns - gone else "applied" if is_sent else "waiting")
-        if final := rule.work & gone:
-            yield row("work", status="final", turns=final.to_json())
+            yield shown(status="in-summary" if not summary.turns - gone else "applied" if is_sent else "waiting")
+        if without_effect := rule.work & gone:
+            yield row("work", status="in-summary", turns=without_effect.to_json())
         for turns in (Ranges.span(*pair) for pair in rule.work - gone):
             yield row("work", status="waiting" if turns - last_sent.work else "applied", turns=turns.to_json())
         if items := rule.items & live:

@@ -9,9 +9,12 @@ from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.tasks import OnFailure
 from dshd.router.memory import ToolMemory
+from dshd.router.rebuild import rebuilt_original
 from dshd.scalpel import wording
+from dshd.scalpel.cuts import StandIn
 from dshd.scalpel.items import Item
-from dshd.scalpel.plan import Plan, StandIn
+from dshd.scalpel.missed import Comeback, Quoted
+from dshd.scalpel.plan import Plan
 from dshd.sessions.content import Content, calls_in, text_of
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_contents
@@ -23,7 +26,8 @@ Detail = Item | StandIn
 
 
 def details_of(plan: Plan) -> list[Detail]:
-    return [entry.detail for entry in plan.entries if isinstance(entry.detail, Item | StandIn)]
+    details = [*(entry.detail for entry in plan.entries), *(plan.comeback.pieces if plan.comeback else ())]
+    return [detail for detail in details if isinstance(detail, Item | StandIn)]
 
 
 def text_for(detail: Detail, home: Home) -> str:
@@ -59,6 +63,22 @@ class Shelf:
     def lacks(self, details: Iterable[Detail]) -> list[Detail]:
         return [detail for detail in details if detail not in self._stored]
 
+    def forget_missing(self, session: Session) -> bool:
+        """Whether a file has gone since it was stored."""
+        missing = {detail for detail in set(self._stored) if not self._is_on_disk(session, detail)}
+        self._stored -= missing
+        return bool(missing)
+
+    def text_of(self, session: Session, comeback: Comeback) -> str:
+        contents = read_contents(session, [p.item.message for p in comeback.pieces if isinstance(p, Quoted)])
+        return wording.comeback(
+            wording.quoted(piece.item, self._whole(session, piece.item, contents))
+            if isinstance(piece, Quoted)
+            else text_for(piece, self._home)
+            for piece in comeback.pieces
+            if isinstance(piece, Quoted) or self._is_on_disk(session, piece)
+        )
+
     def store(self, session: Session, details: list[Detail]) -> None:
         self.failure = None
         try:
@@ -84,8 +104,10 @@ class Shelf:
         if detail.block:
             arguments = {call.position: call.arguments for call in calls_in(content)}
             return wording.arguments_text(arguments[detail.block.position])
-        name = session.reader(ToolMemory).original_of(detail.message)
-        return (name and self._originals.original(name)) or text_of(content)  # With no pointer in it.
+        name = session.reader(ToolMemory).originals().get(detail.message)
+        if name is None:
+            return text_of(content)
+        return self._originals.original(name) or rebuilt_original(session, detail.message)  # With no pointer in it.
 
 
 def _key(session: Session, detail: Detail) -> str:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import msgspec
 
 from dshd.base.errors import DshdError
-from dshd.scalpel import actions, changes, context, standing
+from dshd.scalpel import actions, context, standing
 from dshd.scalpel.messages import Context, ItemList, NoteRow, RuleEntry, RuleList, ShowItems, ShowRules, ShowTurns
+from dshd.scalpel.missed import missed_in
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import Rule, in_force
 from dshd.scalpel.ruletext import VERSION
@@ -29,8 +30,8 @@ class Views:
         last_sent = await self.last_sent(session)
         rules, plan, turns = planner.rules_for(session), planner.plan_of(session), list(session.turns.values())
         warnings, error, rule = planner.warnings_about(session), planner.rules.error, rules.rule
-        done, notices = actions.standing(planner.home, session.id, rules.own), planner.ceiling.notices(session)
-        missed = planner.out_when_compacted(session)
+        done = actions.standing(actions.history(planner.home, session), rules.own)
+        notices, missed = planner.ceiling.notices(session), missed_in(session)
         return await asyncio.to_thread(
             lambda: Context(
                 session_id=session.id,
@@ -44,7 +45,7 @@ class Views:
                 largest_results=context.largest_results(session, plan),
                 rules=standing.rule_rows(session, rules, done, plan, last_sent.drop),
                 rules_error=error.details if error else None,
-                cuts=list(standing.cut_rows(session, rules, done, last_sent, missed)),
+                cuts=list(standing.cut_rows(session, rules, done, last_sent)),
                 put_back=context.put_back(plan),
                 notes=[NoteRow(note.message.turn, note.text) for note in session.notes],
             )
@@ -53,7 +54,8 @@ class Views:
     async def items(self, request: ShowItems) -> ItemList:
         session = await self.sessions.named(request.session)
         plan = self.planner.plan_of(session)
-        rows, warnings = context.item_rows(session, plan), self.planner.warnings_about(session)
+        rows = context.item_rows(session, self.planner.rules_for(session).rule, plan)
+        warnings = self.planner.warnings_about(session)
         return ItemList(session.id, warnings, plan.sent_tokens(session), len(rows), rows[: request.limit])
 
     async def rules(self, _request: ShowRules) -> RuleList:
@@ -75,6 +77,5 @@ class Views:
     def _entry(self, session: Session, *, is_listed: bool) -> RuleEntry | None:
         rules = self.planner.rules_for(session)
         by_ceiling = sorted(rules.by_ceiling - rules.kept_items)
-        final = changes.compacted_among(session, rules.rule.turns) | rules.final
-        entry = msgspec.structs.replace(rules.entry(), swept_by_ceiling=by_ceiling, final_turns=final.to_json())
+        entry = msgspec.structs.replace(rules.entry(), swept_by_ceiling=by_ceiling)
         return entry if is_listed or by_ceiling else None

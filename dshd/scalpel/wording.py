@@ -43,6 +43,21 @@ def summary_line(turns: Ranges) -> str:
     return f"the user put this summary in place of {turns.as_turns()}."
 
 
+def overflow_line(turns: Ranges) -> str:
+    return f"more of {turns.as_turns()} is too long to repeat here."
+
+
+def quoted(item: Item, text: str) -> str:
+    what = f"{item.tool} {item.label}".strip()
+    titles = {"prompt": "User", "answer": f"Arguments of {what}" if item.block else "Assistant"}
+    return f"## {titles.get(item.message.part) or f'Result of {what}'}, turn {item.message.turn}\n{text}"
+
+
+def comeback(parts: Iterable[str]) -> str:
+    opening = f"{MARK}: the summary above was written without what follows. The user has since brought it back.]"
+    return "\n\n".join([opening, *parts])
+
+
 def work_line(steps: Sequence[Message], cwd: str | None) -> str:
     count, changed = sum(message.calls_tools for message in steps), _changed_by(steps, cwd)
     outcome = f"changed {changed}" if changed else "no call named a file that it changed"
@@ -113,6 +128,11 @@ def cuts_in_words(rule: Rule) -> str:
     ]
     *others, last = [part for part in parts if isinstance(part, str)]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def stale_rule_warning(stale: Rule) -> str:
+    turns = stale.numbered.as_turns()
+    return f"the rule for {turns} is not applied: it was made for other turns, which the log no longer has"
 
 
 def items_in_words(ids: frozenset[str]) -> str:

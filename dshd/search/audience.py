@@ -6,9 +6,14 @@ from typing import NamedTuple
 from dshd.base.ranges import Ranges
 from dshd.continuity.prose import READ_CHARS
 from dshd.continuity.secrets import secrets_in
+from dshd.continuity.strangers import strangers_in
+from dshd.scalpel.cuts import work_of
+from dshd.scalpel.items import items_in
 from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.sessions.header import Header
 from dshd.sessions.lineage import Ancestor
+from dshd.sessions.session import Session
+from dshd.sessions.turns import Message
 
 
 class Standing(NamedTuple):
@@ -37,5 +42,18 @@ def is_hidden(hidden: Ranges, turn: int, *, is_compaction: bool) -> bool:
     return bool(hidden.up_to(turn)) if is_compaction else turn in hidden
 
 
+def finer_hidden_from(asker: Standing, session: Session, standing: Standing) -> set[Message]:
+    """The work and the items that the user took out. What a sweep put away is only out of the way."""
+    work = standing.rule.work | asker.rule.work.up_to(asker.turns_shared_with(standing))
+    items, turns = standing.rule.items | asker.rule.items, list(session.turns.values())
+    hidden = {message for turn in turns if turn.number in work for message in work_of(turn)}
+    every_item = items_in(message for turn in turns for message in turn.messages) if items else ()
+    return hidden | {item.message for item in every_item if item.id in items}
+
+
 def typed_secrets(prompts: Iterable[str]) -> set[str]:
     return {value for prompt in prompts for value in secrets_in(prompt[:READ_CHARS])}
+
+
+def typed_strangers(prompts: Iterable[str]) -> set[str]:
+    return {value for prompt in prompts for value in strangers_in(prompt[:READ_CHARS])}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dshd.continuity.secrets import redact
 from dshd.search import ranking
-from dshd.search.audience import typed_secrets
+from dshd.search.audience import typed_secrets, typed_strangers
 from dshd.search.database import TIERS, OpenIndex
 from dshd.search.passages import Passage, Passages
 from dshd.sessions.entries import Entry
@@ -24,6 +24,7 @@ class Found(NamedTuple):
     session: Passages
     passage: Passage
     score: float
+    may_hold_secret: bool = False  # Only the session's files can tell.
 
 
 class Wanted(NamedTuple):
@@ -61,6 +62,7 @@ def _latest(index: OpenIndex, candidates: Iterable[Candidate], wanted: Wanted) -
     """Those that match, until there are enough. A passage that a fork has copied takes room once."""
     places, in_fork = dict[object, int](), dict[Passage, bool]()
     secrets_of = cache(lambda entry: typed_secrets(index.prompts_of(entry)))
+    strangers_of = cache(lambda entry: typed_strangers(index.prompts_of(entry)))
     for entry, logged in candidates:
         if places.get(place := _place(entry, logged), 0) >= PASSAGES_A_PLACE:
             continue
@@ -72,7 +74,8 @@ def _latest(index: OpenIndex, candidates: Iterable[Candidate], wanted: Wanted) -
             if passage not in in_fork or not (session.header.is_fork or in_fork[passage]):
                 places[place] = places.get(place, 0) + 1
             in_fork[passage] = session.header.is_fork
-            yield Found(entry, session, passage, score)
+            is_doubtful = bool(wanted.may_see) and any(token in passage.text for token in strangers_of(entry))
+            yield Found(entry, session, passage, score, is_doubtful)
             if wanted.limit and len(places) > max(wanted.limit, CANDIDATES):
                 return
 

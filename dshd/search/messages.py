@@ -9,7 +9,6 @@ from dshd.base.ranges import Range
 
 Kind = Literal["prompt", "answer", "call", "result", "summary"]
 HITS = 20
-MODEL_VARIABLE = "DSH_SESSION_ID"  # DSH sets it in the model's shell.
 
 
 class Hit(Shape):

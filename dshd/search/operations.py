@@ -7,18 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
+from dshd.continuity.secrets import redact
+from dshd.continuity.texts import Texts
 from dshd.index.keeper import Keeper
 from dshd.index.messages import TRIES
 from dshd.index.workspaces import Workspaces, no_workspace
 from dshd.platform.spelling import workspace_identity
 from dshd.scalpel.planner import Planner
-from dshd.scalpel.rules import Rule, in_force
+from dshd.scalpel.rules import NO_TURNS, Rule, in_force
 from dshd.search import ranking
-from dshd.search.audience import Standing, hidden_from, is_hidden
+from dshd.search.audience import Standing, finer_hidden_from, hidden_from, is_hidden
 from dshd.search.messages import Hit, Hits, Search
 from dshd.search.passages import Passage
 from dshd.search.query import one_line, words_of
@@ -27,7 +29,8 @@ from dshd.sessions.entries import STALE_WARNING, Entry
 from dshd.sessions.header import Header
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.listing import Listing
-from dshd.sessions.tail import UnreadableLogError
+from dshd.sessions.tail import UnreadableLogError, read_contents
+from dshd.sessions.turns import Message
 from dshd.sessions.workspace_list import archived_ids
 
 if TYPE_CHECKING:
@@ -36,7 +39,14 @@ if TYPE_CHECKING:
 
 WARNINGS_SHOWN = 3
 
+PARTS_OF_KIND = {"prompt": ["prompt"], "answer": ["answer"], "call": ["answer", "tool"], "result": ["tool"]}
+
 T = TypeVar("T")
+
+
+class Hidden(NamedTuple):
+    turns: Ranges
+    steps: Collection[tuple[int, str]]  # Each message's time and part, by which the index knows it.
 
 
 def keeper_at(path: Path | None) -> "Keeper[SearchDatabase]":
@@ -49,11 +59,13 @@ def keeper_at(path: Path | None) -> "Keeper[SearchDatabase]":
 
 
 async def standing_of(planner: Planner, entry: Entry, header: Header) -> Standing:
-    """Without reading the log, unless it is a fork's and there are rules that it might inherit."""
-    rules, ancestors = planner.rules.current(), []
+    """Without reading the log, unless a rule may hold for it."""
+    rules, ancestors, turns = planner.rules.current(), [], NO_TURNS
     with suppress(UnreadableLogError):
         ancestors = await planner.sessions.families.ancestors(entry) if rules and header.is_fork else []
-    return Standing(header, ancestors, in_force(rules, header.id, ancestors).rule if rules else Rule())
+        if any(rules.get(bare_id(name), Rule()).marks for name in (header.id, *dict(ancestors))):
+            turns = (await planner.sessions.at(entry.path)).turns
+    return Standing(header, ancestors, in_force(rules, header.id, ancestors, turns).rule if rules else Rule())
 
 
 async def asker_of(planner: Planner, session_id: str | None) -> tuple[Entry, Standing] | None:
@@ -89,6 +101,7 @@ class Searcher:
             entries, may_see = list(hidden), partial(_may_see, hidden)
         wanted = Wanted(words, workspace, request.limit, list(self._summaries(entries)), may_see)
         found, errors = await self._find(entries[::-1], wanted)
+        found = [item for item in [await self._without_secrets(item, words) for item in found] if item.score]
         hit_of = partial(self._hit, words, _prefixes(tuple(everything)), archived_ids(self.planner.home))
         hits = [await hit_of(item) for item in found[: request.limit or None]]
         for hit in hits if asker else ():
@@ -114,14 +127,29 @@ class Searcher:
         logs = {log for workspace in workspaces for log in await self.workspaces.logs_of(workspace, beside, everything)}
         return sorted(logs, reverse=True)
 
-    async def _open_to(self, asker: Standing, entries: Sequence[Entry]) -> dict[Entry, Ranges]:
-        """The sessions that a model may look into, each with the turns that it may not."""
+    async def _open_to(self, asker: Standing, entries: Sequence[Entry]) -> dict[Entry, Hidden]:
+        """The sessions that a model may look into, each with what of it the model may not."""
         archived, headers = archived_ids(self.planner.home), {entry: self.catalog.header(entry) for entry in entries}
         return {
-            entry: hidden_from(asker, await standing_of(self.planner, entry, header))
+            entry: await self._hidden_in(entry, await standing_of(self.planner, entry, header), asker)
             for entry, header in headers.items()
             if header.id == asker.header.id or not (header.is_subagent or header.id in archived)
         }
+
+    async def _hidden_in(self, entry: Entry, standing: Standing, asker: Standing) -> Hidden:
+        messages, rules = set[Message](), [standing.rule, *[asker.rule] * bool(asker.turns_shared_with(standing))]
+        if any(rule.work or rule.items for rule in rules):
+            messages = finer_hidden_from(asker, await self.planner.sessions.at(entry.path), standing)
+        steps = {(deed.time_ms, message.part) for message in messages for deed in (message, *message.inner)}
+        return Hidden(hidden_from(asker, standing), steps)
+
+    async def _without_secrets(self, found: "Found", words: Sequence[str]) -> "Found":
+        if not found.may_hold_secret:
+            return found
+        session = await self.planner.sessions.at(found.entry.path)
+        texts = await asyncio.to_thread(Texts, session, partial(read_contents, session))
+        passage = found.passage._replace(text=redact(found.passage.text, texts.secrets))
+        return found._replace(passage=passage, score=ranking.score(words, passage))
 
     def _summaries(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Passage]]:
         rules = {folder_name(key): rule for key, rule in self.planner.rules.current().items() if rule.summaries}
@@ -179,5 +207,7 @@ def _look(entries: Sequence[Entry], job: "Callable[[OpenIndex], T]") -> "Callabl
     return lambda database: database.look(entries, job)
 
 
-def _may_see(hidden: Mapping[Entry, Ranges], entry: Entry, passage: Passage) -> bool:
-    return not is_hidden(hidden[entry], passage.turn, is_compaction=passage.kind == "summary")
+def _may_see(hidden: Mapping[Entry, Hidden], entry: Entry, passage: Passage) -> bool:
+    turns, steps = hidden[entry]
+    is_hidden_step = any((passage.time_ms, part) in steps for part in PARTS_OF_KIND.get(passage.kind, ()))
+    return not (is_hidden_step or is_hidden(turns, passage.turn, is_compaction=passage.kind == "summary"))

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from dshd.base.errors import DshdError
 from dshd.base.ranges import Ranges
-from dshd.continuity.secrets import hide_known, redact
+from dshd.continuity.secrets import hide_keys, redact
 from dshd.continuity.texts import Texts
 from dshd.scalpel.changes import existing
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.stubs import text_for
 from dshd.search import transcript
-from dshd.search.audience import Standing, hidden_from, is_hidden
+from dshd.search.audience import Standing, finer_hidden_from, hidden_from, is_hidden
 from dshd.search.messages import Shown, ShowTranscript, Transcript
 from dshd.search.operations import asker_of
 from dshd.sessions.session import Session
@@ -29,24 +29,36 @@ async def show(planner: Planner, request: ShowTranscript) -> Transcript:
     if asker and session.folders.workspaces.isdisjoint((await planner.sessions.at(asker[0].path)).folders.workspaces):
         raise DshdError("that session is of another workspace", fix="the user can run this in their own terminal")
     hidden = _hidden_from(asker[1], standing, planner) if asker else Ranges()
+    taken_out = finer_hidden_from(asker[1], session, standing) if asker else set()
+    if request.as_sent:  # Its own cuts have their stubs there.
+        plan = planner.plan_of(session)
+        taken_out = {message for message in taken_out if not plan.takes(message)}
     chosen, read = existing(session, request.turns), partial(read_contents, session)
     messages = [
         message
         for message in transcript.messages_of(session, as_sent=request.as_sent, brief=request.brief)
-        if not chosen or message.turn in chosen
+        if (not chosen or message.turn in chosen) and message not in taken_out
         if not is_hidden(hidden, message.turn, is_compaction=message.part == "standing")
     ]
     if request.as_sent:
-        plan = planner.plan_of(session)
-        sent = transcript.Sent(plan, partial(text_for, home=planner.home), planner.replacements(session, plan))
+        comeback = planner.shelf_of(session).text_of(session, plan.comeback) if plan.comeback else ""
+        sent = transcript.Sent(
+            plan, partial(text_for, home=planner.home), planner.replacements(session, plan), comeback
+        )
         parts = transcript.as_sent(session, messages, sent, read)
     else:
         parts = transcript.as_logged(messages, read, standing.dropped)
+    for old, new in planner.moved_folders(session).items():
+        parts = map(partial(_with_moved_folder, old, new), parts)
     parts = (part for part in parts if not request.brief or part.kind != "call")
     shown = await asyncio.to_thread(list, _without_secrets(session, parts) if asker else parts)
     gone = hidden.up_to(session.last_turn.number) & (chosen or hidden)
     warnings = planner.warnings_about(session) + [f"left out, as dropped: {gone.as_turns()}"] * bool(gone)
     return Transcript(session.id, session.header.cwd, "" if asker else session.title, shown, warnings)
+
+
+def _with_moved_folder(old: str, new: str, part: Shown) -> Shown:
+    return replace(part, text=new.join(piece.replace(old, new) for piece in part.text.split(new)))
 
 
 def _hidden_from(asker: Standing, standing: Standing, planner: Planner) -> Ranges:
@@ -57,8 +69,7 @@ def _hidden_from(asker: Standing, standing: Standing, planner: Planner) -> Range
 
 
 def _without_secrets(session: Session, parts: Iterator[Shown]) -> Iterator[Shown]:
-    """In code and output, only the values that were typed as secrets: guessing there would hide what was asked for."""
-    known = Texts(list(session.turns.values()), partial(read_contents, session)).secrets
+    known = Texts(session, partial(read_contents, session)).secrets
     for part in parts:
         is_verbatim = part.kind == "result" or (part.kind == "call" and not is_shell(part.tool))
-        yield replace(part, text=(hide_known if is_verbatim else redact)(part.text, known))
+        yield replace(part, text=(hide_keys if is_verbatim else redact)(part.text, known))

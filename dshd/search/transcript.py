@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dshd.base.ranges import Ranges
-from dshd.continuity.texts import Read
+from dshd.continuity.names import Read
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.stubs import Detail
 from dshd.scalpel.wording import arguments_text
@@ -21,6 +21,7 @@ class Sent(NamedTuple):
     plan: Plan
     text_for: Callable[[Detail], str]
     restored: Mapping[str, str]  # By message id.
+    comeback: str
 
 
 def messages_of(session: Session, *, as_sent: bool, brief: bool) -> list[Message]:
@@ -56,6 +57,8 @@ def as_sent(session: Session, messages: Sequence[Message], sent: Sent, read: Rea
             stubs = {item.block.position if item.block else None: sent.text_for(item) for item in items}
             whole = stubs.pop(None, None) or sent.restored.get(message.id)
             yield from _parts(message, text_content(whole) if whole else contents[kept[message]], stubs)
+            if plan.comeback and message is plan.comeback.after:
+                yield Shown(message.turn, "summary", sent.comeback)
 
 
 def _parts(message: Message, content: Content, stubs: Mapping[int | None, str]) -> Iterator[Shown]:

@@ -93,7 +93,7 @@ class Session:
         self.user_messages = 0
         self.notes: list[Said] = []  # dshd's own, on an earlier session.
         self.pruned_in: dict[Message, int] = {}  # The frame that has what is left of each pruned result.
-        self._readers = readers
+        self.readers = readers
         self._billing = Billing()
         self._time_ms = 0
         self._inner: dict[str, list[Message]] = {}  # By the id of a program's call, until its result is logged.
@@ -112,7 +112,7 @@ class Session:
         return not self._schemas or any(schema.get("name") == tool for schema in self._schemas)
 
     def reader(self, kind: type[R]) -> R:
-        return next(reader for reader in self._readers if isinstance(reader, kind))
+        return next(reader for reader in self.readers if isinstance(reader, kind))
 
     @property
     def last_closed_turn(self) -> int:
@@ -122,12 +122,12 @@ class Session:
         handler = self.HANDLERS.get(type(event))
         if handler is None:
             return
-        for reader in self._readers:
+        for reader in self.readers:
             reader.expect(self, event.seq, event.time_ms)
         self.last_seq, self._time_ms = event.seq, event.time_ms
         news = handler(self, event, frame)
         self.lineage.apply(event, frame)
-        for reader in self._readers if news else ():
+        for reader in self.readers if news else ():
             reader.take(self, news)
 
     def _turn_start(self, event: events.TurnStart, _frame: int) -> None:
@@ -284,7 +284,7 @@ class Session:
             # The range runs by position in the list, so its numbers need not ascend.
             first, last = map(self._position, event.replaced_range)
             for hidden in self.surface[first : last + 1]:
-                hidden.compacted = True
+                hidden.compacted, hidden.compacted_at = True, self.last_seq
                 if hidden.part != "standing" and hidden.turn in self.turns:
                     self.turns[hidden.turn].compacted_at = self.last_seq
             if isinstance(event, events.UserMessage):

@@ -1,10 +1,12 @@
 """What a session is made of: turns and their messages. No I/O."""
 
 import re
+import zlib
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
+from dshd.base import codec
 from dshd.sessions.blocks import Block
 from dshd.sessions.content import Content, text_of
 from dshd.sessions.usage import Usage
@@ -42,6 +44,7 @@ class Message:
     is_partial: bool = False  # A view of only some lines of a file.
     pruned: bool = False
     compacted: bool = False
+    compacted_at: int = 0  # The `seq` of what took its place.
 
     @property
     def intact(self) -> bool:
@@ -78,6 +81,13 @@ class Turn:
             m for m in self.messages if m.kind != "retry" and (m in opening or (m.part, m.kind) == ("prompt", "user"))
         ]
         return self.retried + own
+
+    @property
+    def mark(self) -> str:
+        """Tells it from another turn of the same number. Forks and DSH's migrations keep a message's id."""
+        opening = next((message for message in self.messages if message.kind == "user"), None)
+        opening = opening or next(iter(self.messages), None)
+        return f"{zlib.crc32(codec.utf8(opening.id)):08x}" if opening else ""
 
     @property
     def has_answer(self) -> bool:

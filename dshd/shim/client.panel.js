@@ -276,7 +276,6 @@ var PAIRS = {
   "item.arguments": ["Arguments of {tool}", "{tool} 的参数"],
   "item.attachment": ["Attachment", "附件"],
   "state.dropped": ["dropped", "已丢弃"],
-  "state.final": ["dropped for good", "已永久丢弃"],
   "state.compacted": ["in DSH’s summary", "已并入 DSH 摘要"],
   "state.running": ["running", "进行中"],
   "state.summary": ["summarised", "已改为摘要"],
@@ -315,10 +314,7 @@ var PAIRS = {
   aboutRequests: ["about {n} requests", "约 {n} 次请求"],
   "aboutRequests.one": ["1 request", "1 次请求"],
   atOnce: ["at once", "立即"],
-  finality: [
-    "You can undo this until DSH next compacts the session. The log keeps everything.",
-    "在 DSH 下次压缩会话之前都可以撤销。日志中的内容不会被删除。"
-  ],
+  undoHelp: ["You can undo this at any time. The log keeps everything.", "随时可以撤销。日志中的内容不会被删除。"],
   pinHelp: [
     "Budgets and sweeps spare a pinned turn. The next request does not change.",
     "按预算丢弃和清扫都会跳过固定的轮次。下一次请求不变。"
@@ -329,8 +325,15 @@ var PAIRS = {
     "这会让请求变大：替代的文字比去掉的内容更长。"
   ],
   stillInSummary: ["DSH has already compacted {turns}; its summary is still sent.", "DSH 已压缩{turns}，其摘要仍会发送。"],
-  cannotComeBack: ["DSH has compacted {turns}, so that part cannot come back.", "DSH 已压缩{turns}，这部分无法恢复。"],
-  nothingComesBack: ["DSH has compacted the session since, so this is final.", "此后 DSH 压缩过会话，已无法恢复。"],
+  partlyInSummary: [
+    "DSH has compacted part of {turns}, and that part lives on in its summary.",
+    "DSH 已压缩{turns}的一部分，这部分仍留在其摘要中。"
+  ],
+  followsSummary: [
+    "DSH’s summary was written without it, so what was out of {turns} will follow that summary.",
+    "DSH 的摘要不含这些内容，因此{turns}中未发送的部分将附在摘要之后。"
+  ],
+  stillOut: ["Other rules still leave out: {what}.", "因其他规则仍不发送：{what}。"],
   summaryComesBack: ["The summary that it had replaced is sent again.", "之前被替换的摘要会重新发送。"],
   pinRestoresNothing: ["A pin brings nothing back. Still out: {what}.", "固定不会恢复内容。仍不发送：{what}。"],
   inheritedPin: [
@@ -377,7 +380,6 @@ var PAIRS = {
   "cut.pins": ["{turns} pinned", "固定{turns}"],
   "status.applied": ["✓ carried out", "✓ 已执行"],
   "status.waiting": ["waits for the next request", "等待下一次请求"],
-  "status.final": ["final: DSH has compacted since", "已无法撤销：DSH 此后压缩过会话"],
   "status.in-summary": ["no effect: DSH’s summary of it is still sent", "未生效：DSH 的摘要仍会发送"],
   inherited: ["inherited", "继承而来"],
   undo: ["Undo", "撤销"],
@@ -818,7 +820,7 @@ var isCutting = ({ op }) => op === "drop" || op === "budget" || op === "sweep";
 function refusalOf(change, preview) {
   if (isCutting(change) && preview.obstacle && preview.obstacle.code !== "no-shim") return obstacleText(preview.obstacle);
   if (named(preview.added) || named(preview.removed) || preview.added.keepTurns?.length || preview.added.keepItems?.length) {
-    return change.op === "undrop" && preview.isFinal ? t("nothingComesBack") : "";
+    return "";
   }
   if (preview.added.pinTurns?.length || preview.removed.pinTurns?.length) return "";
   if (change.op === "sweep") return t("sweepFreesLittle", { n: count(preview.tokensBefore - (preview.smallestTokens ?? 0)) });
@@ -835,7 +837,9 @@ function warningsOf(change, preview) {
     isCut && preview.tokensAfter > preview.tokensBefore && t(preview.putBack.tokens ? "larger" : "largerByStub"),
     isCut && preview.putBack.tokens > 0 && putBackWarning(preview.putBack),
     isCut && ifAny("stillInSummary", preview.compactedTurns),
-    change.op === "undrop" && ifAny("cannotComeBack", preview.compactedTurns),
+    isCut && ifAny("partlyInSummary", preview.partlyCompactedTurns),
+    ifAny("followsSummary", preview.broughtBack),
+    change.op === "undrop" && named(preview.stillOut) && t("stillOut", { what: named(preview.stillOut) }),
     change.op === "undrop" && preview.added.summaries?.length && t("summaryComesBack"),
     change.op === "pin" && named(preview.about) && t("pinRestoresNothing", { what: named(preview.about) }),
     ifAny("questionKept", preview.questionsKept),
@@ -918,7 +922,7 @@ function Effect({ change, preview }) {
       }
     ),
     warningsOf(change, preview).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Warning, { children: warning }, warning)),
-    change.op !== "undrop" && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Muted, { children: t(isPin ? "pinHelp" : "finality") })
+    change.op !== "undrop" && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Muted, { children: t(isPin ? "pinHelp" : "undoHelp") })
   ] });
 }
 function SummaryField({
@@ -984,7 +988,6 @@ function changed(selection, rows, isOn) {
   };
 }
 function stateName(turn) {
-  if (turn.final) return t("state.final");
   if (turn.state === "dropped" && turn.cut === "summary") return t("state.summary");
   return turn.state === "sent" ? turn.cut === "work" && t("state.work") : t(`state.${turn.state}`);
 }
@@ -1374,14 +1377,15 @@ function nameOf2({ kind, turns, count: count2 }) {
 }
 function undoOf({ kind, turns, items }) {
   if (kind === "pins") return { op: "unpin", turns };
-  return kind === "swept" ? { op: "undrop", swept: true } : kind === "items" ? { op: "undrop", items } : { op: "undrop", turns };
+  if (kind === "swept") return { op: "undrop", swept: true };
+  return kind === "items" ? { op: "undrop", items } : { op: "undrop", turns, only: kind === "audit" ? "turns" : kind };
 }
 function Cuts({ context: { sessionId: session, cuts, turns } }) {
   return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Card, { title: t("rules"), children: [
     !cuts.length && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Muted, { children: t(turns.some(({ state }) => state === "compacted") ? "noRulesButCompacted" : "noRules") }),
     /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("ul", { className: "dshd-plain dshd-cuts", children: cuts.map((cut) => {
       const name = nameOf2(cut);
-      const canChange = cut.status !== "final" && cut.status !== "in-summary";
+      const canChange = cut.status !== "in-summary";
       const edit = () => confirm({ session, change: { op: "drop", turns: cut.turns, summary: cut.text } });
       return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("li", { className: "dshd-line", children: [
         /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dshd-fill", children: [
@@ -1676,7 +1680,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
             "aria-expanded": row.items ? opened.has(row.turn.turn) : void 0,
             "aria-selected": isSelected(selection, row),
             "aria-disabled": !canSelect(row),
-            "data-state": !row.item && row.turn.final ? "final" : (row.item ?? row.turn).state,
+            "data-state": (row.item ?? row.turn).state,
             "data-cursor": row === rows[cursor] || void 0,
             onClick: (event) => onClick(event, first + offset),
             children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Cells, { row, largest })
@@ -1962,7 +1966,6 @@ function Badges(props) {
   const cut = row.state !== "compacted" && (stateName(row) || row.itemsPutAway > 0 && counted("itemsPutAway", row.itemsPutAway));
   const restore = () => confirm({ session, change: { op: "undrop", turns: [[turn, turn]] } });
   return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
-    row.final && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-badge", children: t("state.final") }),
     cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
     shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
     note && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
@@ -2314,8 +2317,8 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-row[aria-disabled=true] { cursor: not-allowed }
 .dshd-row[aria-level="2"] .dshd-clip { font: 12px var(--ds-font-family-code) }
 .dshd-row[aria-level="2"] .dshd-lead { padding-left: 24px }
-.dshd-row:is([data-state=dropped], [data-state=compacted], [data-state=final]) { color: var(--muted) }
-.dshd-row:is([data-state=dropped], [data-state=final]) .dshd-clip { text-decoration: line-through }
+.dshd-row:is([data-state=dropped], [data-state=compacted]) { color: var(--muted) }
+.dshd-row[data-state=dropped] .dshd-clip { text-decoration: line-through }
 .dshd-row[data-state=dropped] .dshd-bar, .dshd-row[aria-disabled=true] .dshd-tick { opacity: .35 }
 .dshd-grid:focus-visible [data-cursor] { outline: 2px solid var(--accent); outline-offset: -2px }
 .dshd-lead, .dshd-what { display: flex; align-items: center; gap: 8px; min-width: 0; white-space: nowrap }

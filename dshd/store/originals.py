@@ -54,6 +54,11 @@ class Originals:
         self._used_bytes = used_bytes + needed
         return True
 
+    def put_back(self, session_id: str, name: str, text: str) -> None:
+        """A file that went missing, as the model has its path."""
+        self.note_owner(session_id)
+        write_atomic(self.outputs / name, codec.utf8(text))
+
     def note_owner(self, session_id: str) -> None:
         self.note_owning_folder(folder_name(session_id))
 
@@ -98,7 +103,7 @@ class Originals:
             return None
 
     def lost_receipt(self) -> DshdError:
-        fix = "bring the folder back from a backup, or carry on: no text is lost"
+        fix = "bring the folder back from a backup, or carry on: folded text is taken from the session's log"
         return DshdError(f"a file in {self.receipts} is missing or torn", fix=fix)
 
     def original(self, name: str) -> str | None:

@@ -3,10 +3,11 @@
 import base64
 import json
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
-from tests.support.agent import numbered_file, original_of
+from tests.support.agent import ORIGINAL, numbered_file, original_of
 from tests.support.mock_model import call
 from tests.support.product import read_lines
 
@@ -126,7 +127,7 @@ def test_the_sessions_own_model_summarizes_from_the_warm_cache_and_a_failure_cha
         host.dshd.run("restart")
 
 
-def test_a_turn_comes_back_whole_or_not_at_all_and_the_ring_is_right_after_a_compaction(host):
+def test_the_ring_is_right_after_a_compaction_and_what_was_out_then_can_come_back(host):
     with host.sdk() as dsh:
         work(host, dsh, 1)
         work(host, dsh, 2, lines=900)
@@ -137,10 +138,49 @@ def test_a_turn_comes_back_whole_or_not_at_all_and_the_ring_is_right_after_a_com
         host.dshd.drop("s", 4)
         typed(host, "/compact")
         ring = host.remote("ring", session="s")
-        assert "final, as DSH has compacted since: turns 2, 4" in host.dshd.run("rules").stdout
-        assert "Nothing comes back" in host.dshd.run("undrop", "s").stdout
         dsh.run("Next.", session_id="s")
-    assert "ANSWER-4" not in host.prompt and ring == pytest.approx(host.mock.count(host.prompt), rel=0.2)
+        assert "ANSWER-4" not in host.prompt and ring == pytest.approx(host.mock.count(host.prompt), rel=0.2)
+        without = host.prompt
+        assert "now follows that summary" in typed(host, "/dshd undrop")
+        dsh.run("And now?", session_id="s")
+        back = host.prompt
+        assert [back.count(text) for text in ("QUESTION-2", "ANSWER-2", "QUESTION-4", "ANSWER-4")] == [1, 1, 1, 1]
+        assert files_in(back) == files_in(without) and "in2" in files_in(original_of(back).read_text("utf-8"))
+        host.dshd.run("stop")
+        dsh.run("With no daemon.", session_id="s")
+        assert host.prompt.startswith(back)
+        assert "Left out again: turns 2, 4" in typed(host, "/dshd undo")
+        dsh.run("Once more.", session_id="s")
+        assert host.prompt.startswith(without)
+
+
+def test_an_item_that_was_put_away_when_dsh_compacted_comes_back_until_a_summary_has_it(host):
+    with host.sdk() as dsh:
+        work(host, dsh, 1, 2, 3)
+        host.dshd.run("drop", "s", "--item", first_read := item(host, "in1.py"))
+        typed(host, "/compact")
+        typed(host, f"/dshd undo {first_read}")
+        work(host, dsh, 4)
+        assert "in1" in files_in(host.prompt)
+        typed(host, "/compact")
+        assert "in1" in files_in(host.prompts("compaction")[-1])
+        dsh.run("Next.", session_id="s")
+    assert "in1" not in files_in(host.prompt)
+
+
+def test_after_the_home_is_moved_every_path_that_the_model_gets_works(host):
+    with host.sdk() as dsh:
+        work(host, dsh, 1, 2)
+        host.mock.script(call("read", file_path="in2.py"), "Read again.")
+        dsh.run("Read it again.", session_id="s")
+    host.dshd.drop("s", 1, 1, "--work")
+    host.dshd.run("stop")
+    host.move_home(host.dshd.home.root.with_name("新 home"))
+    host.dshd.run("setup", "--no-service")
+    with host.sdk() as dsh:
+        dsh.resume_session("s").run("Go on.")
+    paths = [Path(path.replace("\\\\", "\\")) for path in ORIGINAL.findall(host.prompt)]
+    assert len(paths) == 2 and all(path.parent == host.dshd.home.outputs and path.exists() for path in paths)
 
 
 @pytest.mark.parametrize("daemon_up", [True, False])

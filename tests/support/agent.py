@@ -33,6 +33,8 @@ def as_sent(log, plan, compaction=False):
             continue
         if message["id"] in restore:
             content = [{"type": "text", "text": restore[message["id"]]}]
+        if message["id"] in plan.get("comeback", {}):
+            content.append({"type": "text", "text": plan["comeback"][message["id"]]})
         for cut in cuts:
             block = content[at := cut.get("block", 0)]
             is_call = block["type"] == "tool-call"

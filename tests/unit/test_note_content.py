@@ -80,7 +80,7 @@ def test_files_that_the_shell_changed_are_named_whole(new_log, told):
 
 
 def test_nothing_is_cut_inside_a_word(new_log, told):
-    words = [f"{stem}{number}" for number in range(100) for stem in ("reconciliation", "src/pay/client_v")]
+    words = [word for number in range(100) for word in (f"reconciliation-{number}", f"src/pay/client_v{number}.py")]
     work(new_log("old"), " ".join(words))
     assert set(re.search("Task: (.*)…", told())[1].split()) <= set(words)
 

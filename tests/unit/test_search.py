@@ -1,5 +1,6 @@
 import random
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -217,3 +218,38 @@ def test_with_no_rule_as_sent_is_dshs_own_history(new_log, cli, seed):
     messages = [event["data"].get("message", event["data"]) for event in log.surface]
     standing = ("runtime-context", "agent-instructions")
     assert shown == texts_of(message for message in messages if message["source"]["kind"] not in standing)
+
+
+def test_the_model_sees_no_dropped_work_no_item_and_no_key(new_log, cli, as_model):
+    log = new_log("s")
+    log.start_turn("Set it up on ops@box Tz81kLw0, with parseHeaderV2")
+    log.tool("bash", {"command": "cat app.js .env"}, "PAY_KEY=abcd-MADE-UP\nMAX_RETRIES=3\nid sk_live_MADEUP12345678")
+    log.tool("read", {"file_path": "app.js"}, "1: function parseHeaderV2(token) {")
+    log.end_turn("It is set up.")
+    for word in ("WORK", "ITEM"):
+        log.start_turn("Build it")
+        log.tool("bash", {"command": "make"}, f"error {word} " * 90)
+        log.end_turn("It builds.")
+    cli("drop", "s", "2", "--work")
+    cli("drop", "s", "--item", next(row["id"] for row in cli("items", "s")["items"] if row["turn"] == 3))
+    commands = [("show", "s"), ("show", "s", "--as-sent"), ("search", "error"), ("search", "parseHeaderV2")]
+    seen = "".join(as_model("s", *command, as_text=True) for command in commands)
+    assert not [word for word in ("WORK", "ITEM", "MADE", "Tz81kLw0") if word in seen]
+    assert "MAX_RETRIES=3" in seen and "It builds." in seen and as_model("s", "search", "parseHeaderV2")["hits"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["turns s", "explain s", "compare s", "items s", "handoff s", "note", "sessions", "cost", "rules", "undo s"],
+)
+def test_any_other_command_refuses_in_the_models_shell(new_log, as_model, command):
+    new_log("s").chat(2)
+    assert "does not run in the model's shell" in as_model("s", *command.split(), status=1)
+
+
+def test_the_users_terminal_inside_dsh_is_not_the_models_shell(new_log, as_model, monkeypatch):
+    new_log("s").chat(2)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(isatty=lambda: True))
+    assert len(as_model("s", "turns", "s")["turns"]) == 2
+    monkeypatch.setenv("DSH_SHELL", "1")
+    as_model("s", "turns", "s", status=1)

@@ -3,7 +3,7 @@ import pytest
 from dshd.continuity.prose import prose_of
 from dshd.continuity.secrets import SECRET_NAME
 from dshd.shell.outline import outline
-from tests.support.logs import work
+from tests.support.logs import GOAL, work
 
 
 @pytest.mark.parametrize(
@@ -103,3 +103,43 @@ def test_a_typed_secret_is_hidden_where_an_answer_or_an_error_repeats_it(new_log
         + cli("handoff", "old", "--turns", "1-2", as_text=True)
     )
     assert "marmalade" not in told and "was not accepted" in told
+
+
+@pytest.mark.parametrize(
+    ("typed", "secret"),
+    [
+        ("把发布脚本修好，机器 deploy/Qx7!mango 端口 2222", "Qx7!mango"),
+        ("Fix the importer, the account is ops / Blue-Otter-Winter", "Blue-Otter-Winter"),
+        ("Repair the backup. ssh pi@nas Tz81kLw0", "Tz81kLw0"),
+        ("Rotate the logs on the box, PurpleMonkey gets you in", "PurpleMonkey"),
+        ("Fix the wifi script with correct-horse-battery-staple", "correct-horse-battery-staple"),
+        ("Repair the sync job: jane xkqzvbtrw", "xkqzvbtrw"),
+        ("连上数据库再改表，用p@ssw0rd就行", "p@ssw0rd"),
+    ],
+)
+def test_a_typed_token_that_is_nothing_else_is_hidden_though_the_agent_used_it(new_log, say, cli, typed, secret):
+    log = new_log("old")
+    log.start_turn(typed)
+    log.tool("write", {"file_path": "deploy.py", "content": f'LOGIN = "{secret}"\nlogin: {secret}\n'}, "Created")
+    log.tool("bash", {"command": "make test"}, f"Error: {secret}(1) was not accepted\n[exit code: 2]")
+    log.end_turn(f"Done: {typed}")
+    told = say(new_log("new"), "continue") + cli("handoff", "old", as_text=True)
+    assert secret not in told and "[hidden]" in told
+
+
+def test_words_numbers_paths_and_the_sessions_own_names_stay(new_log, say):
+    typed = "SHOP-1234: make parseHeaderV2 in src/net/http2.ts and CartView read-only by 2027-03-01, as on GitHub"
+    log = new_log("old")
+    log.start_turn(typed)
+    log.tool("read", {"file_path": "src/net/http2.ts"}, "1: export function parseHeaderV2(line) {")
+    log.tool("edit", {"file_path": "ui/CartView.vue"}, "updated")
+    log.end_turn("Done.")
+    assert typed in say(new_log("new"), "continue")
+
+
+def test_a_first_message_about_something_else_gets_no_prose(new_log, say):
+    work(new_log("old"))
+    _, *lines = say(new_log("new"), "Rename the module").split("\n")
+    assert lines[:2] == ["Changed: pay/client.py", "Failing: pytest tests/test_pay.py (exit 1)"]
+    assert len(lines) == 3 and lines[2].startswith("More: ")
+    assert GOAL in say(new_log("other"), "Where were we?")

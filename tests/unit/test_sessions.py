@@ -8,6 +8,7 @@ import pytest
 from dshd.base.ranges import Ranges
 from dshd.demo.synthetic import like_the_host
 from dshd.scalpel.context import turn_rows
+from dshd.scalpel.missed import Missed
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.sessions import live
@@ -16,7 +17,7 @@ from tests.support.logs import caught_up, follow, message_of, random_session
 
 
 def described(session):
-    rows = turn_rows(list(session.turns.values()), Rule(), Ranges(), Plan())
+    rows = turn_rows(list(session.turns.values()), Rule(), Missed(), Plan())
     return rows, [(message.id, message.tokens) for message in session.surface], session.title
 
 
@@ -87,7 +88,7 @@ def test_tokens_are_what_a_turn_adds_with_reasoning_and_not_the_sum_of_its_reque
     reply = log.message("assistant", "model", "") | {"content": [{"type": "reasoning", "text": "think " * 300}]}
     log.add("assistant/message", {"turn": 2, "step": 0, "message": reply}, surfaceOp="append")
     log.end_turn(None)
-    row = turn_rows([log.fold().turns[2]], Rule(), Ranges(), Plan())[0].to_json()
+    row = turn_rows([log.fold().turns[2]], Rule(), Missed(), Plan())[0].to_json()
     assert 300 < row["tokens"] < 700 and row["usage"]["cacheReadTokens"] > 20_000
 
 

@@ -4,7 +4,7 @@ import { refuseIfFutile, writeSummary } from './summarize.js'
 import { HELP, Mistake, understand } from './typed.js'
 
 const TIMEOUT_MS = 60_000
-const SUGGESTED = /`dshd (turns|items|drop|undrop|sweep|pin|unpin|explain|cost|stats|search|show)\b(?: ([^\s`]+))?/g
+const SUGGESTED = /`dshd (turns|items|drop|undrop|undo|sweep|pin|unpin|explain|cost|stats|search|show)\b(?: ([^\s`]+))?/g
 const NOTHING_YET = 'This session is empty so far. Send a message first; /dshd help lists what you can do then.'
 
 const capital = (text) => text.replace(/^./, (first) => first.toUpperCase())
@@ -71,7 +71,7 @@ export function registerCommand(ctx, shim) {
   ctx.commands.register({
     name: 'dshd',
     description: 'See what this session costs and what fills its context, cut or restore it, or switch the preset',
-    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undrop | note | search WORDS | help' },
+    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undo | note | search WORDS | help' },
     handler: ({ agent, rawInput, signal }) => answer(agent.session, rawInput, signal)
       .catch((error) => ({ kind: 'error', text: error instanceof Mistake ? error.message : `${error.message}. ${error.fix ?? ''}` })),
   })

@@ -9,7 +9,7 @@ const textBlock = (text) => ({ type: 'text', text })
 const wholeCut = (plan, id) => plan.cuts.get(id)?.find((cut) => WHOLE_MESSAGE.includes(cut.kind))
 const leavesOut = (plan, id) => plan.drop.has(id) || wholeCut(plan, id) !== undefined
 
-export const changesNothing = (plan) => !plan.drop.size && !plan.cuts.size && !plan.restore.size
+export const changesNothing = (plan) => [plan.drop, plan.cuts, plan.restore, plan.comeback, plan.movedFolders].every(({ size }) => !size)
 
 /** The messages to send, and the changes in them. Throws, rather than give a request that the model's API would refuse. */
 export function applyPlan(messages, plan, openTurnIds, isCompaction) {
@@ -38,7 +38,24 @@ export function asSent(message, plan, isCompaction = false) {
     return text && Object.freeze({ id: `${message.id}/dshd`, role: 'user', content: [textBlock(text)], source: { kind: 'dshd' } })
   }
   const whole = restored(message, (isCompaction ? plan.restoreForCompaction : plan.restore).get(message.id))
-  return plan.cuts.has(message.id) ? withStubs(whole, plan.cuts.get(message.id)) : whole
+  const cut = plan.cuts.has(message.id) ? withStubs(whole, plan.cuts.get(message.id)) : whole
+  return withMovedFolders(withComeback(cut, plan.comeback.get(message.id)), plan.movedFolders)
+}
+
+/** DSH's summary, followed by what it was written without. A request may be filtered twice. */
+function withComeback(message, text) {
+  if (text === undefined || message.content.length > 1 && message.content.at(-1).text?.startsWith(text.split('\n', 1)[0])) return message
+  return Object.freeze({ ...message, content: [...message.content, textBlock(text)] })
+}
+
+/** Paths from before the DSH home was moved. What the model wrote stays as it is, as a provider may have signed it. */
+function withMovedFolders(message, folders) {
+  if (!folders.size || message.role === 'assistant' || !Array.isArray(message.content)) return message
+  const moved = (text) => [...folders].reduce(
+    // The old folder may be how the new one ends.
+    (result, [old, now]) => result.split(now).map((part) => part.split(old).join(now)).join(now), text)
+  const content = message.content.map((block) => (block.type === 'text' ? { ...block, text: moved(block.text) } : block))
+  return content.every((block, at) => block.text === message.content[at].text) ? message : Object.freeze({ ...message, content })
 }
 
 /** The message with its folded text put back. A saved plan may be older than DSH's pruning, which is never undone. */

@@ -14,6 +14,7 @@ const ONE_SHOT_DEADLINE_MS = 3000
 const NONE = new Map()
 export const NO_PLAN = Object.freeze({
   revision: null, seq: -1, drop: NONE, dryRun: NONE, cuts: NONE, restore: NONE, restoreForCompaction: NONE,
+  comeback: NONE, movedFolders: NONE,
 })
 
 export class Plans {
@@ -82,10 +83,11 @@ export class Plans {
   }
 
   /** A plan leaves no mark in the log, so the ledger goes by this journal. Call it before the request goes out. */
-  recordApplied(session, { revision, cutBy }, droppedTurns, model) {
+  recordApplied(session, { revision, cutBy, comeback }, droppedTurns, model) {
     const key = `${revision} ${droppedTurns}`
     if (this.#recorded.get(session)?.key === key) return
     const line = { revision: revision ?? '', dropTurns: droppedTurns.map((turn) => [turn, turn]), cutBy, model }
+    if (comeback.size) line.hadComeback = true
     if (droppedTurns.length || cutBy || fs.existsSync(this.#link.home.plan(session.id))) this.#journal(session, line)
     this.#recorded.set(session, { key, line })
   }
@@ -209,5 +211,7 @@ function parse(record) {
     cutBy: record.cutBy,
     restore: texts(record.restore),
     restoreForCompaction: texts(record.restoreForCompaction ?? record.restore),
+    comeback: texts(record.comeback ?? {}),
+    movedFolders: texts(record.movedFolders ?? {}),
   }
 }

@@ -13,7 +13,8 @@ export const HELP = [
   '/dshd drop --budget 200K [--keep 3] [--gentle]',
   '/dshd sweep [--to 200K]        put old results away',
   '/dshd pin 2, /dshd unpin [2]   keep turns from budgets and sweeps',
-  '/dshd undrop [2-3 | --item ID | --swept | --last]',
+  '/dshd undo                     take back the last change',
+  '/dshd undrop [2-3 | --item ID | --swept]   send that again; alone, everything',
   '/dshd preset [NAME] [--all]    off, lossless, balanced, lean or default; for this session, or for all',
   '/dshd note                     what the next session would be told, and what this one was',
   '/dshd search WORDS [--here]    find words in every session',
@@ -23,14 +24,15 @@ export const HELP = [
 
 const FORMS = {
   cost: '--by project --since 7d', items: '--limit 5', drop: '2-3,7', undrop: '2-3', summarize: '2-3', sweep: '--to 200K',
-  pin: '2', unpin: '2', preset: 'lossless', search: 'WORDS', show: '4-6', explain: '', turns: '', stats: '', note: '',
+  pin: '2', unpin: '2', preset: 'lossless', search: 'WORDS', show: '4-6', explain: '', turns: '', stats: '', note: '', undo: '',
 }
 // A flag that ends in `=` takes a value.
 const FLAGS = {
   cost: 'by= since= until= limit=',
   items: 'limit=',
   drop: 'dry audit-only work gentle from= to= budget= keep= item=',
-  undrop: 'dry swept last from= to= item=',
+  undrop: 'dry swept last from= to= item= only=',
+  undo: 'dry',
   summarize: 'dry from= to=',
   sweep: 'dry to=',
   pin: 'dry',
@@ -38,7 +40,7 @@ const FLAGS = {
   preset: 'all',
   show: 'as-sent brief',
 }
-const OTHER_NAMES = new Map([['summarise', 'summarize'], ['undo', 'undrop'], ['restore', 'undrop']])
+const OTHER_NAMES = new Map([['summarise', 'summarize'], ['restore', 'undrop']])
 const TAKE_TURNS = ['drop', 'undrop', 'summarize', 'pin', 'unpin', 'show']
 const TURNS = /^(?=.*\d)(?:\d{1,7}(?!\d)|[,，、.~～–—－-])+$/
 const SIZE = /^\d[\d.]*[km]$/i
@@ -58,7 +60,9 @@ export class Mistake extends Error {
 /** `{name, flags, words}`, for the command line `name ...flags -- ...words`. */
 export function understand(input, sessionId) {
   const [, typedName, rest] = /^\s*(\S*)(.*)$/s.exec(input)
-  const name = OTHER_NAMES.get(typedName.toLowerCase()) ?? (typedName.toLowerCase() || 'turns')
+  const spelt = typedName.toLowerCase() || 'turns'
+  const namesWhatToUndo = spelt === 'undo' && rest.replace(/\S*dry\b/, '').trim()
+  const name = namesWhatToUndo ? 'undrop' : OTHER_NAMES.get(spelt) ?? spelt
   if (!Object.hasOwn(FORMS, name)) throw new Mistake(`There is no /dshd ${typedName}`)
   if (name === 'search') return searching(rest, sessionId)
   const summary = name === 'drop' ? SUMMARY.exec(rest) : null

@@ -20,7 +20,7 @@ function onSession(command, { session, turns, from, to, items, expect }, ...flag
 
 const COMMANDS = new Map(Object.entries({
   drop: (asked) => onSession('drop', asked, plain('work', asked.work), valued('summary', asked.summary)),
-  undrop: (asked) => onSession('undrop', asked, plain('swept', asked.swept)),
+  undrop: (asked) => onSession('undrop', asked, plain('swept', asked.swept), valued('only', asked.only)),
   budget: (asked) =>
     onSession('drop', asked, valued('budget', asked.budget, number), valued('keep', asked.keep, number), plain('gentle', asked.gentle)),
   sweep: (asked) => onSession('sweep', asked),

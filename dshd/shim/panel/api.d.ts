@@ -16,6 +16,7 @@ export interface Operations {
   previewDrop: { request: scalpel.PreviewDrop; reply: scalpel.Preview }
   previewPin: { request: scalpel.PreviewPin; reply: scalpel.Preview }
   previewSweep: { request: scalpel.PreviewSweep; reply: scalpel.Preview }
+  previewUndo: { request: scalpel.PreviewUndo; reply: scalpel.Preview }
   previewUndrop: { request: scalpel.PreviewUndrop; reply: scalpel.Preview }
   progress: { request: index.ShowProgress; reply: index.Progress }
   rules: { request: scalpel.ShowRules; reply: scalpel.RuleList }
@@ -121,6 +122,7 @@ export namespace continuity {
     text: string
     from: string | null
     onlyIfAsked: boolean
+    unasked: string
     sessionId: string | null
     given: string
     notices: Array<string>
@@ -368,7 +370,7 @@ export namespace scalpel {
   interface CutRow {
     kind: 'audit' | 'items' | 'pins' | 'summary' | 'swept' | 'turns' | 'work'
     owner: string | null
-    status: 'applied' | 'final' | 'in-summary' | 'waiting' | null
+    status: 'applied' | 'in-summary' | 'waiting' | null
     turns: Array<[number, number]>
     items: Array<string>
     count: number
@@ -418,13 +420,12 @@ export namespace scalpel {
     sweptItems?: Array<string>
     keepItems?: Array<string>
     pinTurns?: Array<[number, number]>
+    turnMarks?: Record<string, string>
     owner?: string | null
     inherited?: Array<scalpel.RuleEntry>
     sweptByCeiling?: Array<string>
-    finalTurns?: Array<[number, number]>
     sessionId: string
     key: string
-    isFinal: boolean
     putBack: scalpel.PutBack
     turns: Array<[number, number]>
     about: scalpel.RuleEntry
@@ -434,6 +435,11 @@ export namespace scalpel {
     warnings: Array<string>
     noLongerAudited: Array<[number, number]>
     compactedTurns: Array<[number, number]>
+    partlyCompactedTurns: Array<[number, number]>
+    broughtBack: Array<[number, number]>
+    stillOut: scalpel.RuleEntry
+    prompts: Array<[number, string]>
+    marks: Record<string, string>
     questionsKept: Array<[number, number]>
     inheritedTurns: Array<[number, number]>
     forks: Array<string>
@@ -477,6 +483,9 @@ export namespace scalpel {
     session: string
     to?: number | null
   }
+  interface PreviewUndo {
+    session: string
+  }
   interface PreviewUndrop {
     session: string
     from?: number | null
@@ -485,6 +494,7 @@ export namespace scalpel {
     items?: Array<string>
     swept?: boolean
     last?: boolean
+    only?: 'summary' | 'turns' | 'work' | null
   }
   interface PutBack {
     tokens: number
@@ -500,10 +510,10 @@ export namespace scalpel {
     sweptItems?: Array<string>
     keepItems?: Array<string>
     pinTurns?: Array<[number, number]>
+    turnMarks?: Record<string, string>
     owner?: string | null
     inherited?: Array<scalpel.RuleEntry>
     sweptByCeiling?: Array<string>
-    finalTurns?: Array<[number, number]>
   }
   interface RuleList {
     version: number
@@ -532,6 +542,8 @@ export namespace scalpel {
     restoreForCompaction: Record<string, string>
     cuts: Record<string, Array<scalpel.Cut>>
     cutBy: scalpel.RuleEntry
+    comeback: Record<string, string>
+    movedFolders: Record<string, string>
     basis: scalpel.Basis
   }
   interface ShowItems {
@@ -565,7 +577,6 @@ export namespace scalpel {
     cut: 'summary' | 'work' | null
     itemsPutAway: number
     pinned: boolean
-    final: boolean
   }
 }
 

@@ -114,7 +114,6 @@ const PAIRS = {
   'item.arguments': ['Arguments of {tool}', '{tool} 的参数'],
   'item.attachment': ['Attachment', '附件'],
   'state.dropped': ['dropped', '已丢弃'],
-  'state.final': ['dropped for good', '已永久丢弃'],
   'state.compacted': ['in DSH’s summary', '已并入 DSH 摘要'],
   'state.running': ['running', '进行中'],
   'state.summary': ['summarised', '已改为摘要'],
@@ -154,10 +153,7 @@ const PAIRS = {
   aboutRequests: ['about {n} requests', '约 {n} 次请求'],
   'aboutRequests.one': ['1 request', '1 次请求'],
   atOnce: ['at once', '立即'],
-  finality: [
-    'You can undo this until DSH next compacts the session. The log keeps everything.',
-    '在 DSH 下次压缩会话之前都可以撤销。日志中的内容不会被删除。',
-  ],
+  undoHelp: ['You can undo this at any time. The log keeps everything.', '随时可以撤销。日志中的内容不会被删除。'],
   pinHelp: [
     'Budgets and sweeps spare a pinned turn. The next request does not change.',
     '按预算丢弃和清扫都会跳过固定的轮次。下一次请求不变。',
@@ -168,8 +164,15 @@ const PAIRS = {
     '这会让请求变大：替代的文字比去掉的内容更长。',
   ],
   stillInSummary: ['DSH has already compacted {turns}; its summary is still sent.', 'DSH 已压缩{turns}，其摘要仍会发送。'],
-  cannotComeBack: ['DSH has compacted {turns}, so that part cannot come back.', 'DSH 已压缩{turns}，这部分无法恢复。'],
-  nothingComesBack: ['DSH has compacted the session since, so this is final.', '此后 DSH 压缩过会话，已无法恢复。'],
+  partlyInSummary: [
+    'DSH has compacted part of {turns}, and that part lives on in its summary.',
+    'DSH 已压缩{turns}的一部分，这部分仍留在其摘要中。',
+  ],
+  followsSummary: [
+    'DSH’s summary was written without it, so what was out of {turns} will follow that summary.',
+    'DSH 的摘要不含这些内容，因此{turns}中未发送的部分将附在摘要之后。',
+  ],
+  stillOut: ['Other rules still leave out: {what}.', '因其他规则仍不发送：{what}。'],
   summaryComesBack: ['The summary that it had replaced is sent again.', '之前被替换的摘要会重新发送。'],
   pinRestoresNothing: ['A pin brings nothing back. Still out: {what}.', '固定不会恢复内容。仍不发送：{what}。'],
   inheritedPin: [
@@ -217,7 +220,6 @@ const PAIRS = {
   'cut.pins': ['{turns} pinned', '固定{turns}'],
   'status.applied': ['✓ carried out', '✓ 已执行'],
   'status.waiting': ['waits for the next request', '等待下一次请求'],
-  'status.final': ['final: DSH has compacted since', '已无法撤销：DSH 此后压缩过会话'],
   'status.in-summary': ['no effect: DSH’s summary of it is still sent', '未生效：DSH 的摘要仍会发送'],
   inherited: ['inherited', '继承而来'],
   undo: ['Undo', '撤销'],

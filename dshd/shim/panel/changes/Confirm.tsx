@@ -127,7 +127,7 @@ function Effect({ change, preview }: { change: Change; preview: scalpel.Preview 
       {warningsOf(change, preview).map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
-      {change.op !== 'undrop' && <Muted>{t(isPin ? 'pinHelp' : 'finality')}</Muted>}
+      {change.op !== 'undrop' && <Muted>{t(isPin ? 'pinHelp' : 'undoHelp')}</Muted>}
     </>
   )
 }

@@ -7,7 +7,7 @@ import { about, count, counted, listed, obstacleText, sentenceCase, t, turnsName
 
 export type Change =
   | { op: 'drop'; turns?: Range[]; items?: string[]; work?: boolean; summary?: string }
-  | { op: 'undrop'; turns?: Range[]; items?: string[]; swept?: boolean }
+  | { op: 'undrop'; turns?: Range[]; items?: string[]; swept?: boolean; only?: 'turns' | 'summary' | 'work' }
   | { op: 'budget'; budget: number; keep: number; gentle: boolean }
   | { op: 'sweep' }
   | { op: 'pin' | 'unpin'; turns: Range[] }
@@ -57,7 +57,7 @@ const isCutting = ({ op }: Change) => op === 'drop' || op === 'budget' || op ===
 export function refusalOf(change: Change, preview: scalpel.Preview) {
   if (isCutting(change) && preview.obstacle && preview.obstacle.code !== 'no-shim') return obstacleText(preview.obstacle)
   if (named(preview.added) || named(preview.removed) || preview.added.keepTurns?.length || preview.added.keepItems?.length) {
-    return change.op === 'undrop' && preview.isFinal ? t('nothingComesBack') : ''
+    return ''
   }
   if (preview.added.pinTurns?.length || preview.removed.pinTurns?.length) return ''
   if (change.op === 'sweep') return t('sweepFreesLittle', { n: count(preview.tokensBefore - (preview.smallestTokens ?? 0)) })
@@ -79,7 +79,9 @@ export function warningsOf(change: Change, preview: scalpel.Preview) {
     isCut && preview.tokensAfter > preview.tokensBefore && t(preview.putBack.tokens ? 'larger' : 'largerByStub'),
     isCut && preview.putBack.tokens > 0 && putBackWarning(preview.putBack),
     isCut && ifAny('stillInSummary', preview.compactedTurns),
-    change.op === 'undrop' && ifAny('cannotComeBack', preview.compactedTurns),
+    isCut && ifAny('partlyInSummary', preview.partlyCompactedTurns),
+    ifAny('followsSummary', preview.broughtBack),
+    change.op === 'undrop' && named(preview.stillOut) && t('stillOut', { what: named(preview.stillOut) }),
     change.op === 'undrop' && preview.added.summaries?.length && t('summaryComesBack'),
     change.op === 'pin' && named(preview.about) && t('pinRestoresNothing', { what: named(preview.about) }),
     ifAny('questionKept', preview.questionsKept),

@@ -68,7 +68,6 @@ export function Badges(props: Dsh.SessionProps & { turn: { turn: number } }) {
   const restore = () => confirm({ session, change: { op: 'undrop', turns: [[turn, turn]] } })
   return (
     <div className="dshd-look dshd-badges" tabIndex={-1} data-dshd-rest>
-      {row.final && <span className="dshd-badge">{t('state.final')}</span>}
       {cut && row.state !== 'running' && (
         <button type="button" className="dshd-badge" onClick={restore}>
           {dotted(cut, t('restoreBadge'))}

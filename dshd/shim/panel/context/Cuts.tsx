@@ -1,4 +1,4 @@
-// The rules in force, each with its undo for as long as it has one.
+// The rules in force, each with its undo.
 import type { scalpel } from '../api'
 import type { Change } from '../changes/change'
 import { confirm } from '../changes/Confirm'
@@ -12,7 +12,8 @@ function nameOf({ kind, turns, count }: scalpel.CutRow) {
 
 function undoOf({ kind, turns, items }: scalpel.CutRow): Change {
   if (kind === 'pins') return { op: 'unpin', turns }
-  return kind === 'swept' ? { op: 'undrop', swept: true } : kind === 'items' ? { op: 'undrop', items } : { op: 'undrop', turns }
+  if (kind === 'swept') return { op: 'undrop', swept: true }
+  return kind === 'items' ? { op: 'undrop', items } : { op: 'undrop', turns, only: kind === 'audit' ? 'turns' : kind }
 }
 
 export function Cuts({ context: { sessionId: session, cuts, turns } }: { context: scalpel.Context }) {
@@ -22,7 +23,7 @@ export function Cuts({ context: { sessionId: session, cuts, turns } }: { context
       <ul className="dshd-plain dshd-cuts">
         {cuts.map((cut) => {
           const name = nameOf(cut)
-          const canChange = cut.status !== 'final' && cut.status !== 'in-summary'
+          const canChange = cut.status !== 'in-summary'
           const edit = () => confirm({ session, change: { op: 'drop', turns: cut.turns, summary: cut.text } })
           return (
             <li key={`${name} ${cut.owner} ${cut.status}`} className="dshd-line">

@@ -112,7 +112,7 @@ export function TurnTable({ turns, items, selection, onSelect }: Props) {
             aria-expanded={row.items ? opened.has(row.turn.turn) : undefined}
             aria-selected={isSelected(selection, row)}
             aria-disabled={!canSelect(row)}
-            data-state={!row.item && row.turn.final ? 'final' : (row.item ?? row.turn).state}
+            data-state={(row.item ?? row.turn).state}
             data-cursor={row === rows[cursor] || undefined}
             onClick={(event) => onClick(event, first + offset)}
           >

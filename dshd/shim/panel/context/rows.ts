@@ -53,7 +53,6 @@ export function changed(selection: Selection, rows: Row[], isOn: boolean): Selec
 }
 
 export function stateName(turn: scalpel.TurnRow) {
-  if (turn.final) return t('state.final')
   if (turn.state === 'dropped' && turn.cut === 'summary') return t('state.summary')
   return turn.state === 'sent' ? turn.cut === 'work' && t('state.work') : t(`state.${turn.state}`)
 }

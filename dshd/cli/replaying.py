@@ -174,7 +174,7 @@ def _listed(amounts: list[tuple[str, int]]) -> str:
 async def _replay_cases(run: Run, emit: Emit) -> None:
     from dshd.demo.samples import write_cases
 
-    router, rows = _router(run, checked(EXAMPLE), run.args.preset), []
+    router, rows = _router(run, checked(EXAMPLE), run.args.preset or "balanced"), []
     with tempfile.TemporaryDirectory(prefix="dshd-cases-") as scratch:
         for case, log, original in write_cases(Path(scratch)):
             last = [result async for result in replay(log, router, LedgerSettings(), Totals())][-1]
@@ -204,5 +204,5 @@ def _report_cases(run: Run, rows: list[Json]) -> None:
         [render.filler("Case"), render.label("Should match"), *map(render.figure, ("Before", "After", "Saved"))], table
     )
     as_expected = sum(row["hit"] == row["expected"] for row in rows)
-    say(f"Hit rate: {hits} of {len(rows)} were shortened; {as_expected} went as the default preset is meant to.")
+    say(f"Hit rate: {hits} of {len(rows)} were shortened; {as_expected} went as the balanced preset is meant to.")
     say(caveat)

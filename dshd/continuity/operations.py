@@ -175,7 +175,7 @@ class Continuity:
 
     async def _way_to_more(self, work: Work, *, on_path: bool = True) -> str:
         name = await self.sessions.catalog.name_to_type(work.session_id)
-        return note.way_to_more(name, "" if on_path else typed_command())
+        return note.way_to_more(name, "" if on_path else typed_command(self.home))
 
     async def _ledger_line(self, settings: InjectSettings, now: int) -> str | None:
         if not settings.ledger_summary:

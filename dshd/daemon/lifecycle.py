@@ -4,7 +4,9 @@ import asyncio
 import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from dshd import __version__
 from dshd.api.features import Features, Reporter
@@ -14,7 +16,9 @@ from dshd.base.paths import Home
 from dshd.daemon import logs
 from dshd.daemon.server import serving
 from dshd.daemon.watcher import Watcher
+from dshd.install import profiles
 from dshd.install.control import running_pid
+from dshd.platform import bundled
 from dshd.platform.files import claim_folder
 from dshd.platform.locks import daemon_lock
 from dshd.platform.notify import feed_watchdog, notify
@@ -22,6 +26,7 @@ from dshd.platform.processes import when_asked_to_stop
 from dshd.platform.transport import listener_of
 from dshd.store.originals import Originals
 
+LOOK_EVERY_S = 3
 SETTLE_S = 0.05  # The client that started us gets its first reply before the first scan.
 
 
@@ -49,6 +54,8 @@ def tune_interpreter() -> None:
 async def _run(features: Features) -> None:
     background = asyncio.create_task(_watch(features))
     when_asked_to_stop(background.cancel)
+    if bundled.runtime():
+        features.background.start("removal", partial(_stop_when_unwanted, features.home, background.cancel))
     async with serving(Operations(features)):
         logs.log.info("daemon.started", pid=os.getpid(), version=__version__)
         notify("READY=1")
@@ -59,6 +66,15 @@ async def _run(features: Features) -> None:
     if not background.cancelled():
         background.result()
         raise DshdError(f"{features.home.socket} was deleted, so nothing can reach this daemon", fix="run `dshd start`")
+
+
+async def _stop_when_unwanted(home: Home, stop: Callable[[], object]) -> None:
+    """DSH runs no script when a plugin is removed. One look is not enough, as pnpm may be in the middle of its work."""
+    looks_unwanted = 0
+    while looks_unwanted < 2:
+        await asyncio.sleep(LOOK_EVERY_S)
+        looks_unwanted = 0 if await asyncio.to_thread(profiles.is_wanted, home) else looks_unwanted + 1
+    stop()
 
 
 async def _watch(features: Features) -> None:

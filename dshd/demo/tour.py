@@ -34,6 +34,7 @@ class Tour:
 
     def give(self) -> None:
         self._say("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed.")
+        self._command("By default only repeats are folded. Here noise is removed too.", "preset", "balanced")
         self._log.start_turn("Why does the refund test fail?")
         self._use_tool(
             "1. The agent runs 300 tests, and one fails.", ("bash", {"command": "pytest -v"}, failing_test_run())
@@ -47,13 +48,13 @@ class Tour:
         for answer in ANSWERS:
             self._log.turn(QUESTION, answer)
 
-        self._command("3. The same question was asked twice.", "compare", "latest")
-        self._command("4. Turn 2 was a dead end.", "drop", "latest", "2")
+        self._command("3. The same question was asked twice.", "compare", "demo")
+        self._command("4. Turn 2 was a dead end.", "drop", "demo", "2")
         self._request()
-        self._command("5. What fills the context now?", "turns", "latest")
+        self._command("5. What fills the context now?", "turns", "demo")
         self._command("6. Where did the money go?", "cost", "--by", "session")
-        self._command("7. And why?", "explain", "latest")
-        self._command("8. What did dshd save?", "stats", "--session", "latest")
+        self._command("7. And why?", "explain", "demo")
+        self._command("8. What did dshd save?", "stats", "--session", "demo")
         self._say("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH.")
 
     def _use_tool(self, caption: str, step: Step) -> None:

@@ -18,6 +18,8 @@ from dshd.store.originals import HEADROOM_BYTES
 
 FAULT_WINDOW_S = 3600
 SETUP = "run `dshd setup`, then restart DSH"
+UPDATE_PLUGIN = "add this version of the plugin on DSH's Plugins page, then restart DSH"
+UPDATE_OTHER = "upgrade the dshd that you installed without the plugin, or run its `dshd uninstall`"
 MINIMAL_PROFILE = "sdk-minimal"  # It has no commands and no meter, and never compacts.
 FEATURES = {
     "drops": "drops are",
@@ -79,6 +81,8 @@ def _service(facts: Facts) -> Finding:
         return Finding("service", False, facts.record_error.message, facts.record_error.fix)
     if facts.installed_at is None:
         return Finding("service", False, "dshd is not set up for this home", "run `dshd setup`")
+    if facts.is_plugins:
+        return Finding("service", True, "installed as a plugin; DSH starts the daemon on demand")
     if facts.service is None:
         return Finding("service", True, "no login service; DSH starts the daemon on demand")
     kind, enabled = facts.service
@@ -150,11 +154,11 @@ def _features(facts: Facts) -> Finding:
 def _shim_version(facts: Facts) -> Finding:
     wanted = facts.hello.version if facts.hello else __version__
     if facts.shim_version != wanted:
-        return Finding(
-            "shim version", False, f"the shim is {facts.shim_version or 'missing'}, the daemon is {wanted}", SETUP
-        )
+        detail = f"the shim is {facts.shim_version or 'missing'}, the daemon is {wanted}"
+        return Finding("shim version", False, detail, UPDATE_PLUGIN if facts.has_plugin else SETUP)
     if stale := facts.stale_shims:
-        return Finding("shim version", False, f"the files in {stale[0]} are not the ones that dshd ships", SETUP)
+        detail = f"the files in {stale[0]} are not the ones that dshd ships"
+        return Finding("shim version", False, detail, UPDATE_OTHER if facts.is_plugins else SETUP)
     for report in facts.running:
         if report.shim_version != wanted:
             detail = f"DSH (pid {report.pid}) still runs shim {report.shim_version}"
@@ -165,7 +169,8 @@ def _shim_version(facts: Facts) -> Finding:
 def _heard(facts: Facts) -> Finding:
     written = max((session.modified_at / 1000 for session in facts.listing.sessions), default=0.0)
     since = max([facts.installed_at or facts.now, *(beat.time + heartbeats.SLACK_S for beat in facts.heartbeats)])
-    if written > since:
+    is_in_every_profile = all(profile.has_shim for profile in facts.profiles)
+    if written > since and (is_in_every_profile or not facts.is_plugins):
         fix = "restart DSH and read its stderr for a line on dshd-shim; `dshd setup` adds it to new profiles"
         return Finding("shim heard from", False, f"DSH wrote a session at {_clock(written)} with no shim running", fix)
     last = (

@@ -40,6 +40,8 @@ class Facts:
     is_barred: bool
     exposed: list[tuple[str, str]]  # How others can reach a path, and the fix.
     installed_at: float | None
+    has_plugin: bool
+    is_plugins: bool  # The plugin brought the daemon.
     record_error: DshdError | None
     service: tuple[str, bool] | None  # The manager, and whether the service is enabled.
     dsh_versions: list[str]
@@ -72,11 +74,15 @@ def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList
         is_barred=not hello and is_barred(home),
         exposed=_exposed(home),
         installed_at=installation.installed_ms / 1000 if installation else None,
+        has_plugin=bool(profiles.with_plugin(home)),
+        is_plugins=bool(installation and installation.runtime),
         record_error=record_error,
         service=(manager.kind, manager.is_enabled()) if manager else None,
         dsh_versions=_dsh_versions(heartbeats),
         profiles=profiles.survey(home, installation or record.Installation()),
-        shim_version=_read_json(home.shim / "package.json").get("version"),
+        shim_version=next(
+            filter(None, (_read_json(folder / "package.json").get("version") for folder in _shims(home))), None
+        ),
         stale_shims=_stale_shims(home),
         heartbeats=[beat for beat in heartbeats if beat in _latest_of_each_profile(heartbeats) or beat.is_alive],
         running=[beat.report for beat in heartbeats if beat.is_alive],
@@ -96,9 +102,17 @@ def _read_json(path: Path) -> Json:
     return {}
 
 
+def _shims(home: Home) -> list[Path]:
+    """The plugin's first."""
+    return [*(profiles.shim_in(home, name) for name in profiles.with_plugin(home)), home.shim]
+
+
 def _stale_shims(home: Home) -> list[Path]:
-    in_profiles = filter(Path.exists, (profiles.shim_in(home, name) for name in profiles.existing(home)))
-    return [folder for folder in (home.shim, *in_profiles) if not bundle.is_current(folder)]
+    """Of those that `setup` installed."""
+    plugins = profiles.with_plugin(home)
+    linked = [profiles.shim_in(home, name) for name in profiles.existing(home) if name not in plugins]
+    copies = list(filter(Path.exists, linked))
+    return [folder for folder in (home.shim, *copies) if not bundle.is_current(folder)] if copies or not plugins else []
 
 
 def _exposed(home: Home) -> list[tuple[str, str]]:

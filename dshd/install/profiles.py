@@ -13,11 +13,13 @@ from dshd.base.paths import Home
 from dshd.base.userfile import ContentError, parse_bytes
 from dshd.install import bundle, record
 from dshd.install.record import Installation, ManifestEdit
+from dshd.platform import bundled
 from dshd.platform.files import rewrite
 from dshd.store.lastgood import read_bytes
 
 BUNDLE = "dshd-shim"
 MANIFEST = "package.json"
+PLUGIN_MARK = "source.json"
 # The app makes this one at its first launch, and would keep any guess of ours in place of its own.
 DESKTOP = "desktop"
 # DSH makes these profiles on first use, from the base bundle and one app.
@@ -35,6 +37,16 @@ def existing(home: Home) -> list[str]:
 
 def shim_in(home: Home, profile: str) -> Path:
     return home.profiles / profile / "node_modules" / BUNDLE
+
+
+def with_plugin(home: Home) -> list[str]:
+    """The profiles whose shim came with the plugin. It is DSH's to change or remove."""
+    return [name for name in existing(home) if (shim_in(home, name) / PLUGIN_MARK).exists()]
+
+
+def is_wanted(home: Home) -> bool:
+    """Whether any profile loads the shim. One that cannot be read may be in the middle of an edit."""
+    return any(profile.listed or profile.error for profile in survey(home, Installation()))
 
 
 def read_manifest(home: Home, profile: str) -> tuple[str, Json] | None:
@@ -58,6 +70,8 @@ class Profile(NamedTuple):
 def survey(home: Home, installation: Installation) -> list[Profile]:
     """A plain `setup` covers every stock profile, so one that it has no record of was left out."""
     left_out = {*installation.left_out, *STOCK_APPS} - installation.profiles.keys()
+    if installation.runtime:  # The user adds a plugin to each profile in which they want it.
+        left_out = {*existing(home)} - installation.profiles.keys()
     found = []
     for name in existing(home):
         listed, error = False, ""
@@ -80,6 +94,8 @@ def without_shim(home: Home) -> list[str]:
 
 
 def advice(names: Collection[str]) -> str:
+    if bundled.runtime():
+        return "add or enable the plugin on DSH's Plugins page"
     if DESKTOP in names:
         return "quit the desktop app, run `dshd setup`, then start DSH again"
     return "run `dshd setup`, then restart DSH"

@@ -19,6 +19,8 @@ class Installation(msgspec.Struct, kw_only=True, rename="camel"):
     version: Literal[1] = 1
     installed_ms: int = 0  # When the shim last changed.
     command: list[str] = []
+    dshd_version: str = ""  # Of what `command` runs.
+    runtime: str | None = None  # Its folder, if the plugin brought it.
     service: str | None = None
     autostart: bool = False  # Whether the shim may start the daemon.
     profiles: dict[str, ManifestEdit] = {}

@@ -8,7 +8,7 @@ from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.install import control, record
-from dshd.platform import services
+from dshd.platform import bundled, services
 from dshd.platform.client import ping
 from dshd.platform.manager import Manager, Supervisor
 
@@ -21,6 +21,9 @@ def owner(home: Home) -> Manager | None:
 
 
 def _supervisor(home: Home) -> Supervisor | None:
+    """The plugin takes over only from an older dshd, and that is what the login service would start."""
+    if bundled.runtime():
+        return None
     return manager if isinstance(manager := owner(home), Supervisor) else None
 
 
@@ -61,13 +64,13 @@ def stop(home: Home) -> int | None:
     """Returns the pid that was stopped."""
     _allow_autostart(home, False)
     pid = control.running_pid(home)
-    if (manager := _supervisor(home)) and manager.is_available():
+    if isinstance(manager := owner(home), Supervisor) and manager.is_available():
         manager.stop()
     control.stop_detached(home)  # Someone may have run `dshd serve` by hand.
     return pid
 
 
-def install(home: Home, *, login_service: bool) -> list[str]:
+def install(home: Home, *, login_service: bool, must_restart: bool) -> list[str]:
     """Leave a daemon of this very version running. Returns what changed, in words."""
     changes = []
     before, manager = owner(home), services.available(home) if login_service else None
@@ -81,7 +84,7 @@ def install(home: Home, *, login_service: bool) -> list[str]:
     record.save(home, installation)
 
     was_running = control.running_pid(home) is not None
-    if was_running and (installed or not _runs_this_code(home)):
+    if was_running and (installed or must_restart or not _runs_this_code(home)):
         stop(home)
     if start(home):
         changes.append("restarted the daemon" if was_running else "started the daemon")

@@ -4,6 +4,7 @@ import os
 import shutil
 from contextlib import suppress
 
+from dshd import __version__
 from dshd.base.clock import now_ms
 from dshd.base.paths import Home
 from dshd.base.userfile import BrokenFileError
@@ -14,9 +15,9 @@ from dshd.platform.processes import python_command
 def install(home: Home, chosen: list[str] | None) -> list[str]:
     """With no choice made: the profiles that exist, and the stock ones that DSH would make on first use."""
     names = chosen or sorted({*profiles.existing(home), *profiles.STOCK_APPS})
-    edits = {name: profiles.plan(home, name) for name in names}
+    edits = {name: profiles.plan(home, name) for name in names if name not in profiles.with_plugin(home)}
     installation = record.load(home) or record.Installation()
-    installation.command = python_command()
+    installation.command, installation.dshd_version, installation.runtime = python_command(), __version__, None
     installation.profiles |= {name: edit for name, edit in edits.items() if edit.after != edit.before}
     installation.left_out = sorted({*profiles.existing(home)} - {*names, *installation.profiles})
     record.save(home, installation)  # First, so that `uninstall` can undo a setup that fails halfway.
@@ -38,7 +39,7 @@ def remove(home: Home) -> list[str]:
             index.unlink()
     shutil.rmtree(home.heartbeats, ignore_errors=True)
     changed = []
-    for name in profiles.existing(home):
+    for name in sorted({*profiles.existing(home)} - {*profiles.with_plugin(home)}):
         try:
             if profiles.remove(home, name, edits.get(name)):
                 changed.append(name)

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dshd.base.clock import wait_until
+from dshd.base.paths import Home
+from dshd.platform import bundled
 from dshd.platform.files import open_private
 
 if sys.platform == "win32":
@@ -37,13 +39,19 @@ def has_run_since(pid: int, time: float) -> bool:
 
 
 def python_command(module: str = "dshd") -> list[str]:
-    """`-P` keeps the working directory off the import path: it may be a workspace that the model writes to."""
-    return [native.background_python(), "-P", "-m", module]
+    """`-P` keeps the working directory off the import path: it may be a workspace that the model writes to.
+
+    The plugin's Python is also kept from the user's own packages and PYTHON variables.
+    """
+    isolation = ["-I", "-X", "utf8"] if bundled.runtime() else ["-P"]
+    return [native.background_python(), *isolation, "-m", module]
 
 
-def typed_command() -> str:
+def typed_command(home: Home) -> str:
     """What starts dshd in the model's shell, whatever its PATH."""
     script = os.path.join(sysconfig.get_path("scripts"), "dshd.exe" if sys.platform == "win32" else "dshd")
+    if bundled.runtime():
+        script = str(bundled.launcher_in(home))
     words = [script] if os.path.exists(script) else [sys.executable, "-P", "-m", "dshd"]
     if sys.platform == "win32":
         return " ".join(["& '{}'".format(re.sub("(['‘’‚‛])", r"\1\1", words[0])), *words[1:]])

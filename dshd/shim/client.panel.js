@@ -27,7 +27,7 @@ module.exports = __toCommonJS(index_exports);
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_react15 = require("react");
+var import_react16 = require("react");
 var import_react_dom = require("react-dom");
 
 // dshd/shim/panel/data.ts
@@ -192,22 +192,33 @@ var PAIRS = {
   footnotes: ["Footnotes", "脚注"],
   dropsAreOff: ["Drops do not reach the model. {why}", "丢弃不会对模型生效。{why}"],
   "obstacle.sqlite-store": [
-    "DSH keeps sessions in its SQLite store, which dshd cannot read. `dshd doctor` says how to go back to logs.",
-    "DSH 把会话存在 SQLite 中，dshd 无法读取。运行 `dshd doctor` 查看如何改回日志。"
+    "DSH keeps sessions in its SQLite store, which dshd cannot read. /dshd doctor says how to go back to logs.",
+    "DSH 把会话存在 SQLite 中，dshd 无法读取。运行 /dshd doctor 查看如何改回日志。"
   ],
   "obstacle.older-shim": ["DSH still runs an older dshd. Restart DSH.", "DSH 仍在运行旧版 dshd。请重启 DSH。"],
   "obstacle.lacking-host": [
-    "This DSH lacks something that they need. `dshd doctor` names it; a newer dshd may do without it.",
-    "当前 DSH 缺少所需的功能。运行 `dshd doctor` 查看详情，或升级 dshd。"
+    "This DSH lacks something that they need. /dshd doctor names it; a newer dshd may do without it.",
+    "当前 DSH 缺少所需的功能。运行 /dshd doctor 查看详情，或升级 dshd。"
   ],
   "obstacle.newer-format": ["This log format is newer than dshd. Upgrade dshd.", "日志格式比 dshd 新。请升级 dshd。"],
   "obstacle.no-shim": ["DSH last ran this session without dshd. Restart DSH.", "DSH 上次运行此会话时没有加载 dshd。请重启 DSH。"],
+  health: ["Health", "运行状况"],
+  healthHelp: ["The check also shows how to run dshd in a terminal.", "检查后还会显示如何在终端中运行 dshd。"],
+  check: ["Check", "检查"],
+  checking: ["Checking…", "正在检查…"],
+  restart: ["Restart dshd", "重启 dshd"],
+  restarting: ["Restarting…", "正在重启…"],
+  noProblems: ["No problems.", "没有发现问题。"],
+  problems: ["{n} problems:", "发现 {n} 个问题："],
+  "problems.one": ["1 problem:", "发现 1 个问题："],
+  commandHelp: ["In a terminal, this runs the dshd command:", "在终端中，可以这样运行 dshd 命令："],
+  pathHelp: ["To type just “dshd”, add {folder} to your PATH.", "把 {folder} 加入 PATH 后，直接输入“dshd”即可。"],
   loading: ["Reading…", "正在读取…"],
   retry: ["Try again", "重试"],
   crashed: ["The panel hit an error. Reload the page; your chat is not affected.", "面板出错了。请刷新页面，对话不受影响。"],
   offline: [
-    "dshd is not running, so tool output is not being shortened. Your cuts still hold. Run “dshd start” in a terminal.",
-    "dshd 没有运行，工具输出暂时不会被缩短，已有的规则仍然生效。请在终端运行“dshd start”。"
+    "dshd is not running, so tool output is not being shortened. Your cuts still hold.",
+    "dshd 没有运行，工具输出暂时不会被缩短，已有的规则仍然生效。"
   ],
   broken: ["{file} is broken, so its last good version holds: {cause}", "{file} 有误，目前沿用上一份有效内容：{cause}"],
   brokenAt: [
@@ -219,10 +230,10 @@ var PAIRS = {
     "DSH 没有响应。如果它已停止，请重新启动并刷新页面。"
   ],
   "error.no-route": [
-    "DSH is running without dshd. Run “dshd setup”, then restart DSH.",
-    "DSH 没有加载 dshd。请运行“dshd setup”，然后重启 DSH。"
+    "DSH is running without dshd. Enable the plugin, or run “dshd setup”; then restart DSH.",
+    "DSH 没有加载 dshd。请启用插件或运行“dshd setup”，然后重启 DSH。"
   ],
-  "error.down": ["dshd is not answering. Run “dshd doctor” in a terminal.", "dshd 没有响应。请在终端运行“dshd doctor”。"],
+  "error.down": ["dshd is not answering. Type /dshd doctor.", "dshd 没有响应。请输入 /dshd doctor。"],
   "error.timeout": ["dshd is taking long to answer. This page keeps trying.", "dshd 响应较慢，页面会继续重试。"],
   "error.compacted-turn": ["DSH has already compacted this into its summary.", "DSH 已将这部分压缩为摘要，无法再丢弃。"],
   "error.running-turn": ["That is still running.", "这部分还在进行中。"],
@@ -579,7 +590,8 @@ function turnsName(ranges) {
   return t(ranges.length === 1 && ranges[0][0] === ranges[0][1] ? "turnsNamed.one" : "turnsNamed", { n });
 }
 var turnName = (turn) => sentenceCase(turnsName([[turn, turn]]));
-function explained({ code, message, fix }) {
+function explained({ code, message, fix, chinese }) {
+  if (chinese) return t("language") === "en" ? message : chinese;
   const key = `error.${code}`;
   return isKey(key) ? t(key) : [sentenceCase(message), fix].filter(Boolean).join("\n");
 }
@@ -617,7 +629,7 @@ var Notice = ({ title, help, children }) => /* @__PURE__ */ (0, import_jsx_runti
 ] });
 function Waiting({ error }) {
   if (!error) return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Notice, { help: t("loading") });
-  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Notice, { help: explained(error), children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Small, { onClick: refresh, children: t("retry") }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Notice, { help: explained(error), children: error.code !== "setting-up" && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Small, { onClick: () => call("setUp", {}).then(refresh), children: t("retry") }) });
 }
 function Tabs(props) {
   const id = (0, import_react3.useId)();
@@ -1008,7 +1020,7 @@ function labelsOf({ turn, item }) {
 }
 
 // dshd/shim/panel/Tab.tsx
-var import_react14 = require("react");
+var import_react15 = require("react");
 
 // dshd/shim/panel/compare/ComparePage.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1438,26 +1450,62 @@ function Offers({ context, items, selection, onClear }) {
 
 // dshd/shim/panel/context/Room.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react12 = require("react");
+var import_react13 = require("react");
 
 // dshd/shim/panel/Settings.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react12 = require("react");
+
+// dshd/shim/panel/Health.tsx
 var import_react11 = require("react");
 var import_jsx_runtime11 = require("react/jsx-runtime");
+function Restart({ onDone }) {
+  const { write, isBusy, error } = useWriter();
+  const restart = () => isBusy || write("restart", {}).then((done) => done && onDone?.());
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Small, { "aria-disabled": isBusy, onClick: restart, children: t(isBusy ? "restarting" : "restart") }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error })
+  ] });
+}
+function Health() {
+  const [{ data: report, error, isBusy }, setResult] = (0, import_react11.useState)({});
+  async function check() {
+    setResult((last) => ({ ...last, isBusy: true }));
+    setResult(await call("doctor", {}));
+  }
+  const problems = report?.checks.filter(({ ok }) => !ok).length;
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Card, { title: t("health"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Small, { "aria-disabled": isBusy, onClick: () => isBusy || check(), children: t(isBusy ? "checking" : "check") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Restart, { onDone: check })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error }),
+    report ? /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { role: "status", children: problems ? counted("problems", problems) : t("noProblems") }) : /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("healthHelp") }),
+    report?.checks.filter(({ fix }) => fix).map(({ name, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Warning, { children: `${sentenceCase(name)}: ${detail}. ${sentenceCase(fix)}.` }, name + detail)),
+    report && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("commandHelp") }),
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("pre", { className: "dshd-pre", children: report.command }),
+      report.launchers && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("pathHelp", { folder: report.launchers }) })
+    ] })
+  ] });
+}
+
+// dshd/shim/panel/Settings.tsx
+var import_jsx_runtime12 = require("react/jsx-runtime");
 var PRESETS = ["off", "lossless", "balanced", "lean"];
 var CURRENCIES = ["USD", "CNY"];
 function Settings({ session }) {
   const { data: settings, error } = useQuery("config", {});
   const own = useQuery("preset", session ? { session } : null).data;
   const { write, error: refusal } = useWriter();
-  if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Waiting, { error });
+  if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Waiting, { error });
   const presets = PRESETS.map((name) => [name, t(`preset.${name}`)]);
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
-    settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Broken, { file }, file.file)),
-    settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error: refusal ?? error }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Card, { title: t("toolOutput"), children: [
-      own && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
+    settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Broken, { file }, file.file)),
+    settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error: refusal ?? error }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Card, { title: t("toolOutput"), children: [
+      own && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
         Choice,
         {
           label: "presetOwn",
@@ -1466,16 +1514,16 @@ function Settings({ session }) {
           onChange: (name) => write("setPreset", { name, session })
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Choice, { label: "presetAll", value: settings.preset, options: presets, onChange: (name) => write("setPreset", { name }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dl", { className: "dshd-terms dshd-muted", children: PRESETS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dt", { children: t(`preset.${name}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("dd", { children: t(`presetHelp.${name}`) })
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Choice, { label: "presetAll", value: settings.preset, options: presets, onChange: (name) => write("setPreset", { name }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dl", { className: "dshd-terms dshd-muted", children: PRESETS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dt", { children: t(`preset.${name}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dd", { children: t(`presetHelp.${name}`) })
       ] }, name)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Card, { title: t("context"), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Ceiling, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("notesHelp") }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Card, { title: t("context"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Ceiling, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("notesHelp") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
         import_dsh_client_ui_primitives6.Switch,
         {
           checked: settings.notes,
@@ -1484,7 +1532,7 @@ function Settings({ session }) {
         }
       )
     ] }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Card, { title: t("money"), children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Card, { title: t("money"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
       Choice,
       {
         label: "currency",
@@ -1493,25 +1541,26 @@ function Settings({ session }) {
         onChange: (value) => write("set", { name: "currency", value })
       }
     ) }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("moreSettings", { file: settings.file }) })
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Health, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("moreSettings", { file: settings.file }) })
   ] });
 }
 function Choice(props) {
-  const [wanted, setWanted] = (0, import_react11.useState)();
-  const [queue] = (0, import_react11.useState)({ last: Promise.resolve() });
+  const [wanted, setWanted] = (0, import_react12.useState)();
+  const [queue] = (0, import_react12.useState)({ last: Promise.resolve() });
   function choose(value) {
     setWanted(value);
     queue.last = queue.last.then(() => props.onChange(value)).then(() => setWanted((latest) => latest === value ? void 0 : latest));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("label", { className: "dshd-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("select", { value: wanted ?? props.value, onChange: (event) => choose(event.target.value), children: props.options.map(([value, name]) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("option", { value, children: name }, value)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("select", { value: wanted ?? props.value, onChange: (event) => choose(event.target.value), children: props.options.map(([value, name]) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("option", { value, children: name }, value)) })
   ] });
 }
 function Ceiling() {
   const ceiling = useQuery("config", {}).data?.ceiling;
-  const [typed2, setTyped] = (0, import_react11.useState)();
-  const [isRefused, setRefused] = (0, import_react11.useState)(false);
+  const [typed2, setTyped] = (0, import_react12.useState)();
+  const [isRefused, setRefused] = (0, import_react12.useState)(false);
   const { write, error } = useWriter();
   async function onSubmit(event) {
     event.preventDefault();
@@ -1520,10 +1569,10 @@ function Ceiling() {
     setRefused(!value);
     if (value && await write("set", { name: "ceiling", value })) setTyped(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("form", { className: "dshd-form", onSubmit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("label", { className: "dshd-field", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-field", children: [
       t("ceiling"),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
         import_dsh_client_ui_primitives6.Input,
         {
           value: typed2 ?? (ceiling ? count(ceiling) : ""),
@@ -1532,47 +1581,47 @@ function Ceiling() {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
-    isRefused && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
+    isRefused && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
   ] });
 }
 
 // dshd/shim/panel/context/Room.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 var DEFAULT_KEEP = "2";
-var Room = ({ session }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Card, { title: t("makeRoom"), children: [
-  /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("sweepHelp") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { onClick: () => confirm({ session, change: { op: "sweep" } }), children: t("sweep") })
+var Room = ({ session }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Card, { title: t("makeRoom"), children: [
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("sweepHelp") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { onClick: () => confirm({ session, change: { op: "sweep" } }), children: t("sweep") })
   ] }),
-  /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("hr", {}),
-  /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Budget, { session }),
-  /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("hr", {}),
-  /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Ceiling, {})
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("hr", {}),
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Budget, { session }),
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("hr", {}),
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Ceiling, {})
 ] });
 function Budget({ session }) {
-  const [text, setText] = (0, import_react12.useState)("");
-  const [keep, setKeep] = (0, import_react12.useState)(DEFAULT_KEEP);
-  const [gentle, setGentle] = (0, import_react12.useState)(false);
-  const [isRefused, setRefused] = (0, import_react12.useState)(false);
+  const [text, setText] = (0, import_react13.useState)("");
+  const [keep, setKeep] = (0, import_react13.useState)(DEFAULT_KEEP);
+  const [gentle, setGentle] = (0, import_react13.useState)(false);
+  const [isRefused, setRefused] = (0, import_react13.useState)(false);
   function onSubmit(event) {
     event.preventDefault();
     const budget = tokensIn(text);
     setRefused(!budget);
     if (budget) confirm({ session, change: { op: "budget", budget, keep: Number(keep), gentle } });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { className: "dshd-form", onSubmit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-field", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-field", children: [
       t("budget"),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives7.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives7.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { type: "submit", children: t("preview") }),
-    isRefused && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { type: "submit", children: t("preview") }),
+    isRefused && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
         import_dsh_client_ui_primitives7.Input,
         {
           className: "dshd-narrow",
@@ -1584,13 +1633,13 @@ function Budget({ session }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives7.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives7.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
   ] });
 }
 
 // dshd/shim/panel/context/TurnTable.tsx
-var import_react13 = require("react");
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_react14 = require("react");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var ROW_PX = 36;
 var ROWS_DRAWN = 60;
 var ROWS_ABOVE = 12;
@@ -1602,13 +1651,13 @@ var PARTS2 = [
 ];
 var MOVES = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
 function TurnTable({ turns, items, selection, onSelect }) {
-  const scroller = (0, import_react13.useRef)(null);
-  const [opened, setOpened] = (0, import_react13.useState)(/* @__PURE__ */ new Set());
-  const [top, setTop] = (0, import_react13.useState)(0);
-  const [cursorId, setCursorId] = (0, import_react13.useState)("");
-  const rows = (0, import_react13.useMemo)(() => rowsOf(turns, items, opened), [turns, items, opened]);
-  const largest = (0, import_react13.useMemo)(() => turns.reduce((most, turn) => Math.max(most, turn.tokens), 1), [turns]);
-  const cursor = (0, import_react13.useMemo)(
+  const scroller = (0, import_react14.useRef)(null);
+  const [opened, setOpened] = (0, import_react14.useState)(/* @__PURE__ */ new Set());
+  const [top, setTop] = (0, import_react14.useState)(0);
+  const [cursorId, setCursorId] = (0, import_react14.useState)("");
+  const rows = (0, import_react14.useMemo)(() => rowsOf(turns, items, opened), [turns, items, opened]);
+  const largest = (0, import_react14.useMemo)(() => turns.reduce((most, turn) => Math.max(most, turn.tokens), 1), [turns]);
+  const cursor = (0, import_react14.useMemo)(
     () => Math.max(
       0,
       rows.findIndex((row) => row.id === cursorId)
@@ -1649,7 +1698,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
     else toggle(row);
     setCursorId(row.id);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(
     "div",
     {
       ref: scroller,
@@ -1663,13 +1712,13 @@ function TurnTable({ turns, items, selection, onSelect }) {
       onKeyDown,
       onScroll: ({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_PX)),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "columnheader", children: t("turn") }),
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "columnheader", children: t("prompt") }),
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
-          /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "columnheader", children: t("size") })
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", children: t("turn") }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", children: t("prompt") }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", children: t("size") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
           "div",
           {
             id: row.id,
@@ -1683,7 +1732,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
             "data-state": (row.item ?? row.turn).state,
             "data-cursor": row === rows[cursor] || void 0,
             onClick: (event) => onClick(event, first + offset),
-            children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Cells, { row, largest })
+            children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Cells, { row, largest })
           },
           row.id
         )) })
@@ -1698,27 +1747,27 @@ function Cells({ row, largest }) {
   const ending = !item && endingName(turn);
   const parts = item ? [[item.kind === "arguments" ? "arguments" : "results", tokens]] : PARTS2.map(([name, part]) => [part, turn.parts[name]]).filter(([, size]) => size);
   const sizes = dotted(...parts.map(([part, size]) => `${t(`part.${part}`)} ${about(size)}`));
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("i", { className: "dshd-tick" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("i", { className: "dshd-tick" }),
       !item && turn.turn,
-      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("i", {}) })
+      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("i", {}) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
-      ending && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("b", { className: "dshd-loss", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
+      ending && /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("b", { className: "dshd-loss", children: [
         "⚠︎ ",
         ending
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dshd-clip", title: what, children: what }),
-      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Label, { children: label }, label))
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-clip", title: what, children: what }),
+      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Label, { children: label }, label))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
   ] });
 }
 
 // dshd/shim/panel/context/ContextPage.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var NO_ITEMS = [];
 var RUNNING_MS = 1e4;
 var selections = storePerSession(NOTHING);
@@ -1730,11 +1779,11 @@ function ContextPage({ context }) {
   const items = useQuery("items", { session }, `${context.sentTokens} ${last?.ending}`, Infinity).data?.items ?? NO_ITEMS;
   const requests = `${last?.turn} ${last?.ending} ${last?.ending ? "" : Math.floor(Date.now() / RUNNING_MS)}`;
   const { data: explanation, error } = useQuery("explain", { session }, requests, Infinity);
-  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
+  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
   const dropped = turns.reduce((sum, turn) => sum + (turn.state === "dropped" ? turn.tokens : 0), 0);
   const colds = explanation?.requests.filter(({ cold }) => cold).length ?? 0;
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
       Figures,
       {
         of: [
@@ -1746,23 +1795,23 @@ function ContextPage({ context }) {
         ]
       }
     ),
-    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Warning, { children: putBackWarning(putBack) }),
-    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-split", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
+    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Warning, { children: putBackWarning(putBack) }),
+    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-split", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-stack", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Cuts, { context }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Room, { session })
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-stack", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Cuts, { context }),
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Room, { session })
       ] })
     ] })
   ] });
 }
 
 // dshd/shim/panel/Bars.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var MAX_BARS2 = 60;
 var MIN_SLOTS2 = 20;
 var tone = (value) => value > 0 ? "dshd-gain" : value < 0 ? "dshd-loss" : "dshd-muted";
@@ -1772,10 +1821,10 @@ function Bars2({ title, points: all, format, classOf }) {
   const high = Math.max(0, ...values);
   const span = high - Math.min(0, ...values) || 1;
   const slots = Math.max(MIN_SLOTS2, points.length);
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
-      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
+      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
         "rect",
         {
           className: classOf(value),
@@ -1783,32 +1832,32 @@ function Bars2({ title, points: all, format, classOf }) {
           width: 0.7,
           y: (high - Math.max(0, value)) / span,
           height: Math.abs(value) / span,
-          children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("title", { children: `${name}: ${format(value)}` })
+          children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("title", { children: `${name}: ${format(value)}` })
         },
         name
       ))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-line dshd-muted", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-fill", children: title }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-line dshd-muted", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-fill", children: title }),
       [.../* @__PURE__ */ new Set([points[0][0], points.at(-1)[0]])].join(" – ")
     ] })
   ] });
 }
 
 // dshd/shim/panel/savings/SavingsPage.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, "follow-up": -1 };
 function SavingsPage({ context: { sessionId: session, turns } }) {
   const cause = `${turns.length} ${turns.at(-1)?.ending}`;
   const own = useQuery("stats", { session }, cause);
   const all = useQuery("stats", {}, cause);
   const shortened = useQuery("shortened", { session }, cause);
-  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
+  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
   const { results, total, inherited, netByTurn } = shortened.data;
   const listed2 = results.filter((result) => !result.inherited);
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-halves", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-halves", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
         Ledger,
         {
           title: "thisSession",
@@ -1817,7 +1866,7 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
           points: netByTurn.map(({ turn, net }) => [turnName(turn), net])
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
         Ledger,
         {
           title: "allSessions",
@@ -1827,16 +1876,16 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("estimates") }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Card, { title: t("shortened"), children: [
-      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("noShortened") }),
-      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("estimates") }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Card, { title: t("shortened"), children: [
+      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("noShortened") }),
+      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
       ] }) }, result.messageId)) }),
-      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: counted("inheritedResults", inherited) })
+      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: counted("inheritedResults", inherited) })
     ] })
   ] });
 }
@@ -1855,32 +1904,32 @@ function Ledger({ title, stats, chart, points }) {
     ["account.cold", -drops.coldTokens, amounts.cold]
   ];
   const booked = rows.filter(([, tokens, amount]) => tokens || amount);
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
       " ",
       t(amounts.net < 0 ? "netLost" : "netSaved"),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("table", { className: "dshd-table", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("td", {}),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("th", { children: t("money") })
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("table", { className: "dshd-table", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("td", {}),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("th", { children: t("money") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("th", { scope: "row", children: t(name) }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("td", { children: priced(amount) })
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("th", { scope: "row", children: t(name) }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("td", { children: priced(amount) })
       ] }, name)) })
     ] }),
-    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
-    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
+    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
+    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
   ] }) });
 }
 
 // dshd/shim/panel/Tab.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var VIEW = "dshd";
 var PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage };
 var NAMES = ["context", "compare", "savings", "settings"];
@@ -1893,42 +1942,45 @@ function Tab(props) {
   const { sessionId, viewRequest, completeViewRequest } = props;
   const name = useStore(page);
   const { data, error } = useTurns(props);
-  (0, import_react14.useEffect)(() => {
+  (0, import_react15.useEffect)(() => {
     if (viewRequest?.view !== VIEW) return;
     const turn = Number(typeof viewRequest.focus === "object" ? viewRequest.focus.turn : viewRequest.focus);
     if (turn) turnToCompare(sessionId, turn);
     completeViewRequest();
   }, [sessionId, viewRequest, completeViewRequest]);
   function body() {
-    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Settings, { session: sessionId });
+    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Settings, { session: sessionId });
     if (!data)
-      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Waiting, { error });
+      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Waiting, { error });
     const Page = PAGES[name];
     const warnings = [
       ...data.warnings.filter((text) => !(data.rulesError && text.includes(data.rulesError.message))),
       ...data.notices
     ];
-    return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Problem, { error }),
-      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: t("offline") }),
-      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: obstacleText(data.obstacle) }),
-      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Broken, { file: data.rulesError }),
-      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: sentenceCase(text) }, text)),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Page, { context: data })
+    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Problem, { error }),
+      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: t("offline") }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Restart, {}) })
+      ] }),
+      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: obstacleText(data.obstacle) }),
+      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Broken, { file: data.rulesError }),
+      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: sentenceCase(text) }, text)),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Page, { context: data })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
 }
 
 // dshd/shim/panel/chat/Turn.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 var ALL = 1e5;
 var NONE = [];
 function useShortened({ sessionId: session }, context) {
   const cause = `${context?.sentTokens} ${context?.turns.length}`;
   return useQuery("shortened", context ? { session, limit: ALL } : null, cause, Infinity).data?.results ?? NONE;
 }
-var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
   "button",
   {
     type: "button",
@@ -1948,9 +2000,9 @@ function AnswerActions(props) {
     turnToCompare(sessionId, turn);
     selectView(actions, VIEW, t("name"));
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
-    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(DropAction, { session: sessionId, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
+    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(DropAction, { session: sessionId, turn })
   ] });
 }
 function Badges(props) {
@@ -1965,20 +2017,20 @@ function Badges(props) {
   const note = context.notes.find((other) => other.turn === turn);
   const cut = row.state !== "compacted" && (stateName(row) || row.itemsPutAway > 0 && counted("itemsPutAway", row.itemsPutAway));
   const restore = () => confirm({ session, change: { op: "undrop", turns: [[turn, turn]] } });
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
-    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
-    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
-    note && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
-    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(DropAction, { session, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
+    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
+    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
+    note && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
+    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(DropAction, { session, turn })
   ] });
 }
-var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
-  /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("noteHelp") }),
-  /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
+var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
+  /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("noteHelp") }),
+  /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
 ] });
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 var answer = new Store(null);
 function onCommand(session, name, result) {
   if (name !== "dshd") return;
@@ -1990,27 +2042,27 @@ function Dock(props) {
   const isRunning = useSession((session) => session.running);
   const shortened = useShortened(props, useTurns(props).data);
   useArrival(props);
-  (0, import_react15.useEffect)(() => answer.set(null), [sessionId, isRunning]);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Answer, { session: sessionId }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(CardBadges, { session: sessionId, results: shortened })
+  (0, import_react16.useEffect)(() => answer.set(null), [sessionId, isRunning]);
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Answer, { session: sessionId }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(CardBadges, { session: sessionId, results: shortened })
   ] });
 }
 function Answer({ session }) {
   const result = useStore(answer);
-  (0, import_react15.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     const onKeyDown = ({ key }) => key === "Escape" && answer.set(null);
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
   }, []);
-  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
+  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
   ] });
 }
 function CardBadges({ session, results }) {
-  const [cards, setCards] = (0, import_react15.useState)([]);
-  (0, import_react15.useEffect)(() => {
+  const [cards, setCards] = (0, import_react16.useState)([]);
+  (0, import_react16.useEffect)(() => {
     const byCall = new Map(results.map((result) => [`${result.turn} ${result.callId}`, result]));
     let frame = 0;
     function look() {
@@ -2031,7 +2083,7 @@ function CardBadges({ session, results }) {
   }, [results]);
   return cards.map(
     ([card, result]) => (0, import_react_dom.createPortal)(
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
       card,
       result.messageId
     )
@@ -2042,8 +2094,8 @@ function CardBadges({ session, results }) {
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/overview/Cost.tsx
-var import_react16 = require("react");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_react17 = require("react");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 var GROUPS = ["day", "project", "model", "session"];
 var PERIODS = [7, 30, 0];
 var DAY_MS = 864e5;
@@ -2051,19 +2103,19 @@ var REFRESH_MS = 15e3;
 var ROWS_A_PAGE2 = 30;
 var dayAt = (ms) => new Date(ms - new Date(ms).getTimezoneOffset() * 6e4).toISOString().slice(0, 10);
 function Cost() {
-  const [by, setBy] = (0, import_react16.useState)("day");
-  const [days, setDays] = (0, import_react16.useState)(0);
+  const [by, setBy] = (0, import_react17.useState)("day");
+  const [days, setDays] = (0, import_react17.useState)(0);
   const since = days ? dayAt(Date.now() - (days - 1) * DAY_MS) : null;
   const { data, error } = useLatest(useQuery("cost", { by, since }, "", REFRESH_MS));
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { error });
-  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error });
+  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
   const { total, currency } = data;
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
       Figures,
       {
         of: [
@@ -2074,15 +2126,15 @@ function Cost() {
         ]
       }
     ),
-    total.split && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("split", {
+    total.split && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Muted, { children: t("split", {
       hits: money(total.split.cacheHit, currency),
       misses: money(total.split.cacheMiss, currency),
       output: money(total.split.output, currency)
     }) }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    total.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: t("unpriced", { models: total.unpricedModels.join(", ") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
-      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    total.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: t("unpriced", { models: total.unpricedModels.join(", ") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
+      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
         Bars2,
         {
           title: t("costByDay"),
@@ -2091,7 +2143,7 @@ function Cost() {
           classOf: () => "dshd-accent"
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Table, { report: data }, data.by)
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Table, { report: data }, data.by)
     ] })
   ] });
 }
@@ -2104,79 +2156,79 @@ function everyDay(rows) {
   });
 }
 function Table({ report: { by, rows, currency } }) {
-  const [limit, setLimit] = (0, import_react16.useState)(ROWS_A_PAGE2);
+  const [limit, setLimit] = (0, import_react17.useState)(ROWS_A_PAGE2);
   const nameOf3 = (row) => by === "session" ? `${shortId(row.key)} ${row.title ?? row.cwd ?? ""}` : row.key || t("unknown");
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("table", { className: "dshd-table dshd-costs", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t(by === "week" ? "day" : by) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t("requests") }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t("hitRate") }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t("cost") })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("table", { className: "dshd-table dshd-costs", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t(by === "week" ? "day" : by) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("requests") }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("hitRate") }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("cost") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { scope: "row", children: nameOf3(row) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", { children: count(row.requests) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", { children: percent(row.hitRate) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", { children: money(row.cost, currency) })
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { scope: "row", children: nameOf3(row) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: count(row.requests) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: percent(row.hitRate) }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: money(row.cost, currency) })
       ] }, row.key)) })
     ] }),
-    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
+    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Hits.tsx
-var import_react17 = require("react");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_react18 = require("react");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var HITS_A_PAGE = 20;
 function Hits({ query }) {
-  const [limit, setLimit] = (0, import_react17.useState)(HITS_A_PAGE);
+  const [limit, setLimit] = (0, import_react18.useState)(HITS_A_PAGE);
   const { data, error, isStale } = useLatest(useQuery("search", { query, limit }, "", Infinity));
-  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { help: t("indexing") });
-  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Problem, { error }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
-    data.more && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
+  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Notice, { help: t("indexing") });
+  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Problem, { error }),
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
+    data.more && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
   ] });
 }
 function Hit({ hit }) {
   const characters = [...hit.snippet];
   const edges = [0, ...hit.marks.flat()];
   const pieces = edges.map((start, at) => characters.slice(start, edges[at + 1]).join(""));
-  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Transcript, { hit }));
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("span", { className: "dshd-what", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
-      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Label, { children: t("state.dropped") }),
-      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Label, { children: t("subagent") }),
-      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Label, { children: t("archived") })
+  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Transcript, { hit }));
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { className: "dshd-what", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
+      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Label, { children: t("state.dropped") }),
+      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Label, { children: t("subagent") }),
+      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Label, { children: t("archived") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("mark", { children: piece }, at) : piece) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("mark", { children: piece }, at) : piece) }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
   ] });
 }
 function Transcript({ hit: { session, turn, title, name, kind } }) {
   const { data, error } = useQuery("show", { session, turns: [[turn, turn]], brief: kind === "prompt" }, "", Infinity);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
-    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("pre", { className: "dshd-pre", children: message.text })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
+    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("pre", { className: "dshd-pre", children: message.text })
   ] }, at)) }) });
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 var typed = new Store("");
 function Overview() {
   const text = useStore(typed);
   const query = useAfterTyping(text).trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("h2", { children: t("allSessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("h2", { children: t("allSessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
       import_dsh_client_ui_primitives8.Input,
       {
         type: "search",
@@ -2187,7 +2239,7 @@ function Overview() {
         onChange: (event) => typed.set(event.target.value)
       }
     ),
-    query ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Cost, {})
+    query ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Cost, {})
   ] }) });
 }
 
@@ -2388,7 +2440,7 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
 `;
 
 // dshd/shim/panel/index.tsx
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 var NAMESPACE = "dshd";
 var ORDER = 20;
 function mount(ctx) {
@@ -2403,7 +2455,7 @@ function mount(ctx) {
   speakWith(ctx.locale.bind(NAMESPACE));
   navigateWith(ctx);
   function fill(name, View, options, isPage = false) {
-    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(View, { ...props }) }, t("language"));
+    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(View, { ...props }) }, t("language"));
     ctx.slots.inject(name, () => {
       try {
         return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded);
@@ -2423,10 +2475,10 @@ function mount(ctx) {
   fill("conversation.chat.assistant-actions", AnswerActions, withActions);
   ctx.slots.inject("conversation.view", () => fill("conversation.input.dock", Dock, withActions));
   fill("main", Overview, () => ({ key: VIEW }), true);
-  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives9.IconGaugeOutlineRegular, { size }), labelled);
+  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives9.IconGaugeOutlineRegular, { size }), labelled);
   fill(
     "settings.section",
-    () => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Settings, {}) }),
+    () => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Settings, {}) }),
     labelled,
     true
   );

@@ -100,7 +100,7 @@ def test_each_finer_cut_is_previewed_carried_out_and_undone(ui):
     expect(ui.card("Rules in force")).to_contain_text("3 items swept✓ carried out")
 
 
-def test_after_a_compaction_a_drop_is_final_and_differs_from_what_is_in_the_summary(ui):
+def test_after_a_compaction_a_drop_can_be_undone_and_differs_from_what_is_in_the_summary(ui):
     ui.chat(3, LONG)
     ui.host.dshd.drop("latest", 1)
     ui.chat(1)
@@ -108,19 +108,20 @@ def test_after_a_compaction_a_drop_is_final_and_differs_from_what_is_in_the_summ
     ui.chat(1)
     ui.open("Context")
     rules = ui.card("Rules in force")
-    expect(ui.row(1)).to_contain_text("dropped for good")
+    expect(ui.row(1)).to_contain_text("dropped")
     expect(ui.row(2)).to_contain_text("in DSH’s summary")
-    expect(rules).to_contain_text("final: DSH has compacted since")
-    expect(rules.get_by_role("button")).to_have_count(0)
+    expect(rules).to_contain_text("carried out")
 
     ui.row(3).click()
     ui.row(5).click()
     ui.click("Drop")
     ui.confirm("Drop turns 3, 5", "DSH has already compacted turn 3; its summary is still sent.")
     assert 5 not in ui.next_request() and "MOCK SUMMARY" in ui.host.prompt
-    expect(rules.get_by_role("listitem")).to_contain_text(["final", "summary of it is still sent", "carried out"])
+    expect(rules.get_by_role("listitem")).to_contain_text(["carried out", "summary of it is still sent", "carried out"])
     ui.tab("Chat")
-    expect(ui.tail(1).locator("span.dshd-badge")).to_have_text("dropped for good")
+    ui.tail(1).get_by_role("button", name="dropped").click()
+    ui.confirm("Restore turn 1", "will follow that summary")
+    assert 1 in ui.next_request()
 
 
 def test_a_drop_that_puts_text_back_says_why_and_a_failed_turn_shows_at_390_px(ui):

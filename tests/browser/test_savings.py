@@ -7,10 +7,11 @@ from tests.browser.ui import HTML
 from tests.support.agent import numbered_file
 from tests.support.logs import Log
 from tests.support.mock_model import call
-from tests.support.product import wait_for
+from tests.support.product import BALANCED, wait_for
 
 
 def test_an_original_is_numbered_marked_wrapped_and_plain_and_the_figures_follow_forks_and_other_sessions(ui):
+    ui.host.dshd.configure(BALANCED)
     run = failing_test_run().replace("PASSED", "\x1b[32mPASSED\x1b[0m").removesuffix("[exit code: 1]")
     (ui.host.ws / "run.txt").write_text(f"{run}{HTML}{'x' * 900}\n")
     (ui.host.ws / "check").write_text("cat run.txt")

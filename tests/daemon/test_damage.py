@@ -78,6 +78,7 @@ def test_torn_totals_are_reported_until_they_are_deleted(daemon, new_log):
 
 
 @linux_only
+@pytest.mark.usefixtures("balanced")
 def test_a_daemon_that_cannot_write_says_so_before_and_after_it_tries(daemon, new_log):
     agent = Agent(new_log("s"), daemon)
     resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))

@@ -8,7 +8,7 @@ import pytest
 
 from dshd.demo.samples import failing_test_run
 from tests.support.agent import Agent
-from tests.support.product import put_on_path
+from tests.support.product import BALANCED, put_on_path
 from tests.support.system import linux_only, posix_only
 
 
@@ -107,7 +107,7 @@ def test_unreadable_logs(dshd, new_log):
 
 
 def test_stored_outputs_at_their_cap(dshd, new_log):
-    dshd.configure("[router]\nmaxStoreMb = 0.2")
+    dshd.configure(BALANCED + "maxStoreMb = 0.2")
     assert dshd.problems() == {}
     agent = Agent(new_log(), dshd)
     shown = [agent.shell(f"pytest {n}", failing_test_run().replace("case", f"c{n}")) for n in range(14)]

@@ -28,11 +28,11 @@ def test_ranges_merge_and_split(dshd, new_log):
     assert dshd.json("undrop", "latest")["sessions"] == {}
 
 
-def test_drop_says_that_compaction_makes_it_final_and_dry_writes_nothing(dshd, new_log):
+def test_drop_says_how_to_undo_it_and_dry_writes_nothing(dshd, new_log):
     new_log().chat(2)
     dry = dshd.drop("abc", 1, 1, "--dry")
     assert dry["dropTurns"] == [[1, 1]] and dry["tokensAfter"] < dry["tokensBefore"] and not dshd.home.rules.exists()
-    assert "makes the drop final" in dshd.run("drop", "abc", "--from", 1).stdout
+    assert "`dshd undo SESSION`" in dshd.run("drop", "abc", "--from", 1).stdout
 
 
 @pytest.mark.parametrize(

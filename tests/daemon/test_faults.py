@@ -27,6 +27,8 @@ from tests.support.system import linux_only, posix_only
 if sys.platform == "linux":
     import resource
 
+pytestmark = pytest.mark.usefixtures("balanced")
+
 SERVE_WITH_A_SMALL_LEDGER = """
 from dshd.cli.main import main
 from dshd.costs import files

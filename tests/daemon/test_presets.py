@@ -33,6 +33,7 @@ def test_switching_the_preset_keeps_the_rest_of_the_file(dshd, new_log, saved_as
     assert saved_as != "windows" or after.count("\n") == after.count("\r\n")
 
 
+@pytest.mark.usefixtures("balanced")
 def test_a_sessions_own_preset_holds_for_it_and_its_subagents_alone(daemon, new_log):
     logs = [new_log("mine"), new_log("helper", origin="subagent", parentSession="mine"), new_log("other")]
     assert "mine alone is now off" in daemon.run("preset", "off", "--session", "mine").stdout
@@ -60,6 +61,7 @@ def test_inject_mode_is_accepted_and_said_once_to_have_no_effect(daemon, table):
         assert daemon.run(command, status=None).stdout.count("injectMode has no effect") == 1
 
 
+@pytest.mark.usefixtures("balanced")
 def test_ab_takes_a_session_and_its_cases_are_the_same_in_every_run(dshd, new_log, tmp_path):
     for name in ("session-one", "session-two"):
         log = new_log(name)
@@ -83,3 +85,11 @@ def test_no_command_needs_stdout_to_be_utf8(dshd, new_log, encoding):
         assert dshd.run(*command, encoding=encoding).stdout
         assert "😀" in str(dshd.json(*command)) or command[0] not in ("sessions", "turns", "compare", "handoff")
     assert "--help" in dshd.run("--help", encoding=encoding).stdout
+
+
+def test_a_fork_keeps_its_parents_own_preset(cli, new_log, names_parent):
+    parent = new_log("parent").chat(2)
+    cli("preset", "off", "--session", "parent")
+    parent.fork("branch", 1, names_parent=names_parent).fork("twig", 1)
+    assert [cli("preset", "--session", name)["preset"] for name in ("branch", "twig")] == ["off", "off"]
+    assert cli("preset")["preset"] == "lossless"

@@ -12,6 +12,7 @@ from tests.support.needs import score_corpus, shared
 from tests.support.product import read_lines, snapshot
 
 
+@pytest.mark.usefixtures("balanced")
 def test_a_replay_gives_what_the_live_router_gives_and_changes_nothing(dshd, new_log, agent, tmp_path):
     plain = new_log("plain", agent.log.cwd)
     plain.start_turn("go")
@@ -52,6 +53,7 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(dshd, new_log):
             drawn += shown.read(4096)
 
 
+@pytest.mark.usefixtures("balanced")
 def test_every_preset_and_a_ceiling_are_priced_against_the_bill_that_cost_shows(cli, new_log):
     log = new_log("plain")
     log.start_turn("go")

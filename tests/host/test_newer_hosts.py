@@ -9,7 +9,7 @@ from dshd.install import versions
 from tests.host.test_dropping import SESSION, ask, turns_in
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
 from tests.support.mock_model import call
-from tests.support.product import wait_for
+from tests.support.product import BALANCED, wait_for
 
 NOTE = "Background from an earlier session"
 
@@ -27,6 +27,7 @@ def patch(name, before, after):
 
 
 def test_a_fork_that_names_no_parent_has_drops_shortened_results_and_leaves_a_note(host):
+    host.dshd.configure(BALANCED)
     (host.ws / "tests.sh").write_text(f"cat <<'END'\n{failing_test_run().removesuffix('[exit code: 1]')}END\nexit 1")
     with host.sdk() as dsh:
         dsh.run("QUESTION-1: try the thing that leads nowhere", session_id=SESSION)

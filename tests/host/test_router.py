@@ -13,7 +13,7 @@ from tests.support.agent import numbered_file, original_of
 from tests.support.mock_model import call
 from tests.support.needs import program
 from tests.support.outputs import around, lines
-from tests.support.product import read_lines, wait_for
+from tests.support.product import BALANCED, read_lines, wait_for
 from tests.support.system import WINE
 
 FILE = numbered_file()
@@ -61,6 +61,7 @@ def test_a_repeat_is_folded_an_edit_still_works_and_nothing_is_stale(host):
 
 
 def test_nothing_lost_a_trimmed_result_can_be_read_with_the_daemon_dead_and_that_is_booked(host):
+    host.dshd.configure(BALANCED)
     with host.sdk() as dsh:
         [shown] = turn(host, dsh, bash("sh tests.sh"))
         assert len(shown) < 1500 and "E       assert 10.0 == 10.01" in shown and shown.endswith("[exit code: 1]")
@@ -94,6 +95,7 @@ def test_the_graph_applies_and_reloads(host):
 
 
 def test_errors_pass_untouched_and_output_that_dsh_would_spill_is_credited_at_its_limit(host):
+    host.dshd.configure(BALANCED)
     with host.sdk() as dsh:
         missing, huge = turn(host, dsh, read("missing" * 30), bash("seq -f 'test_%g PASSED' 500000"))
     assert missing.startswith("Error") and huge.startswith("[dshd") and "test_500000 PASSED" in huge
@@ -223,6 +225,9 @@ def test_a_web_search_is_reused_within_its_ttl_marked_with_its_age(host):
 
     web = host.patch(*({"id": row, "disabled": False} for row in ("tool-web", "web-search-deepseek")))
     with host.sdk(patches=[web]) as dsh:
+        assert "seconds ago" not in turn(host, dsh, search(), search(), session="by default")[1]
+        host.mock.requests.clear()
+        host.dshd.configure('[[router.reuse]]\ntool = "web_search"')
         first, again, other = turn(host, dsh, search(), search(), search("else"))
         assert "SEARCH-1" in first and "SEARCH-1" in again and "SEARCH-2" in other and "seconds ago" in again
         assert "SEARCH-3" in turn(host, dsh, search(), session="another")[0]
@@ -243,6 +248,7 @@ def test_only_commands_that_match_a_rule_and_succeed_are_skipped(host):
 
 
 def test_a_noisy_failing_run_arrives_short_with_its_failure_whole_until_the_preset_is_switched(host):
+    host.dshd.configure(BALANCED)
     failure = "tests/test_late.py::test_fee FAILED\n" + "\n".join(f"E   row {n}: expected 2, got 3" for n in range(60))
     build = "\n".join(lines("   Compiling {pkg} v{version}"))
     (host.ws / "run.txt").write_text(build + "\n" + around("tests/test_a.py::test_{name} PASSED", failure))
@@ -261,6 +267,7 @@ def test_a_noisy_failing_run_arrives_short_with_its_failure_whole_until_the_pres
 
 
 def test_a_command_that_hangs_still_says_so(host):
+    host.dshd.configure(BALANCED)
     (host.ws / "hang.sh").write_text("cat run.txt; sleep 60")
     program("bwrap")
     with host.sdk() as dsh:

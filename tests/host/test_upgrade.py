@@ -73,6 +73,7 @@ def test_a_running_older_shim_the_ledger_and_every_view_carry_on(bare_host, old)
         subprocess.run([sys.executable, "-P", "-c", ROTATE, host.home], env=old.env, check=True)
         before, sent = {view: old.json(*view.split()) for view in views}, host.prompt
         new.run("setup", "--no-service")
+        new.run("preset", "balanced")  # As the changelog says.
         before["handoff s"] |= {name: new.json("handoff", "s")[name] for name in ("markdown", "forNextSession")}
         assert [view for view in views if not covers(new.json(*view.split()), before[view])] == []
 

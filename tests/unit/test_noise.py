@@ -280,3 +280,17 @@ def test_a_test_that_printed_keeps_its_suite(agent):
         ]
     )
     assert re.search(r"  Late fees\n(?:.*\n)*using the fallback", agent.shell("mocha", text + "\n\n  40 passing"))
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [
+        ("./sync.sh --dry-run", "Downloading assets/{name}.png ..."),
+        ("./release.sh", "Installing lib/{name}.so to /opt/app/{n}/lib"),
+        ("./drain.sh", "Waiting for order {n}7 to be released"),
+        ("curl -s localhost:8080/app.js", "function a(b,c){{return b+c}};var x={n};" * 60),
+    ],
+    ids=["a dry run", "destinations", "ids in waits", "minified text that was asked for"],
+)
+def test_what_only_looks_like_noise_stays(agent, command, line):
+    assert "[dshd: cut" not in agent.shell(command, "\n".join(lines(line, 1 if len(line) > 999 else 80)))

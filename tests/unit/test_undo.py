@@ -1,6 +1,7 @@
 """An undo takes back one rule, at any time, and a rule holds only for the turns that it meant."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -212,3 +213,15 @@ def test_a_rule_file_is_never_written_past_its_limit(log, cli, dshd):
     before = dshd.home.rules.read_bytes()
     assert "Dropped" not in cli("drop", "s", "2", "--summary", "long " * 1000, status=1, as_text=True)
     assert dshd.home.rules.read_bytes() == before and cli("rules")["error"] is None
+
+
+@pytest.mark.parametrize("command", ["drop latest 1", "undrop latest", "pin latest 1", "preset off --session latest"])
+def test_a_change_refuses_a_latest_from_another_project(new_log, cli, dshd, tmp_path, monkeypatch, command):
+    (shop := tmp_path / "shop").mkdir()
+    os.utime(new_log("session-here", str(shop)).chat(2).path, (1e9, 1e9))
+    new_log("session-there", "/srv/billing").chat(2)
+    monkeypatch.chdir(shop)
+    refusal = cli(*command.split(), status=1)
+    assert "session-here" in refusal and "session-there" in refusal
+    assert not dshd.home.rules.exists() and not dshd.home.settings.exists()
+    assert cli("turns", "latest")["sessionId"] == "session-there"

@@ -7,7 +7,7 @@ from tests.support.agent import numbered_file, original_of
 from tests.support.follow_ups import after, write_graph
 from tests.support.host import Host
 from tests.support.mock_model import call
-from tests.support.product import wait_for
+from tests.support.product import BALANCED, wait_for
 from tests.support.system import UNCONFINED
 
 
@@ -23,6 +23,7 @@ def pwsh(command):
 
 
 def test_powershells_output_is_shortened_and_its_work_is_carried_over(host):
+    host.dshd.configure(BALANCED)
     (host.ws / "a.py").write_text(numbered_file(), newline="\r\n")
     (host.ws / "run.txt").write_text(failing_test_run().removesuffix("[exit code: 1]"))
     (host.ws / "tests.ps1").write_text("Get-Content run.txt; Get-Item missing; exit 1")
@@ -40,7 +41,7 @@ def test_powershells_output_is_shortened_and_its_work_is_carried_over(host):
         assert "v_60 =" in asked and "[dshd" not in asked
         assert "passing tests" in tests and "E       assert 10.0 == 10.01\r\n" in tests and "Cannot find path" in tests
         assert b"test_case_200 PASSED [ 66%]\r\n" in original_of(tests).read_bytes()
-        dsh.run("Hello.", session_id="next")
+        dsh.run("Continue.", session_id="next")
     note = host.mock.requests[-1].body["messages"][-1]["content"][-1]["text"]
     assert "Changed: 新 文件.txt" in note and r".\tests.ps1" in note
 

@@ -9,10 +9,12 @@ const LONGEST_WAIT_MS = 5 * 60_000
 
 export class Autostart {
   #home
+  #plugin
   #waitMs = 0
   #lastTry = -Infinity
 
-  constructor(home) {
+  constructor(home, plugin) {
+    this.#plugin = plugin
     this.#home = home
   }
 
@@ -20,6 +22,8 @@ export class Autostart {
   consider() {
     const sinceLastTry = performance.now() - this.#lastTry
     if (sinceLastTry < this.#waitMs) return
+    if (this.#plugin.wasRemoved || (!this.#plugin.notReady && this.#plugin.setUpIfNeeded())) return
+    if (this.#plugin.notReady?.code === 'setting-up') return
     const installation = readJson(this.#home.installation)
     if (!installation?.autostart || fs.existsSync(this.#home.stopped)) return // `dshd stop` turns it off.
     const stayedUp = sinceLastTry > 2 * LONGEST_WAIT_MS

@@ -8,8 +8,8 @@ import { readJson } from './home.js'
 const PASSED_VARIABLES = ['HOME', 'PATH', 'LANG', 'LC_ALL', 'TZ', 'USERPROFILE', 'SystemRoot', 'TEMP']
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
 
-export function invocation(home, [name, ...rest]) {
-  const [file, ...prefix] = readJson(home.installation)?.command ?? []
+export function invocation(home, [name, ...rest], command = readJson(home.installation)?.command ?? []) {
+  const [file, ...prefix] = command
   if (!file) throw new DaemonError('not-installed', 'dshd is not set up for this DSH home', 'Run `dshd setup`.')
   const passed = PASSED_VARIABLES.filter((key) => key in process.env).map((key) => [key, process.env[key]])
   const env = { ...Object.fromEntries(passed), PYTHONUTF8: '1' }

@@ -4,7 +4,8 @@ import { refuseIfFutile, writeSummary } from './summarize.js'
 import { HELP, Mistake, understand } from './typed.js'
 
 const TIMEOUT_MS = 60_000
-const SUGGESTED = /`dshd (turns|items|drop|undrop|undo|sweep|pin|unpin|explain|cost|stats|search|show)\b(?: ([^\s`]+))?/g
+const SUGGESTED =
+  /`dshd (turns|items|drop|undrop|undo|sweep|pin|unpin|explain|cost|stats|search|show|doctor|restart|status)\b(?: ([^\s`]+))?/g
 const NOTHING_YET = 'This session is empty so far. Send a message first; /dshd help lists what you can do then.'
 
 const capital = (text) => text.replace(/^./, (first) => first.toUpperCase())
@@ -16,7 +17,7 @@ function asSaidHere(text, sessionId) {
     return next && !['cost', 'search', 'show'].includes(name) ? whole : `\`/${whole.slice(1)}`
   }
   const id = sessionId.replace(/\W/g, '\\$&')
-  return text.replace(SUGGESTED, suggested)
+  return text.replaceAll('`dshd start`', '`dshd restart`').replace(SUGGESTED, suggested)
     .replace(new RegExp(`^${id}(?:  .*)?\\n| of ${id}(?=\\.$)`, 'gm'), '')
     .replace(new RegExp(`(^| for )${id}(?= (?:is|alone|has|was) )`, 'gm'), (_, before) => (before ? ' for this session' : 'This session'))
 }
@@ -35,7 +36,7 @@ function inOneLine(stderr, name) {
 }
 
 export function registerCommand(ctx, shim) {
-  const { link } = shim
+  const { link, plugin } = shim
   const run = ({ name, flags, words }) => runCli(link.home, [name, ...flags, ...(words.length ? ['--', ...words] : [])], TIMEOUT_MS)
 
   /** The command checks the turns before any money is spent, and says what to ask. */
@@ -59,6 +60,11 @@ export function registerCommand(ctx, shim) {
   async function answer(session, input, signal) {
     if (/^\s*(?:-*help|-h|\?)\s*$/i.test(input)) return { kind: 'success', text: HELP }
     const command = understand(input, session.id)
+    if (command.name === 'restart' && plugin.notReady) {
+      await plugin.setUpIfNeeded()
+      if (!plugin.notReady) return { kind: 'success', text: 'dshd is set up and running.\ndshd 已安装并正在运行。' }
+    }
+    if (plugin.notReady) return { kind: 'error', text: `${plugin.notReady.message}\n${plugin.notReady.chinese}` }
     await link.flush(session)
     const { ok, stdout, stderr } = await (command.name === 'summarize' ? summarize(session, command, signal) : run(command))
     if (!ok && stderr.includes(`unknown session '${session.id}'`)) return { kind: 'error', text: NOTHING_YET }
@@ -71,7 +77,7 @@ export function registerCommand(ctx, shim) {
   ctx.commands.register({
     name: 'dshd',
     description: 'See what this session costs and what fills its context, cut or restore it, or switch the preset',
-    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undo | note | search WORDS | help' },
+    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undo | note | search WORDS | doctor | help' },
     handler: ({ agent, rawInput, signal }) => answer(agent.session, rawInput, signal)
       .catch((error) => ({ kind: 'error', text: error instanceof Mistake ? error.message : `${error.message}. ${error.fix ?? ''}` })),
   })

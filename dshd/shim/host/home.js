@@ -14,6 +14,7 @@ export function homeAt(root) {
     sessionDatabase: path.join(root, 'sessions', '.segments', 'sessions.sqlite'),
     socket: own('dshd.sock'),
     installation: own('install.json'),
+    runtimes: own('runtime'),
     stopped: own('stopped'),
     trace: own('logs', 'shim.jsonl'),
     plans: own('state', 'answers'),

@@ -10,11 +10,14 @@ import { Link } from './link.js'
 import { filterMentions } from './mentions.js'
 import { Meter } from './meter.js'
 import { injectNotes } from './notes.js'
+import { Plugin } from './plugin.js'
 import { filterRequests } from './requests.js'
 import { registerRoute } from './route.js'
 import { reuseCalls, shortenResults } from './tools.js'
 import { Trace } from './trace.js'
 
+// Read once: after an update, DSH goes on running this code until it restarts.
+const VERSION = readJson(new URL('../package.json', import.meta.url))?.version
 const FIRST_PING_MS = 10_000
 const PROFILES_WITH_A_PAGE = ['web', 'desktop']
 
@@ -27,16 +30,19 @@ export function apply(ctx) {
   const trace = new Trace(home, {
     profile: profile.name ?? 'unknown',
     pid: process.pid,
-    shimVersion: readJson(new URL('../package.json', import.meta.url))?.version,
+    shimVersion: VERSION,
     dshVersion: readJson(profile.installAnchor)?.version,
   })
-  const link = new Link((session) => ctx.get('sessions').flush(session), home, trace, new Autostart(home))
+  const plugin = new Plugin(home)
+  plugin.setUpIfNeeded()
+  const link = new Link((session) => ctx.get('sessions').flush(session), home, trace, new Autostart(home, plugin))
   ctx.effect(() => () => link.close())
-  link.call('ping', {}, FIRST_PING_MS).catch(() => {}) // If the daemon has to be started, best before the first turn.
+  // If the daemon has to be started, or an older one replaced, that is best done before the first turn.
+  link.call('ping', {}, FIRST_PING_MS).then(({ version }) => plugin.setUpIfNeeded(version), () => {})
 
   const features = new Features(ctx, trace)
   const history = new History(ctx, features)
-  const shim = { link, features, history, plans: new Plans(link, history) }
+  const shim = { plugin, link, features, history, plans: new Plans(link, history) }
   const [meter, followUps] = [new Meter(shim), new FollowUps(shim)]
   followEvents(ctx, shim)
   features.add('drops', (scope) => filterRequests(scope, shim, meter, followUps))

@@ -114,8 +114,8 @@ export class Plans {
     const request = JSON.stringify({ op: 'plan', session: sessionId })
     try {
       return parse(JSON.parse((await runCli(this.#link.home, ['call', '--', request], ONE_SHOT_DEADLINE_MS)).stdout))
-    } catch {
-      this.#link.trace.fault('plan', new DaemonError('command-failed'))
+    } catch (error) {
+      this.#link.trace.fault('plan', new DaemonError(error.code === 'not-installed' ? 'down' : 'command-failed'))
     }
   }
 

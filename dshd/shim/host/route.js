@@ -30,9 +30,16 @@ export function registerRoute(ctx, shim) {
 
   // The socket changes no rule and no setting. The command does, so each file has one writer.
   async function write(op, params) {
-    const { ok, stderr } = await runCli(link.home, commandFor(op, params), CLI_TIMEOUT_MS)
+    const { ok, stderr } = await runCli(link.home, op === 'restart' ? [op] : commandFor(op, params), CLI_TIMEOUT_MS)
     if (!ok) throw new DaemonError('refused', stderr.trim().replace(/^Error: /, ''))
     return { ok: true, said: stderr.trim() }
+  }
+
+  /** It exits 1 if it finds a problem. */
+  async function checkHealth() {
+    const { stdout, stderr } = await runCli(link.home, ['doctor', '--json'], CLI_TIMEOUT_MS)
+    if (!stdout) throw new DaemonError('refused', stderr.trim())
+    return { ...JSON.parse(stdout), ok: true }
   }
 
   /** It only writes the text. The user reads that, and confirms it as any other summary. */
@@ -52,12 +59,16 @@ export function registerRoute(ctx, shim) {
     async fetch(request) {
       try {
         const { op, ...params } = await request.json()
+        if (op === 'setUp') return Response.json({ ok: true, isSettingUp: Boolean(shim.plugin.setUpIfNeeded()) })
+        if (shim.plugin.notReady) throw shim.plugin.notReady
+        if (op === 'doctor') return Response.json(await checkHealth())
         const live = ctx.sessions.get(params.session)
         if (live) await link.flush(live)
         if (op === 'summarize') return Response.json(await summarize(live, params, request.signal))
         return Response.json(await (READS.has(op) ? read(op, params) : write(op, params)))
       } catch (error) {
-        return Response.json({ ok: false, error: { code: error.code ?? 'failed', message: error.message, fix: error.fix } })
+        const { code = 'failed', message, fix, chinese } = error
+        return Response.json({ ok: false, error: { code, message, fix, chinese } })
       }
     },
   })

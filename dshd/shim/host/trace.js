@@ -59,11 +59,11 @@ export class Trace {
 }
 
 /** Signal 0 only looks. */
-function hasEnded(pid) {
+export function hasEnded(pid) {
   try {
     return !process.kill(pid, 0)
-  } catch {
-    return true
+  } catch (error) {
+    return error.code !== 'EPERM'
   }
 }
 

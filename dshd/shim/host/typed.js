@@ -20,11 +20,15 @@ export const HELP = [
   '/dshd search WORDS [--here]    find words in every session',
   '/dshd show [SESSION] 4-6       print turns; add --as-sent or --brief',
   '/dshd stats                    what was saved, and what it cost',
+  '/dshd handoff [--next]         a hand-over; with --next, for the next new session',
+  '/dshd config [NAME VALUE]      the ceiling, notes or currency',
+  '/dshd doctor, /dshd restart    find what is wrong; start dshd afresh',
 ].join('\n')
 
 const FORMS = {
   cost: '--by project --since 7d', items: '--limit 5', drop: '2-3,7', undrop: '2-3', summarize: '2-3', sweep: '--to 200K',
   pin: '2', unpin: '2', preset: 'lossless', search: 'WORDS', show: '4-6', explain: '', turns: '', stats: '', note: '', undo: '',
+  handoff: '--next', config: 'ceiling 400K', doctor: '', restart: '', status: '',
 }
 // A flag that ends in `=` takes a value.
 const FLAGS = {
@@ -38,9 +42,11 @@ const FLAGS = {
   pin: 'dry',
   unpin: 'dry',
   preset: 'all',
+  handoff: 'next turns=',
   show: 'as-sent brief',
 }
 const OTHER_NAMES = new Map([['summarise', 'summarize'], ['restore', 'undrop']])
+const WITHOUT_SESSION = ['config', 'doctor', 'restart', 'status']
 const TAKE_TURNS = ['drop', 'undrop', 'summarize', 'pin', 'unpin', 'show']
 const TURNS = /^(?=.*\d)(?:\d{1,7}(?!\d)|[,，、.~～–—－-])+$/
 const SIZE = /^\d[\d.]*[km]$/i
@@ -69,6 +75,7 @@ export function understand(input, sessionId) {
   const { flags, words } = sorted(name, summary ? rest.slice(0, summary.index) + (summary[2] ? ' --dry' : '') : rest)
   if (summary) flags.push(`--summary=${summary[1].replace(QUOTED, '$1$2$3')}`)
   if (name === 'preset') return { name, flags: flags.length ? [] : [`--session=${sessionId}`], words }
+  if (WITHOUT_SESSION.includes(name)) return { name, flags, words }
   const session = name === 'show' && words.length && !TURNS.test(words[0]) ? words.shift() : sessionId
   const stray = words.find((word) => !(TAKE_TURNS.includes(name) && (TURNS.test(word) || /^[–—-]$/.test(word))))
   if (stray) throw new Mistake(`“${stray}” ${TAKE_TURNS.includes(name) ? 'names no turns' : `does not go with ${name}`}`, name)

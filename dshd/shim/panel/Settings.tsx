@@ -2,6 +2,7 @@
 import { Input, Switch } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState, type FormEvent } from 'react'
 import { useQuery, useWriter } from './data'
+import { Health } from './Health'
 import { Broken, Card, Muted, Problem, Small, Waiting, Warning } from './parts'
 import type { Key } from './strings'
 import { count, sentenceCase, t, tokensIn } from './words'
@@ -68,6 +69,7 @@ export function Settings({ session }: { session?: string }) {
           onChange={(value) => write('set', { name: 'currency', value })}
         />
       </Card>
+      <Health />
       <Muted>{t('moreSettings', { file: settings.file })}</Muted>
     </div>
   )

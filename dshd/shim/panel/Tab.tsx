@@ -3,6 +3,7 @@ import { useEffect } from 'react'
 import { ComparePage, picks } from './compare/ComparePage'
 import { ContextPage } from './context/ContextPage'
 import { useTurns } from './data'
+import { Restart } from './Health'
 import { Boundary, Broken, Notice, Problem, Tabs, Waiting, Warning } from './parts'
 import { SavingsPage } from './savings/SavingsPage'
 import { Settings } from './Settings'
@@ -48,7 +49,14 @@ export function Tab(props: Dsh.ViewProps) {
     return (
       <>
         <Problem error={error} />
-        {data.offline && !error && <Warning>{t('offline')}</Warning>}
+        {data.offline && !error && (
+          <>
+            <Warning>{t('offline')}</Warning>
+            <div>
+              <Restart />
+            </div>
+          </>
+        )}
         {data.obstacle && <Warning>{obstacleText(data.obstacle)}</Warning>}
         {data.rulesError && <Broken file={data.rulesError} />}
         {warnings.map((text) => (

@@ -12,6 +12,7 @@ export interface Failure {
   code: string
   message: string
   fix?: string
+  chinese?: string // The message, where the shim has it in both languages.
 }
 
 /** `offline` is set if the daemon did not answer, and the command read the files instead. */

@@ -2,7 +2,7 @@
 import { Button, MarkdownText, SegmentedControl, Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { Component, useId, useMemo, type ComponentProps, type ReactNode } from 'react'
 import type { base } from './api'
-import { refresh, type Failure } from './data'
+import { call, refresh, type Failure } from './data'
 import type { Key } from './strings'
 import { explained, t } from './words'
 
@@ -64,7 +64,7 @@ export function Waiting({ error }: { error?: Failure }) {
   if (!error) return <Notice help={t('loading')} />
   return (
     <Notice help={explained(error)}>
-      <Small onClick={refresh}>{t('retry')}</Small>
+      {error.code !== 'setting-up' && <Small onClick={() => call('setUp', {}).then(refresh)}>{t('retry')}</Small>}
     </Notice>
   )
 }

@@ -36,7 +36,8 @@ export function turnsName(ranges: Range[]) {
 
 export const turnName = (turn: number) => sentenceCase(turnsName([[turn, turn]]))
 
-export function explained({ code, message, fix }: Failure) {
+export function explained({ code, message, fix, chinese }: Failure) {
+  if (chinese) return t('language') === 'en' ? message : chinese
   const key = `error.${code}`
   return isKey(key) ? t(key) : [sentenceCase(message), fix].filter(Boolean).join('\n')
 }

@@ -1,0 +1,61 @@
+// The health check, restarting the daemon, and how to get the command: all that would otherwise need a terminal.
+import { useState } from 'react'
+import { call, useWriter, type Result } from './data'
+import { Card, Muted, Problem, Small, Warning } from './parts'
+import { counted, sentenceCase, t } from './words'
+
+interface Report {
+  checks: { name: string; ok: boolean; detail: string; fix: string }[]
+  command: string
+  launchers: string | null
+}
+
+export function Restart({ onDone }: { onDone?(): void }) {
+  const { write, isBusy, error } = useWriter()
+  const restart = () => isBusy || write('restart', {}).then((done) => done && onDone?.())
+  return (
+    <>
+      <Small aria-disabled={isBusy} onClick={restart}>
+        {t(isBusy ? 'restarting' : 'restart')}
+      </Small>
+      <Problem error={error} />
+    </>
+  )
+}
+
+export function Health() {
+  const [{ data: report, error, isBusy }, setResult] = useState<Result<Report> & { isBusy?: boolean }>({})
+  async function check() {
+    setResult((last) => ({ ...last, isBusy: true }))
+    setResult(await call<Report>('doctor', {}))
+  }
+  const problems = report?.checks.filter(({ ok }) => !ok).length
+  return (
+    <Card title={t('health')}>
+      <div className="dshd-line">
+        <Small aria-disabled={isBusy} onClick={() => isBusy || check()}>
+          {t(isBusy ? 'checking' : 'check')}
+        </Small>
+        <Restart onDone={check} />
+      </div>
+      <Problem error={error} />
+      {report ? (
+        <p role="status">{problems ? counted('problems', problems) : t('noProblems')}</p>
+      ) : (
+        <Muted>{t('healthHelp')}</Muted>
+      )}
+      {report?.checks
+        .filter(({ fix }) => fix)
+        .map(({ name, detail, fix }) => (
+          <Warning key={name + detail}>{`${sentenceCase(name)}: ${detail}. ${sentenceCase(fix)}.`}</Warning>
+        ))}
+      {report && (
+        <>
+          <Muted>{t('commandHelp')}</Muted>
+          <pre className="dshd-pre">{report.command}</pre>
+          {report.launchers && <Muted>{t('pathHelp', { folder: report.launchers })}</Muted>}
+        </>
+      )}
+    </Card>
+  )
+}

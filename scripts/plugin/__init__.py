@@ -1,0 +1,1 @@
+"""Builds the DSH plugin that carries its own Python. `scripts/build-plugin` runs it."""

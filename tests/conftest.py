@@ -6,12 +6,22 @@ from types import SimpleNamespace
 import pytest
 
 from dshd.base.clock import now_ms
+from dshd.base.language import Voice, voice
 from dshd.cli.main import main
 from tests.support.agent import Agent, InProcess
 from tests.support.logs import Log
 from tests.support.product import BALANCED, Dshd, put_on_path
 from tests.support.system import SCRIPTS, user_environment
 from tests.support.visible import visible_folder, visible_scripts
+
+
+@pytest.fixture(autouse=True)
+def in_english(monkeypatch):
+    """Whatever the developer's language, and whatever the test before spoke."""
+    for name in ("LC_ALL", "LC_MESSAGES"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    voice.set(Voice())
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from dshd.continuity.operations import Continuity
 from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
 from dshd.costs.prices import price_at
+from dshd.explain.operations import Explainer
 from dshd.followups.operations import FollowUps
 from dshd.health.failures import Failures
 from dshd.health.operations import Health
@@ -37,6 +38,7 @@ from dshd.scalpel.saved import SavedPlans
 from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
 from dshd.scalpel.views import Views
+from dshd.search.lookup import RuleLookup
 from dshd.search.operations import Searcher, keeper_at
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import Entry
@@ -71,7 +73,7 @@ class Features:
         self.settings = LastGood(home.settings, home.last_good, parse_settings, Settings(), on_broken)
         self.graph: LastGood[Graph] = LastGood(home.graph, home.last_good, parse_graph, (), on_broken)
         self.user_files: tuple[LastGood[Any], ...] = (self.rules, self.settings, self.graph)
-        self._originals, self._plans = Originals(home), SavedPlans(home, self.rules)
+        self.originals, self._plans = Originals(home), SavedPlans(home, self.rules)
         self._caches: WeakSet[ToolCache] = WeakSet()
 
         self.catalog = Catalog(home)
@@ -80,39 +82,69 @@ class Features:
         keeps_indexes = bool(daemon) or home.own.is_dir()
         self.index = Index(home.index if keeps_indexes else None, self.catalog, families)
         self.workspaces = Workspaces(home, self.catalog, self.index)
-        self._recent = RecentLogs(home.swept)
+        self._recent = RecentLogs(home.followed_until)
         if daemon:
             self._recent.begin()
 
-        ceiling = Ceiling(SweepJournal(home), self.settings, daemon.on_sweep if daemon else lambda sweep: None)
+        sweeps = SweepJournal(home)
+        ceiling = Ceiling(sweeps, self.settings, daemon.on_sweep if daemon else lambda sweep: None)
         self.planner = planner = Planner(
-            home, sessions, self.rules, self.settings, self._plans, self._originals, ceiling, self.on_failure
+            home, sessions, self.rules, self.settings, self._plans, self.originals, ceiling, self.on_failure
         )
         self.tools = ToolHooks(
             sessions,
             self.settings,
             self.graph,
-            self._originals,
+            self.originals,
             lambda session: planner.plan_of(session).hides,
             self.on_failure,
         )
-        self.follow_ups = FollowUps(sessions, self.settings, self.graph, self._originals, self.on_failure)
+        self.follow_ups = FollowUps(sessions, self.settings, self.graph, self.originals, self.on_failure)
         self.ledger = Ledger(home, sessions, self._recent, self.settings, self.on_failure if daemon else None)
         if daemon:
             self.ledger.begin_journals(self._plans, home.journals_begun)
-        self.views = Views(sessions, planner, self.ledger.last_sent)
-        self.previews = Previews(sessions, planner, self.ledger.last_sent, self._price_now)
+        self.views = Views(
+            home, self.catalog, families, sessions, self.rules, ceiling, sweeps, planner, self.ledger.last_sent
+        )
+        self.previews = Previews(
+            home,
+            self.catalog,
+            families,
+            sessions,
+            self.rules,
+            self.settings,
+            planner,
+            self.ledger.last_sent,
+            self._price_now,
+        )
         self.continuity = Continuity(
-            home, sessions, self.settings, planner, self.ledger, self.workspaces, Sources(home, planner)
+            home,
+            sessions,
+            self.settings,
+            planner,
+            self.ledger,
+            self.workspaces,
+            Sources(home, sessions, self.rules, planner),
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
-        self.searcher = Searcher(planner, self.catalog, self.workspaces, Listing(self.catalog.root), search_index)
+        self.explainer = Explainer(self.catalog, families, self.settings, self.originals, self._plans, planner)
+        self.lookup = RuleLookup(self.catalog, families, sessions, self.rules)
+        self.searcher = Searcher(
+            home,
+            sessions,
+            self.rules,
+            self.lookup,
+            self.catalog,
+            self.workspaces,
+            Listing(self.catalog.root),
+            search_index,
+        )
         self.health = Health(
             home,
             self._failures,
             sessions,
             self.ledger,
-            self._originals,
+            self.originals,
             self.settings,
             self.is_daemon,
             self._installed_ms,
@@ -125,9 +157,9 @@ class Features:
             self._daemon.on_failure(event, error)
 
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
-        """In this order, as the account asks the memory what each result came to."""
-        memory = ToolMemory(self._originals.receipt, ToolCache(self._caches, in_use=in_use))
-        return [memory, open_account(self._plans, header, ancestors), MissedBySummaries(self._plans.compactions_of)]
+        account = open_account(self._plans, header, ancestors)
+        memory = ToolMemory(self.originals.receipt, ToolCache(self._caches, in_use=in_use), account.take_result)
+        return [memory, account, MissedBySummaries(self._plans.compactions_of)]
 
     def _installed_ms(self) -> int | None:
         with suppress(DshdError, OSError):  # `doctor` names a damaged record.
@@ -174,5 +206,5 @@ class Features:
         await self.ledger.rotate()
         rules = self.rules.current()
         for name in await asyncio.to_thread(self._plans.forget_plans_of_missing, self.catalog, rules):
-            self._originals.note_owning_folder(name)  # Its marker tells how long it has been missing.
-        await collect_orphans(self.sessions, self._originals, partial(self._plans.forget_journals, rules))
+            self.originals.note_owning_folder(name)  # Its marker tells how long it has been missing.
+        await collect_orphans(self.sessions, self.originals, partial(self._plans.forget_journals, rules))

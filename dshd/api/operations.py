@@ -16,6 +16,7 @@ from dshd.api.features import Features
 from dshd.base.clock import now_ms
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
+from dshd.base.language import Voice, tr, voice
 from dshd.base.messages import Hello, Hook, Ping, R, Request
 from dshd.compare.messages import Compare
 from dshd.compare.operations import compare
@@ -25,19 +26,19 @@ from dshd.continuity.messages import ShowHandOver, ShowNote, StepStart
 from dshd.costs import shortened
 from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
 from dshd.explain.messages import Explain
-from dshd.explain.operations import explain
 from dshd.followups.messages import NextStep
 from dshd.index.messages import ListSessions, Progress, ShowProgress
 from dshd.install import profiles
 from dshd.install.messages import ShowStatus, Status
 from dshd.router.messages import ShowPreset, ToolCall, ToolResult
 from dshd.scalpel import messages as scalpel
+from dshd.scalpel.outcomes import notices_on, outcome_of
 from dshd.search.messages import Search, ShowTranscript
 from dshd.search.showing import show
 from dshd.sessions.entries import STALE_WARNING
 from dshd.sessions.messages import Locate
 from dshd.spending.messages import ShowCost
-from dshd.spending.operations import cost
+from dshd.spending.operations import cost, sessions
 
 PROTOCOL = 1
 
@@ -53,7 +54,6 @@ class Operations:
             ShowPreset: features.tools.preset,
             NextStep: features.follow_ups.next_step,
             scalpel.ModelRequest: self._model_request,
-            scalpel.Applied: planner.applied,
             scalpel.Sync: planner.sync,
             scalpel.ShowPlan: planner.plan,
             scalpel.ShowTurns: views.turns,
@@ -67,18 +67,18 @@ class Operations:
             scalpel.ShowItems: views.items,
             ShowStats: features.ledger.stats,
             ShowCost: partial(cost, features.index, features.catalog, features.settings),
-            Explain: partial(explain, planner),
-            ShowShortened: partial(shortened.shortened, planner),
-            ShowOriginal: partial(shortened.original, planner),
+            Explain: features.explainer.explain,
+            ShowShortened: partial(shortened.shortened, features.sessions, planner),
+            ShowOriginal: partial(shortened.original, features.sessions, features.originals),
             StepStart: features.continuity.step_start,
             ShowHandOver: features.continuity.hand_over,
             ShowNote: features.continuity.next_note,
             Search: features.searcher.search,
-            ShowTranscript: partial(show, planner),
+            ShowTranscript: partial(show, features.home, features.sessions, features.lookup, planner),
             ShowConfig: partial(config, features.settings, features.user_files),
             Locate: features.workspaces.locate,
-            Compare: partial(compare, planner),
-            ListSessions: features.index.sessions,
+            Compare: partial(compare, features.sessions, planner),
+            ListSessions: partial(sessions, features.index, features.catalog, features.workspaces, features.settings),
             ShowProgress: self._progress,
             ShowStatus: self._status,
             Ping: self._ping,
@@ -86,9 +86,15 @@ class Operations:
         self._by_name = {str(kind.__struct_config__.tag): kind for kind in self._table}
 
     def parse(self, fields: Json) -> Request[Any]:
+        """From here on, the current task speaks as the request asks."""
+        voice.set(Voice.of(fields))
         name = fields.get("op")
         if not isinstance(name, str) or name not in self._by_name:
-            raise DshdError(f"unknown operation {name!r:.80}", fix="`ping` lists the operations", code="unknown-op")
+            raise DshdError(
+                tr("unknown operation {name!r:.80}", name=name),
+                fix=tr("`ping` lists the operations"),
+                code="unknown-op",
+            )
         try:
             request: Request[Any] = msgspec.convert(fields, self._by_name[name])
         except (msgspec.ValidationError, UnicodeError) as error:
@@ -100,7 +106,7 @@ class Operations:
         if isinstance(request, Hook) and features.catalog.is_stale:
             return cast(R, request.reply_type()())
         reply: R = await self._table[type(request)](request)
-        if isinstance(request, scalpel.ModelRequest | scalpel.Applied) and features.is_daemon:
+        if isinstance(request, scalpel.ModelRequest) and features.is_daemon:
             log = features.sessions.path_of(request.session_id)
             features.background.start(log, partial(features.follow, log))  # While the model thinks.
         return await self._with_health(request, reply)
@@ -110,7 +116,9 @@ class Operations:
         health = self.features.health
         if isinstance(reply, scalpel.Context | scalpel.Preview):
             reply.obstacle = await health.obstacle(reply.session_id)
-            reply.warnings = [text for text in reply.warnings if text != STALE_WARNING]  # The obstacle says that.
+            reply.warnings = [text for text in reply.warnings if text is not STALE_WARNING]  # The obstacle says that.
+        if isinstance(reply, scalpel.Preview):
+            reply.outcome, reply.notices = outcome_of(request, reply), notices_on(request, reply)
         if isinstance(request, scalpel.ShowTurns | ShowCost):
             cast(Any, reply).warnings += health.warnings()
         return reply

@@ -9,6 +9,8 @@ from typing import Any
 
 import orjson
 
+from dshd.base.language import tr
+
 Json = dict[str, Any]
 
 
@@ -20,7 +22,7 @@ def loads(data: bytes | str) -> Any:
         try:
             return json.loads(data)
         except RecursionError:
-            raise ValueError("the JSON is nested too deeply") from None
+            raise ValueError(tr("the JSON is nested too deeply")) from None
 
 
 def dumps(value: object) -> bytes:

@@ -1,6 +1,18 @@
 """The one exception that users are meant to see."""
 
-FILE_FIX = "check the permissions and free space"
+import errno
+
+from dshd.base.language import tr
+
+SYSTEM_ERRORS = {
+    errno.ENOSPC: tr("No space left on device"),
+    errno.EACCES: tr("Permission denied"),
+    errno.EROFS: tr("Read-only file system"),
+    errno.ENOENT: tr("No such file or directory"),
+    errno.EISDIR: tr("Is a directory"),
+    errno.ENOTDIR: tr("Not a directory"),
+}
+FILE_FIX = tr("check the permissions and free space")
 
 
 class DshdError(Exception):
@@ -13,11 +25,16 @@ class DshdError(Exception):
         self.code = code
 
     def to_json(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.message, "fix": self.fix}
+        return {"code": self.code, "message": str(self.message), "fix": str(self.fix)}
 
 
 def cause_of(error: OSError | DshdError) -> str:
     """What went wrong, and with which file if that is known."""
     if isinstance(error, DshdError):
         return error.message
-    return f"{error.filename}: " * bool(error.filename) + (error.strerror or str(error))
+    reason = reason_of(error)
+    return tr("{file}: {reason}", file=error.filename, reason=reason) if error.filename else reason
+
+
+def reason_of(error: OSError) -> str:
+    return SYSTEM_ERRORS.get(error.errno or 0) or error.strerror or str(error)

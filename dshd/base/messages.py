@@ -5,18 +5,22 @@ from typing import Annotated, Any, Generic, Literal, TypeVar, get_args
 
 import msgspec
 
+from dshd.base.language import Text, sentence, tr
+
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=1024)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
 
 class Shape(msgspec.Struct, rename="camel"):
+    """A `Text` in one is worded when it is encoded."""
+
     def to_json(self) -> dict[str, Any]:
-        fields: dict[str, Any] = msgspec.to_builtins(self)
+        fields: dict[str, Any] = msgspec.to_builtins(self, enc_hook=str)
         return fields
 
     def encoded(self) -> bytes:
         try:
-            return msgspec.json.encode(self)
+            return msgspec.json.encode(self, enc_hook=str)
         except UnicodeEncodeError:  # Half an emoji; see `codec.py`.
             return json.dumps(self.to_json()).encode()
 
@@ -58,6 +62,10 @@ class Obstacle(Shape):
     code: Literal["sqlite-store", "older-shim", "lacking-host", "newer-format", "no-shim"]
     message: str
     fix: str
+    text: str = ""  # The other two as one statement.
+
+    def __post_init__(self) -> None:
+        self.text = self.text or Text(lambda: sentence(self.warning))
 
     @property
     def forbids_cuts(self) -> bool:
@@ -66,7 +74,7 @@ class Obstacle(Shape):
 
     @property
     def warning(self) -> str:
-        return f"drops do not reach the model, as {self.message}. To mend that, {self.fix}"
+        return tr("drops do not reach the model, as {message}. To mend that, {fix}", message=self.message, fix=self.fix)
 
 
 class Hello(Shape):

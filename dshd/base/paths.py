@@ -55,7 +55,7 @@ class Home:
         self.totals = self.state / "totals"
         self.last_good = self.state / "last-good"
         self.heartbeats = self.state / "heartbeats"
-        self.swept = self.state / "swept"
+        self.followed_until = self.state / "swept"  # Its time says how far the logs have been followed.
 
 
 def default_root() -> Path:

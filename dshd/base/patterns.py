@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from dshd.base.language import tr
 from dshd.base.userfile import ContentError
 
 TIMEOUT_S = 0.05
@@ -23,15 +24,22 @@ class Pattern:
 
         known = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL, "g": 0, "u": 0}
         if set(flags) - known.keys():
-            raise ContentError(f"the flags {flags!r} are not among {''.join(known)}")
+            raise ContentError(tr("the flags {flags!r} are not among {known}", flags=flags, known="".join(known)))
         if len(source) > MAX_PATTERN_CHARS:
-            raise ContentError(f"a pattern is longer than the limit of {MAX_PATTERN_CHARS:,} characters")
+            raise ContentError(
+                tr(
+                    "a pattern is longer than the limit of {max_pattern_chars:,} characters",
+                    max_pattern_chars=MAX_PATTERN_CHARS,
+                )
+            )
         # ASCII, as in JavaScript: otherwise `\berror\b` would miss `出现error了`.
         bits = regex.ASCII | sum(known[flag] for flag in set(flags))
         try:
             return cls(source, regex.compile(TOKEN.sub(lambda token: _translate(token, "m" in flags), source), bits))
         except (regex.error, ValueError, OverflowError) as error:
-            raise ContentError(f"the pattern {source!r} is not valid: {error}") from error
+            raise ContentError(
+                tr("the pattern {source!r} is not valid: {error}", source=source, error=error)
+            ) from error
 
     def search(self, text: str, timeout_s: float = TIMEOUT_S) -> bool:
         """Raises TimeoutError."""

@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from dshd.base.language import tr
+
 Range = tuple[int, int]
 
 
@@ -69,7 +71,13 @@ class Ranges:
     def __str__(self) -> str:
         return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in self) or "none"
 
+    @property
+    def is_single(self) -> bool:
+        return len(self.ranges) == 1 and self.ranges[0][0] == self.ranges[0][1]
+
     def as_turns(self) -> str:
-        """`turn 2`, or `turns 2-4, 7`."""
-        single = len(self.ranges) == 1 and self.ranges[0][0] == self.ranges[0][1]
-        return f"turn {self}" if single else f"turns {self}"
+        """`turn 2`, or `turns 2-4, 7`, for people."""
+        return tr("turn {numbers}", numbers=self) if self.is_single else tr("turns {numbers}", numbers=self)
+
+    def for_model(self) -> str:
+        return ("turn " if self.is_single else "turns ") + str(self)

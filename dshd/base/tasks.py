@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 OnFailure = Callable[[str, BaseException], None]
@@ -16,7 +17,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1)
 
     async def run(self, job: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, job)
+        return await asyncio.get_running_loop().run_in_executor(self._thread, copy_context().run, job)
 
 
 class Background:

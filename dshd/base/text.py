@@ -17,7 +17,7 @@ def clip(text: str, limit: int) -> str:
 
 def printable(text: str) -> str:
     """Spell out what a terminal would obey instead of showing."""
-    return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
 
 
 def plural(count: int, noun: str) -> str:

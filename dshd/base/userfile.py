@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.messages import Breakage
 
 MAX_COMMENTED_CHARS = 256 << 10  # The JSON5 reader is some hundred times slower than the plain one.
@@ -28,8 +29,12 @@ class ContentError(ValueError):
 
 class BrokenFileError(DshdError):
     def __init__(self, path: Path, cause: str, line: int | None = None) -> None:
-        where = f"{path}, line {line}" if line else str(path)
-        super().__init__(f"{where}: {cause}", fix="correct the file, or move it away", code="broken-file")
+        where = tr("{path}, line {line}", path=path, line=line) if line else str(path)
+        super().__init__(
+            tr("{file}: {reason}", file=where, reason=cause),
+            fix=tr("correct the file, or move it away"),
+            code="broken-file",
+        )
         self.details = Breakage(str(path), line, cause, self.message)
 
 
@@ -37,28 +42,36 @@ def parse_bytes(path: Path, data: bytes, parse: Callable[[str], T]) -> T:
     try:
         return parse(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise BrokenFileError(path, "not UTF-8; save it as UTF-8", data.count(b"\n", 0, error.start) + 1) from error
+        raise BrokenFileError(path, tr("not UTF-8; save it as UTF-8"), data.count(b"\n", 0, error.start) + 1) from error
     except ContentError as error:
-        raise BrokenFileError(path, f"{error}{_lookalike_hint(data, error.line)}", error.line) from error
+        raise BrokenFileError(path, _with_lookalike_hint(error, data), error.line) from error
     except RecursionError:
-        raise BrokenFileError(path, "nested too deeply") from None
+        raise BrokenFileError(path, tr("nested too deeply")) from None
 
 
-def _lookalike_hint(data: bytes, line: int | None) -> str:
+def _with_lookalike_hint(error: ContentError, data: bytes) -> str:
     """Word processors and Chinese input methods type characters that only look like syntax."""
-    found = line and LOOKALIKE.search(b"".join(data.split(b"\n")[line - 1 : line]).decode())
-    return f" (that line has a {unicodedata.name(found[0]).lower()}, which may be the cause)" if found else ""
+    cause: str = error.args[0]
+    found = error.line and LOOKALIKE.search(b"".join(data.split(b"\n")[error.line - 1 : error.line]).decode())
+    if not found:
+        return cause
+    name = unicodedata.name(found[0]).lower()
+    return tr("{cause} (that line has a {name}, which may be the cause)", cause=cause, name=name)
 
 
 def parse_json(text: str) -> Any:
     """JSON, with comments and trailing commas allowed."""
     if not text.strip():
-        raise ContentError("the file is empty", 1)  # Editors truncate before they write.
+        raise ContentError(tr("the file is empty"), 1)  # Editors truncate before they write.
     try:
         return json.loads(text, object_pairs_hook=lambda pairs: _unique_keys(pairs, text))
     except json.JSONDecodeError as error:
         if len(text) > MAX_COMMENTED_CHARS:
-            cause = f"{error.msg} (above {MAX_COMMENTED_CHARS:,} characters only plain JSON is read)"
+            cause = tr(
+                "{msg} (above {max_commented_chars:,} characters only plain JSON is read)",
+                msg=error.msg,
+                max_commented_chars=MAX_COMMENTED_CHARS,
+            )
             raise ContentError(cause, error.lineno) from error
     return _parse_json5(text)
 
@@ -70,7 +83,7 @@ def _parse_json5(text: str) -> Any:
         return json5.loads(text, object_pairs_hook=lambda pairs: _unique_keys(list(pairs), text))
     except ValueError as error:
         if found := JSON5_ERROR.match(str(error)):
-            raise ContentError(f"not valid JSON: {found[2]}", int(found[1])) from error
+            raise ContentError(tr("not valid JSON: {found}", found=found[2]), int(found[1])) from error
         raise ContentError(str(error), getattr(error, "line", None)) from error
 
 
@@ -79,7 +92,7 @@ def _unique_keys(pairs: list[tuple[str, Any]], text: str) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for key, value in pairs:
         if key in result:
-            raise ContentError(f"the key {key!r} appears twice in one object", line_of(text, key))
+            raise ContentError(tr("the key {key!r} appears twice in one object", key=key), line_of(text, key))
         result[key] = value
     return result
 

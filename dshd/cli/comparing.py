@@ -4,20 +4,21 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from dshd.base.text import plural, printable
+from dshd.base.language import counted, tr
+from dshd.base.text import printable
 from dshd.cli import render
-from dshd.cli.figures import short_ids
+from dshd.cli.figures import ending_in_words, short_ids
 from dshd.cli.run import Run, say
 from dshd.compare.messages import Answer, AnswerRef, Compare, Row, Span
 from dshd.platform.terminal import shows_unicode
 
 CHANGED = "bold underline"  # One look for every column, as neither is the right one.
-MISSING = "missing"
+MISSING = tr("missing")
 USAGE_ROWS = (
-    ("Uncached input", "inputTokens"),
-    ("Cache read", "cacheReadTokens"),
-    ("Cache write", "cacheWriteTokens"),
-    ("Output", "outputTokens"),
+    (tr("Uncached input"), "inputTokens"),
+    (tr("Cache read"), "cacheReadTokens"),
+    (tr("Cache write"), "cacheWriteTokens"),
+    (tr("Output"), "outputTokens"),
 )
 
 
@@ -41,28 +42,40 @@ def compare(run: Run) -> None:
         expand=True,
         show_lines=True,
     )
-    shown_to, hidden_as = 0, "hidden" if args.search else "equal"
+    shown_to = 0
     for row in [*result.rows, Row(result.total_rows, True, [])]:
         if skipped := row.index - shown_to:
-            table.add_row("", Text(f"({plural(skipped, f'{hidden_as} paragraph')})", "dim"))
+            left_out = counted(skipped, "hidden paragraph") if args.search else counted(skipped, "equal paragraph")
+            table.add_row("", Text(f"({left_out})", "dim"))
         shown_to = row.index + 1
         if row.cells:
             cells = [_cell(cell, coloured).append(_twin(row, at, titles), "dim") for at, cell in enumerate(row.cells)]
             table.add_row("=" if row.same else "!", *cells)
     render.show(table)
     if args.search and not result.rows:
-        say(f"No paragraph contains {args.search!r}.")
+        say(tr("No paragraph contains {search!r}.", search=args.search))
     legend = (
-        " Underlining marks changes."
+        tr(" Underlining marks changes.")
         if coloured
-        else f" {('…' if shows_unicode() else '...').join(_marks())} marks changes."
+        else tr(" {marks} marks changes.", marks=("…" if shows_unicode() else "...").join(_marks()))
     )
-    say(f"{result.different_rows:,} of {plural(result.total_rows, 'paragraph')} differ.{legend}")
+    say(
+        tr(
+            "{different_rows:,} of {paragraphs} differ.{legend}",
+            different_rows=result.different_rows,
+            paragraphs=counted(result.total_rows, "paragraph"),
+            legend=legend,
+        )
+    )
 
 
 def _twin(row: Row, at: int, titles: list[str]) -> str:
     twins = [title for other, title in enumerate(titles) if other != at and row.groups[other] == row.groups[at]]
-    return f"\n(same as t{twins[0][1:]})" if twins and row.cells[at] and not row.same else ""
+    return (
+        tr("\n(same as {lower})", lower=twins[0][0].lower() + twins[0][1:])
+        if twins and row.cells[at] and not row.same
+        else ""
+    )
 
 
 def _marks() -> tuple[str, str]:
@@ -71,8 +84,12 @@ def _marks() -> tuple[str, str]:
 
 def _titles(answers: list[Answer]) -> list[str]:
     ids = [answer.session_id for answer in answers]
-    owners = [f" of {name}" for name in short_ids(ids)] if len(set(ids)) > 1 else [""] * len(ids)
-    return [printable(f"Turn {answer.turn}{owner}") for owner, answer in zip(owners, answers, strict=True)]
+    if len(set(ids)) == 1:
+        return [str(tr("Turn {turn}", turn=answer.turn)) for answer in answers]
+    return [
+        printable(tr("Turn {turn} of {name}", turn=answer.turn, name=name))
+        for name, answer in zip(short_ids(ids), answers, strict=True)
+    ]
 
 
 def _facts(answers: list[Answer]) -> list[list[str]]:
@@ -80,14 +97,14 @@ def _facts(answers: list[Answer]) -> list[list[str]]:
         return MISSING if not answer.usage or name in answer.unreported else f"{answer.usage[name]:,}"
 
     rows = [
-        ["Question", *(answer.prompt for answer in answers)],
-        ["Model", *(answer.model or MISSING for answer in answers)],
-        ["Total tokens", *(f"{answer.total_tokens:,}" if answer.usage else MISSING for answer in answers)],
+        [tr("Question"), *(answer.prompt for answer in answers)],
+        [tr("Model"), *(answer.model or MISSING for answer in answers)],
+        [tr("Total tokens"), *(f"{answer.total_tokens:,}" if answer.usage else MISSING for answer in answers)],
         *([title, *(count(answer, name) for answer in answers)] for title, name in USAGE_ROWS),
-        ["Hit rate", *(MISSING if answer.hit_rate is None else f"{answer.hit_rate:.1%}" for answer in answers)],
+        [tr("Hit rate"), *(MISSING if answer.hit_rate is None else f"{answer.hit_rate:.1%}" for answer in answers)],
     ]
     if any(answer.ending != "completed" for answer in answers):
-        rows.append(["Ended", *(str(answer.ending) for answer in answers)])
+        rows.append([tr("Ended"), *(ending_in_words(answer.ending) for answer in answers)])
     return rows
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from dshd.base.errors import DshdError
+from dshd.base.language import sentence, tr
 from dshd.cli.run import Run, say
 from dshd.config import values
 from dshd.config.messages import ShowConfig
@@ -21,16 +22,16 @@ def config(run: Run) -> None:
     result = run.ask(ShowConfig())
     if run.emit_json(result):
         return
-    ceiling = f"{result.ceiling:,} tokens" if result.ceiling else "off"
-    shown = {"ceiling": ceiling, "notes": "on" if result.notes else "off", "currency": result.currency}
+    ceiling = tr("{ceiling:,} tokens", ceiling=result.ceiling) if result.ceiling else tr("off")
+    shown = {"ceiling": ceiling, "notes": tr("on") if result.notes else tr("off"), "currency": result.currency}
     for key in [name] if name else shown:
         say(f"{key}: {shown[key]}")
     for notice in result.notices:
-        say(f"In config.toml, {notice}")
+        say(sentence(tr("in config.toml, {notice}", notice=notice)))
     for error in result.errors:
-        say(f"Broken, so its last good version holds: {error.message}")
+        say(tr("Broken, so its last good version holds: {message}", message=error.message))
     if not name:
-        say(f"These and further settings are in {result.file}.")
+        say(tr("These and further settings are in {file}.", file=result.file))
 
 
 def _standing_tokens(run: Run) -> int:

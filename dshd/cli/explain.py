@@ -5,25 +5,38 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 
+from rich.cells import set_cell_size
 from rich.table import Column
 from rich.text import Text
 
-from dshd.base.text import money, plural
+from dshd.base.language import counted, listed, tr
+from dshd.base.text import money
 from dshd.cli import render
-from dshd.cli.figures import NO_PRICE, amounts, compact
+from dshd.cli.figures import amounts, calls_of, cells_of, compact
 from dshd.cli.run import Run, say
-from dshd.explain.messages import PARTS, Explain, Explanation, RequestRow
+from dshd.explain.messages import PARTS, Cause, Explain, Explanation, RequestRow
 from dshd.sessions.usage import Usage
 
 # Each part has a character of its own, so that the chart reads without colour.
 LOOKS = {
-    "system": ("s", "cyan", "system prompt"),
-    "tools": ("t", "bright_cyan", "tool schemas"),
-    "prompts": (">", "blue", "prompts"),
-    "answers": ("=", "green", "answers"),
-    "reasoning": ("~", "magenta", "reasoning"),
-    "arguments": ("+", "red", "arguments"),
-    "results": ("#", "yellow", "results"),
+    "system": ("s", "cyan", tr("system prompt")),
+    "tools": ("t", "bright_cyan", tr("tool schemas")),
+    "prompts": (">", "blue", tr("prompts")),
+    "answers": ("=", "green", tr("answers")),
+    "reasoning": ("~", "magenta", tr("reasoning")),
+    "arguments": ("+", "red", tr("arguments")),
+    "results": ("#", "yellow", tr("results")),
+}
+CAUSES: dict[Cause, str] = {
+    "model": tr("model"),
+    "tools": tr("tools"),
+    "system-prompt": tr("system-prompt"),
+    "compaction": tr("compaction"),
+    "pruner": tr("pruner"),
+    "rule": tr("rule"),
+    "sweep": tr("sweep"),
+    "idle": tr("idle"),
+    "unknown": tr("unknown"),
 }
 HEIGHT = 12
 WIDEST_CHART = 90
@@ -39,7 +52,7 @@ def explain(run: Run) -> None:
     if not run.args.short:
         say(f"{result.session_id}  {result.title or ''}".rstrip())
     if not result.requests:
-        say("This session has had no answer of its own yet.")
+        say(tr("This session has had no answer of its own yet."))
         return
     _say_total(result)
     if run.args.short:
@@ -51,17 +64,34 @@ def explain(run: Run) -> None:
     if result.advice:
         say()
     for advice in result.advice:
-        say(f"* {advice.text}: `{advice.command}`")
+        say(tr("* {advice}: `{command}`", advice=advice.text, command=advice.command))
 
 
 def _say_total(result: Explanation) -> None:
     usage, others = Usage.parse(result.usage), Counter(call.purpose for call in result.other_calls)
-    calls = [plural(len(result.requests), "request"), *(plural(n, f"{purpose} call") for purpose, n in others.items())]
-    amount = "" if result.cost is None else f" cost {money(result.cost, result.currency)}"
-    hits = f"{usage.cache_read / max(1, usage.prompt):.1%} of them from cache"
-    say(f"{', '.join(calls)}{amount}: {compact(usage.prompt)} tokens read, {hits}, {compact(usage.output)} written.")
+    calls = [counted(len(result.requests), "request"), *(calls_of(purpose, n) for purpose, n in others.items())]
+    spent = (
+        listed(calls)
+        if result.cost is None
+        else tr("{calls} cost {amount}", calls=listed(calls), amount=money(result.cost, result.currency))
+    )
+    read, share, written = compact(usage.prompt), usage.cache_read / max(1, usage.prompt), compact(usage.output)
+    say(
+        tr(
+            "{spent}: {read} tokens read, {share:.1%} of them from cache, {written} written.",
+            spent=spent,
+            read=read,
+            share=share,
+            written=written,
+        )
+    )
     if result.unpriced_models:
-        say(f"There is {NO_PRICE} for {', '.join(result.unpriced_models)}, so the money leaves that out.")
+        say(
+            tr(
+                "There is no price for {unpriced_models}, so the money leaves that out.",
+                unpriced_models=listed(result.unpriced_models),
+            )
+        )
 
 
 def _size(request: RequestRow) -> int:
@@ -71,16 +101,20 @@ def _size(request: RequestRow) -> int:
 def _say_short(result: Explanation) -> None:
     last = result.requests[-1]
     shares = sorted(last.parts.items(), key=lambda part: -part[1])
-    listed = ", ".join(f"{LOOKS[name][2]} {n / _size(last):.0%}" for name, n in shares if n * 200 > _size(last))
-    say(f"The latest held {compact(_size(last))} tokens: {listed}.")
+    parts = listed(f"{LOOKS[name][2]} {n / _size(last):.0%}" for name, n in shares if n * 200 > _size(last))
+    say(tr("The latest held {size} tokens: {parts}.", size=compact(_size(last)), parts=parts))
     colds = [request.cold for request in result.requests if request.cold]
     for cause, count in Counter(cold.cause for cold in colds).most_common():
         own = [cold for cold in colds if cold.cause == cause]
         cost = sum(cold.cost or 0 for cold in own)
-        price = money(cost, result.currency) if cost else f"{compact(sum(cold.tokens for cold in own))} tokens"
-        say(f"{plural(count, 'cold request')} ({cause}), {price}: {'the latest as ' * (count > 1)}{own[-1].detail}.")
+        price = (
+            money(cost, result.currency) if cost else tr("{sum} tokens", sum=compact(sum(cold.tokens for cold in own)))
+        )
+        why = tr("the latest as {detail}", detail=own[-1].detail) if count > 1 else own[-1].detail
+        requests, name = counted(count, "cold request"), CAUSES[cause]
+        say(tr("{requests} ({cause}), {price}: {why}.", requests=requests, cause=name, price=price, why=why))
     if not colds:
-        say("No request went cold.")
+        say(tr("No request went cold."))
 
 
 def _draw(requests: Sequence[RequestRow]) -> None:
@@ -96,15 +130,23 @@ def _draw(requests: Sequence[RequestRow]) -> None:
         cells = [LOOKS[stack[level]][:2] if level < len(stack) else (" ", "") for stack in stacks]
         lines.append(Text.assemble(f"{scale:>{AXIS - 2}} |", *((mark * bar, colour) for mark, colour in cells)))
     marks = "".join(("^" if any(request.cold for request in span) else "-").ljust(bar, "-") for span in spans)
-    first, last = f"turn {requests[0].turn}", f"turn {requests[-1].turn}"
-    ends = first if first == last else f"{first}  {last.rjust(len(marks) - len(first) - 2)}"
-    say(f"\nThe context, request by request{'; ^ marks a cold one' * ('^' in marks)}:")
+    first, last = (tr("turn {numbers}", numbers=request.turn) for request in (requests[0], requests[-1]))
+    ends = first if first == last else f"{first}  {' ' * (len(marks) - cells_of(first + last) - 2)}{last}"
+    say(
+        tr("\nThe context, request by request; ^ marks a cold one:")
+        if "^" in marks
+        else tr("\nThe context, request by request:")
+    )
     render.print_lines([*lines, Text(f"{'+':>{AXIS}}{marks}"), Text(" " * AXIS + ends)])
-    say("The latest request:")
+    say(tr("The latest request:"))
     latest, size = requests[-1].parts, max(1, _size(requests[-1]))
     render.print_lines(
         [
-            Text.assemble("  ", LOOKS[name][:2], f" {LOOKS[name][2]:<14}{f'~{tokens:,}':>9}{tokens / size:>5.0%}")
+            Text.assemble(
+                "  ",
+                LOOKS[name][:2],
+                f" {set_cell_size(str(LOOKS[name][2]), 14)}{f'~{tokens:,}':>9}{tokens / size:>5.0%}",
+            )
             for name in reversed(PARTS)
             if (tokens := latest[name])
         ]
@@ -120,18 +162,18 @@ def _stack(request: RequestRow, tallest: int) -> list[str]:
 
 def _print_costliest(result: Explanation) -> None:
     turns, tools, column = result.turns[:TOP], result.tools[:TOP], partial(amounts, currency=result.currency)
-    say("\nThe costliest turns:")
+    say(tr("\nThe costliest turns:"))
     render.print_table(
-        [*map(render.figure, ("Turn", "Requests", "Tokens", "Cost")), render.filler("Prompt")],
+        [*map(render.figure, (tr("Turn"), tr("Requests"), tr("Tokens"), tr("Cost"))), render.filler(tr("Prompt"))],
         [
             [str(row.turn), f"{row.requests:,}", compact(row.tokens), cost, row.prompt]
             for row, cost in zip(turns, column([row.cost for row in turns]), strict=True)
         ],
     )
     if tools:
-        say("\nThe costliest tools, by their results in every request that held them:")
+        say(tr("\nThe costliest tools, by their results in every request that held them:"))
         render.print_table(
-            [render.label("Tool"), *map(render.figure, ("Calls", "Tokens", "Cost"))],
+            [render.label(tr("Tool")), *map(render.figure, (tr("Calls"), tr("Tokens"), tr("Cost")))],
             [
                 [row.tool, f"{row.calls:,}", f"~{compact(row.tokens)}", cost]
                 for row, cost in zip(tools, column([row.cost for row in tools]), strict=True)
@@ -142,14 +184,23 @@ def _print_costliest(result: Explanation) -> None:
 def _print_colds(result: Explanation) -> None:
     colds = [(number, row.turn, row.cold) for number, row in enumerate(result.requests, 1) if row.cold]
     if not colds:
-        say("\nNo request went cold.")
+        say(tr("\nNo request went cold."))
         return
-    say("\nCold requests, which paid again for text that the one before had sent:")
+    say(tr("\nCold requests, which paid again for text that the one before had sent:"))
     costs = amounts([cold.cost for _, _, cold in colds], result.currency)
     render.print_table(
-        [*map(render.figure, ("Request", "Turn", "Tokens", "Price")), Column("Cause", ratio=1, overflow="fold")],
         [
-            [f"{number:,}", str(turn), f"~{cold.tokens:,}", cost, f"{cold.cause}: {cold.detail}"]
+            *map(render.figure, (tr("Request"), tr("Turn"), tr("Tokens"), tr("Price"))),
+            Column(tr("Cause"), ratio=1, overflow="fold"),
+        ],
+        [
+            [
+                f"{number:,}",
+                str(turn),
+                f"~{cold.tokens:,}",
+                cost,
+                tr("{cause}: {detail}", cause=CAUSES[cold.cause], detail=cold.detail),
+            ]
             for (number, turn, cold), cost in zip(colds, costs, strict=True)
         ],
     )

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 
+from dshd.base.language import counted, tr
 from dshd.base.text import money, money_digits, printable
-from dshd.cli.run import PIPE_WIDTH, known_width
+from dshd.cli.run import table_width
 from dshd.platform.terminal import shows_unicode
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id
 
 NARROWEST_NAME = 12
 GAP = "  "
-NO_PRICE = "no price"
+NO_PRICE = tr("no price")
 
 
 def short_ids(ids: Sequence[str]) -> list[str]:
@@ -37,25 +38,49 @@ def compact(tokens: int) -> str:
     return str(tokens)
 
 
-def amounts(costs: Sequence[float | None], currency: str) -> list[str]:
+def ending_in_words(ending: str | None) -> str:
+    """One that dshd does not know keeps DSH's word."""
+    known = {
+        "completed": tr("completed"),
+        "error": tr("error"),
+        "aborted": tr("aborted"),
+        "interrupted": tr("interrupted"),
+        "max-tokens": tr("max-tokens"),
+    }
+    return known.get(ending or "", ending or "")
+
+
+def calls_of(purpose: str, count: int) -> str:
+    """DSH's calls to a model beside a session's own requests."""
+    nouns = {"title": counted(count, "title call"), "search": counted(count, "web search")}
+    return nouns.get(purpose) or (
+        counted(count, "compaction call") if purpose == "compaction" else counted(count, "other call")
+    )
+
+
+def amounts(costs: Sequence[float | None], currency: str, *, sign: bool = False) -> list[str]:
     """A column, with as many digits as its smallest needs."""
     digits = max((money_digits(cost) for cost in costs if cost), default=2)
-    return [NO_PRICE if cost is None else money(cost, currency, digits=digits) for cost in costs]
+    return [NO_PRICE if cost is None else money(cost, currency, sign=sign, digits=digits) for cost in costs]
 
 
 def print_figures(rows: Sequence[Sequence[str]], *, keeps_end: bool = False) -> None:
-    """The first row has the headings. The first column has names, and is cut to fit; the others are ASCII but for ¥."""
-    widths = [max(map(len, column)) for column in list(zip(*rows, strict=True))[1:]]
-    figures = ["".join(GAP + cell.rjust(width) for cell, width in zip(row[1:], widths, strict=True)) for row in rows]
-    room = max(NARROWEST_NAME, (known_width() or PIPE_WIDTH) - len(figures[0]))
+    """The first row has the headings. The first column has names, and is cut to fit."""
+    rows = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(cells_of, column)) for column in list(zip(*rows, strict=True))[1:]]
+    figures = [
+        "".join(GAP + " " * (width - cells_of(cell)) + cell for cell, width in zip(row[1:], widths, strict=True))
+        for row in rows
+    ]
+    room = max(NARROWEST_NAME, table_width() - cells_of(figures[0]))
     names = [_fitted(" ".join(printable(row[0]).split()), room, keeps_end) for row in rows]
-    width = max(map(_cells, names))
-    lines = [(name + " " * (width - _cells(name)) + rest).rstrip() for name, rest in zip(names, figures, strict=True)]
-    print(lines[0], ("─" if shows_unicode() else "-") * (width + len(figures[0])), *lines[1:], sep="\n")
+    width = max(map(cells_of, names))
+    lines = [(name + " " * (width - cells_of(name)) + rest).rstrip() for name, rest in zip(names, figures, strict=True)]
+    print(lines[0], ("─" if shows_unicode() else "-") * (width + cells_of(figures[0])), *lines[1:], sep="\n")
 
 
-def _cells(text: str) -> int:
-    if text.isascii():
+def cells_of(text: str) -> int:
+    if text.replace("¥", "").isascii():
         return len(text)
     from rich.cells import cell_len
 
@@ -63,9 +88,9 @@ def _cells(text: str) -> int:
 
 
 def _fitted(name: str, room: int, keeps_end: bool) -> str:
-    if _cells(name) <= room:
+    if cells_of(name) <= room:
         return name
     kept, mark = (name[::-1] if keeps_end else name)[: room - 1], "…" if shows_unicode() else "~"
-    while _cells(kept) >= room:
+    while cells_of(kept) >= room:
         kept = kept[:-1]
     return mark + kept[::-1] if keeps_end else kept + mark

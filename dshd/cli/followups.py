@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 
 from dshd.base.codec import Json
-from dshd.base.text import money, plural, printable
+from dshd.base.language import counted, tr
+from dshd.base.text import money, printable
 from dshd.cli.figures import print_figures
 from dshd.cli.logs import named_logs, with_progress
 from dshd.cli.run import Run, say, warn
@@ -20,29 +21,42 @@ def suggest(run: Run) -> None:
     logs, steps = named_logs(run) if has_logs else [], {}
 
     def moments() -> Iterator[Moment]:
-        for log in with_progress(list(logs), "Reading"):
+        for log in with_progress(list(logs), tr("Reading")):
             steps[log] = 0
             try:
                 for moment in moments_in(log, ScratchOriginals(run.home)):
                     steps[log] += 1
                     yield moment
             except UnreadableLogError as error:
-                warn(f"Skipped {error.message}")
+                warn(tr("Skipped {message}", message=error.message))
                 logs.remove(log)
 
     nodes = habits.suggest(moments, run.local.features.settings.current())
     if run.emit_json({"nodes": nodes, "sessions": len(logs), "steps": sum(steps.values())}):
         return
-    read = f"{plural(sum(steps.values()), 'step')} of {plural(len(logs), 'session')}"
+    read = tr(
+        "{steps} of {sessions}", steps=counted(sum(steps.values()), "step"), sessions=counted(len(logs), "session")
+    )
     if not nodes:
-        bar = f"at least {habits.MIN_FOLLOWED} times, and {habits.MIN_SHARE:.0%} of the time"
-        say(f"Nothing to suggest from {read}: no call followed one situation {bar}.")
+        bar = tr(
+            "at least {MIN_FOLLOWED} times, and {MIN_SHARE:.0%} of the time",
+            MIN_FOLLOWED=habits.MIN_FOLLOWED,
+            MIN_SHARE=habits.MIN_SHARE,
+        )
+        say(tr("Nothing to suggest from {read}: no call followed one situation {bar}.", read=read, bar=bar))
         return
-    say(f"Found in {read}. Nothing is installed. Read each node first, as it would run in every project.")
-    say(f"Paste it into the list of nodes in {run.home.graph}, and try it with `dshd ab`.")
+    say(tr("Found in {read}. Nothing is installed. Read each node first, as it would run in every project.", read=read))
+    say(tr("Paste it into the list of nodes in {graph}, and try it with `dshd ab`.", graph=run.home.graph))
     for node in nodes:
-        where = plural(node["sessions"], "session")
-        say(f"\n// Seen {node['seen']:,} times; followed {node['followed']:,} times, in {where}.")
+        where = counted(node["sessions"], "session")
+        say(
+            tr(
+                "\n// Seen {seen:,} times; followed {followed:,} times, in {where}.",
+                seen=node["seen"],
+                followed=node["followed"],
+                where=where,
+            )
+        )
         keys = [key for key in ("id", "match", "guard", "next") if key in node]
         rows = [f'"{key}": {json.dumps(node[key], ensure_ascii=False)}' for key in keys]
         print("{ " + ",\n  ".join(map(printable, rows)) + " },")  # Never wrapped, or it could not be pasted.
@@ -58,14 +72,24 @@ def figures(rehearsal: Rehearsal) -> Json:
 
 def report(rehearsal: Rehearsal, currency: str) -> None:
     total = rehearsal.total
-    skipped = f"{plural(total.followed, 'request')}, worth {money(total.cost_saved, currency)}"
-    skipped = skipped if total.followed else "no request"
-    extra = plural(total.extra_calls, "call")
-    say(f"\nFollow-ups would have skipped {skipped}, and made {extra} that the model did not.")
+    skipped = tr(
+        "{requests}, worth {amount}",
+        requests=counted(total.followed, "request"),
+        amount=money(total.cost_saved, currency),
+    )
+    skipped = skipped if total.followed else tr("no request")
+    extra = counted(total.extra_calls, "call")
+    say(
+        tr(
+            "\nFollow-ups would have skipped {skipped}, and made {extra} that the model did not.",
+            skipped=skipped,
+            extra=extra,
+        )
+    )
     if total.seen:
         rows = [
             [node, f"{own.seen:,}", f"{own.followed:,}", f"{own.extra_calls:,}"]
             for node, own in rehearsal.by_node.items()
         ]
-        print_figures([["Node", "Steps made", "Requests skipped", "Extra calls"], *rows])
-        say("The bills above leave this out, as no log has the results of the extra calls.")
+        print_figures([[tr("Node"), tr("Steps made"), tr("Requests skipped"), tr("Extra calls")], *rows])
+        say(tr("The bills above leave this out, as no log has the results of the extra calls."))

@@ -4,6 +4,7 @@ import os
 
 from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
+from dshd.base.language import tr, voice
 from dshd.base.text import printable
 from dshd.cli.run import Run, say, warn
 from dshd.continuity.messages import HandOver, ShowHandOver, ShowNote
@@ -14,23 +15,34 @@ def note(run: Run) -> None:
     if run.emit_json(result):
         return
     if result.text:
-        when = ' if it says "continue" or asks where the work stands' * bool(result.only_if_asked or result.unasked)
-        say(f"A new session in {result.cwd} is told this{when}, from {result.source}:\n")
+        cwd, source = result.cwd, result.source
+        if result.only_if_asked or result.unasked:
+            say(
+                tr(
+                    'A new session in {cwd} is told this if it says "continue" or asks where the work stands,'
+                    " from {source}:\n",
+                    cwd=cwd,
+                    source=source,
+                )
+            )
+        else:
+            say(tr("A new session in {cwd} is told this, from {source}:\n", cwd=cwd, source=source))
         print(printable(result.text))
         if result.unasked:
-            say("\nWith any other first message, it is told only this:\n")
+            say(tr("\nWith any other first message, it is told only this:\n"))
             print(printable(result.unasked))
     elif result.cwd:
-        say(f"A new session in {result.cwd} is told nothing.")
+        say(tr("A new session in {cwd} is told nothing.", cwd=result.cwd))
     else:
-        say(f"A new session in {os.getcwd()} is told nothing, as none has worked there yet.")
+        say(tr("A new session in {getcwd} is told nothing, as none has worked there yet.", getcwd=os.getcwd()))
     for notice in result.notices:
         say(f"\n{notice}")
+    named = tr("This session") if voice.get().in_dsh else result.session_id
     if result.given:
-        say(f"\n{result.session_id} was told this:\n")
+        say(tr("\n{named} was told this:\n", named=named))
         print(printable(result.given))
     elif result.session_id:
-        say(f"\n{result.session_id} was told nothing.")
+        say(tr("\n{named} was told nothing.", named=named))
 
 
 def handoff(run: Run) -> None:
@@ -39,8 +51,8 @@ def handoff(run: Run) -> None:
     if not run.emit_json(result, saved=run.args.next):
         print(printable(result.for_next_session if run.args.next else result.markdown))  # Markdown, so not wrapped.
     if run.args.next:
-        warn(f"Saved. The next new session in {result.cwd} gets this once, in place of the usual note.")
-        warn(f"It expires in {hours:g} hours.")
+        warn(tr("Saved. The next new session in {cwd} gets this once, in place of the usual note.", cwd=result.cwd))
+        warn(tr("It expires in {hours:g} hours.", hours=hours))
 
 
 def _save(run: Run, result: HandOver) -> float:
@@ -49,9 +61,14 @@ def _save(run: Run, result: HandOver) -> float:
 
     settings = run.local.features.settings.current().inject
     if not result.cwd:
-        raise DshdError("that session has no workspace, so it has no next session", fix="paste the text yourself")
+        raise DshdError(
+            tr("that session has no workspace, so it has no next session"), fix=tr("paste the text yourself")
+        )
     if not settings.enabled:
-        raise DshdError("injection is turned off", fix=f"set enabled = true under [inject] in {run.home.settings}")
+        raise DshdError(
+            tr("injection is turned off"),
+            fix=tr("set enabled = true under [inject] in {settings}", settings=run.home.settings),
+        )
     unspent = saved.Handoff(
         cwd=result.cwd,
         saved_ms=now_ms(),

@@ -1,14 +1,18 @@
 """`setup`, `uninstall` and `doctor`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dshd.base.text import plural
+from dshd.base.language import counted, sentence, tr
 from dshd.cli.run import Run, say
 from dshd.index.messages import ListSessions
 from dshd.install import control, plugin, profiles, record, service, shim
 from dshd.install.messages import ShowStatus
 from dshd.platform import bundled
 from dshd.platform.processes import typed_command
+
+if TYPE_CHECKING:
+    from dshd.install.checks import Finding
 
 
 def setup(run: Run) -> None:
@@ -24,17 +28,17 @@ def setup(run: Run) -> None:
     result = {"changes": changes, "restartDsh": restart_dsh, "service": manager and manager.kind}
     if run.emit_json({**result, "pid": control.running_pid(home)}):
         return
-    _list_changes(changes, "dshd is already set up; nothing changed.")
+    _list_changes(changes, tr("dshd is already set up; nothing changed."))
     if kept := profiles.with_plugin(home):
-        say(f"The plugin stays in {', '.join(kept)}, and now uses this daemon.")
+        say(tr("The plugin stays in {kept}, and now uses this daemon.", kept=", ".join(kept)))
     if not manager:
-        why = "No login service was asked for" if run.args.no_service else "There is no service manager here"
-        say(f"{why}, so DSH will start the daemon whenever it finds none.")
-    say("Restart DSH if it is running, so that it loads the shim." if restart_dsh else "DSH needs no restart.")
+        why = tr("No login service was asked for") if run.args.no_service else tr("There is no service manager here")
+        say(tr("{why}, so DSH will start the daemon whenever it finds none.", why=why))
+    say(tr("Restart DSH if it is running, so that it loads the shim.") if restart_dsh else tr("DSH needs no restart."))
     if profiles.DESKTOP not in profiles.existing(home):
-        say("If you start using DSH's desktop app, open it once, quit it, and run `dshd setup` again.")
+        say(tr("If you start using DSH's desktop app, open it once, quit it, and run `dshd setup` again."))
     elif restart_dsh:
-        say("The desktop app owns its profile while it runs. If it was open, quit it and run `dshd setup` again.")
+        say(tr("The desktop app owns its profile while it runs. If it was open, quit it and run `dshd setup` again."))
 
 
 def _set_up_plugin(run: Run, runtime: Path) -> None:
@@ -42,8 +46,10 @@ def _set_up_plugin(run: Run, runtime: Path) -> None:
     if not run.emit_json(
         {"changes": changes, "restartDsh": False, "service": None, "pid": control.running_pid(run.home)}
     ):
-        _list_changes(changes, "dshd is already set up; nothing changed.")
-        say("This dshd came with the plugin, so DSH starts it. To start it at login, use install.sh or install.ps1.")
+        _list_changes(changes, tr("dshd is already set up; nothing changed."))
+        say(
+            tr("This dshd came with the plugin, so DSH starts it. To start it at login, use install.sh or install.ps1.")
+        )
 
 
 def uninstall(run: Run) -> None:
@@ -51,17 +57,22 @@ def uninstall(run: Run) -> None:
     kept = profiles.with_plugin(run.home)
     if run.emit_json({"changes": changes, "profilesWithPlugin": kept}):
         return
-    _list_changes(changes, "dshd is not installed here; nothing changed.")
+    _list_changes(changes, tr("dshd is not installed here; nothing changed."))
     if changes:
-        say(f"Your rules, logs and stored outputs stay under {run.home.root}.")
+        say(tr("Your rules, logs and stored outputs stay under {root}.", root=run.home.root))
     if changes and not kept:
-        say("Restart DSH if it is running. It then sends every turn again, dropped ones too.")
+        say(tr("Restart DSH if it is running. It then sends every turn again, dropped ones too."))
     if kept:
-        say(f"The plugin is still in {', '.join(kept)}, and DSH sets it up again. Remove it on DSH's Plugins page.")
+        say(
+            tr(
+                "The plugin is still in {kept}, and DSH sets it up again. Remove it on DSH's Plugins page.",
+                kept=", ".join(kept),
+            )
+        )
 
 
 def _list_changes(changes: list[str], otherwise: str) -> None:
-    say("\n".join(f"- {change[0].upper()}{change[1:]}." for change in changes) or otherwise)
+    say("\n".join(f"- {sentence(change)}" for change in changes) or otherwise)
 
 
 def doctor(run: Run) -> int:
@@ -75,14 +86,29 @@ def doctor(run: Run) -> int:
     max_store_mb = run.local.features.settings.current().router.max_store_mb
     findings = checks.judge(facts.gather(run.home, hello, status, listing, max_store_mb))
     problems = sum(not finding.ok for finding in findings)
-    report = {"ok": not problems, "checks": [finding._asdict() for finding in findings]}
+    report = {"ok": not problems, "checks": [finding.to_json() for finding in findings]}
     if not run.emit_json(
         report, command=typed_command(run.home), launchers=bundled.runtime() and str(run.home.launchers)
     ):
         for finding in findings:
-            verdict = "FAIL" if not finding.ok else "warn" if finding.fix else "note" if finding.note else "ok"
-            say(f"{verdict:4}  {finding.name}: {finding.detail}")
+            say(
+                tr(
+                    "{verdict}  {check}: {detail}",
+                    verdict=_verdict(finding),
+                    check=finding.title,
+                    detail=finding.detail,
+                )
+            )
             if finding.fix:
-                say(f"      Fix: {finding.fix}")
-        say(f"\n{plural(problems, 'problem')}." if problems else "\nNo problems.")
+                say(tr("      Fix: {fix}", fix=finding.fix))
+        say("\n" + sentence(counted(problems, "problem")) if problems else tr("\nNo problems."))
     return 1 if problems else 0
+
+
+def _verdict(finding: "Finding") -> str:
+    """All four are as wide as each other."""
+    if not finding.ok:
+        return tr("FAIL")
+    if finding.fix:
+        return tr("warn")
+    return tr("note") if finding.note else tr("ok  ")

@@ -1,11 +1,18 @@
 """`items`."""
 
+from dshd.base.language import tr, voice
 from dshd.cli import render
 from dshd.cli.run import Run, say
+from dshd.cli.turns import STATES
 from dshd.scalpel.messages import ItemRow, ShowItems
 
 SHOWN = 20
-WHY = {"sweep": "swept", "summary": "summarised", "work": "work dropped", "dropped-turn": "turn dropped"}
+WHY = {
+    "sweep": tr("swept"),
+    "summary": tr("summarised"),
+    "work": tr("work dropped"),
+    "dropped-turn": tr("turn dropped"),
+}
 
 
 def items(run: Run) -> None:
@@ -14,17 +21,31 @@ def items(run: Run) -> None:
     if run.emit_json(result):
         return
     if not result.total:
-        say(f"{result.session_id} has no tool result, large argument or attachment yet.")
+        say(tr("{session_id} has no tool result, large argument or attachment yet.", session_id=result.session_id))
         return
-    columns = [render.label("Item"), render.figure("Turn"), render.figure("Tokens"), render.label("State")]
-    render.print_table([*columns, render.filler("What")], [_row(item) for item in result.items])
-    more = f" These are the largest {len(result.items):,} of {result.total:,}." * (len(result.items) < result.total)
-    say(f"\nThe next request holds ~{result.sent_tokens:,} tokens.{more}")
-    say("`dshd drop SESSION --item ID` puts one away, and leaves a stub that names its original.")
+    size = tr("The next request holds ~{sent_tokens:,} tokens.", sent_tokens=result.sent_tokens)
+    if voice.get().in_dsh:  # DSH folds an answer to its first line.
+        say(size)
+    columns = [
+        render.label(tr("Item")),
+        render.figure(tr("Turn")),
+        render.figure(tr("Tokens")),
+        render.label(tr("State")),
+    ]
+    render.print_table([*columns, render.filler(tr("What"))], [_row(item) for item in result.items])
+    if not voice.get().in_dsh:
+        say(f"\n{size}")
+    if len(result.items) < result.total:
+        say(tr("These are the largest {count:,} of {total:,}.", count=len(result.items), total=result.total))
+    say(tr("`{dshd} drop{SESSION} --item ID` puts one away, and leaves a stub that names its original."))
 
 
 def _row(item: ItemRow) -> list[str]:
-    what = {"result": item.tool, "arguments": f"arguments of {item.tool}", "attachment": "attachment"}[item.kind]
+    what = {
+        "result": item.tool,
+        "arguments": tr("arguments of {tool}", tool=item.tool),
+        "attachment": tr("attachment"),
+    }[item.kind]
     tokens = "-" if item.state == "compacted" else f"~{item.tokens:,}"
-    state = WHY.get(item.cut or "", item.state) if item.state == "dropped" else item.state
+    state = WHY.get(item.cut or "", STATES["dropped"]) if item.state == "dropped" else STATES[item.state]
     return [item.id, str(item.turn), tokens, state, f"{what} {item.label}"]

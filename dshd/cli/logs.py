@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import track
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.cli.run import Run
 from dshd.platform.files import literal
 from dshd.sessions.entries import entry_in
@@ -39,6 +40,8 @@ def _find_logs(paths: list[Path]) -> list[Path]:
             [full] if full.is_file() else [entry.path for folder, _, _ in os.walk(full) if (entry := entry_in(folder))]
         )
         if not found:
-            raise DshdError(f"there is no session log under {path}", fix="name a folder of logs, or a session")
+            raise DshdError(
+                tr("there is no session log under {path}", path=path), fix=tr("name a folder of logs, or a session")
+            )
         logs += sorted(found)
     return list(dict.fromkeys(logs))

@@ -4,6 +4,7 @@ import os
 import sys
 
 from dshd.base.errors import DshdError
+from dshd.base.language import Voice, voice
 from dshd.base.paths import find_home
 from dshd.cli.run import Run
 
@@ -26,8 +27,9 @@ def admit(run: Run) -> None:
     is_known = Catalog(run.home).find(session_id) is not None
     if not is_known and run.home.root != find_home(None).root:
         return
+    voice.set(Voice())  # What the model reads is the same in every language.
     command = run.args.command
     if not (command in HARMLESS or (command in FILTERED and is_known)):
         fix = "`dshd search WORDS` and `dshd show SESSION` work here; the user can run this in their own terminal"
-        raise DshdError(f"`dshd {command}` does not run in the model's shell", fix=fix, code="model-shell")
+        raise DshdError(f"`{command}` does not run in the model's shell", fix=fix, code="model-shell")
     run.asker = session_id

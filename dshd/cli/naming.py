@@ -5,6 +5,7 @@ import os
 from functools import cache, partial
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.cli.run import Run, warn
 from dshd.sessions.messages import Locate
 
@@ -29,19 +30,41 @@ def _settled(run: Run, name: str | None) -> str | None:
     found = run.ask(Locate("here" if run.asker else name, os.getcwd()))
     is_change = _changes_the_session(run.args)
     if found.passed_over:
-        message = f"`{name}` cannot mean the newest session, which dshd cannot read: {found.passed_over}"
+        message = tr(
+            "`{name}` cannot mean the newest session, which dshd cannot read: {passed_over}",
+            name=name,
+            passed_over=found.passed_over,
+        )
         if is_change:
-            raise DshdError(message, fix=f"upgrade dshd, or name the session before it: {found.session_id}")
-        warn(f"Note: {message}.")
+            raise DshdError(
+                message,
+                fix=tr("upgrade dshd, or name the session before it: {session_id}", session_id=found.session_id),
+            )
+        warn(tr("Note: {message}.", message=message))
     if found.is_here:
         return found.session_id
     if is_change and found.here_id:
-        message = f"`latest` is {found.session_id}, from another project: {found.cwd}. Nothing was changed"
-        fix = f"name {found.here_id} or `here` for this folder's newest session, or {found.session_id} for that one"
+        message = tr(
+            "`latest` is {session_id}, from another project: {cwd}. Nothing was changed",
+            session_id=found.session_id,
+            cwd=found.cwd,
+        )
+        fix = tr(
+            "name {here_id} or `here` for this folder's newest session, or {session_id} for that one",
+            here_id=found.here_id,
+            session_id=found.session_id,
+        )
         raise DshdError(message, fix=fix, code="ambiguous-session")
     if found.cwd:
-        way = " `here` is this workspace's newest." if found.workspace else ""
-        warn(f"Note: `latest` is {found.session_id}, from another project: {found.cwd}.{way}")
+        way = tr(" `here` is this workspace's newest.") if found.workspace else ""
+        warn(
+            tr(
+                "Note: `latest` is {session_id}, from another project: {cwd}.{way}",
+                session_id=found.session_id,
+                cwd=found.cwd,
+                way=way,
+            )
+        )
     return found.session_id
 
 

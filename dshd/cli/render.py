@@ -8,14 +8,14 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from dshd.base.text import printable
-from dshd.cli.run import PIPE_WIDTH, known_width
+from dshd.cli.run import table_width
 from dshd.platform.terminal import shows_unicode
 
 IN_ASCII = str.maketrans("─│┼╶╴╷╵…", "-|+--||~")  # What tables are drawn with, a cell for a cell.
 
 
 def console() -> Console:
-    return Console(width=known_width() or PIPE_WIDTH, markup=False, emoji=False, highlight=False, legacy_windows=False)
+    return Console(width=table_width(), markup=False, emoji=False, highlight=False, legacy_windows=False)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -23,16 +23,16 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def label(title: str) -> Column:
-    return Column(title, no_wrap=True)
+    return Column(str(title), no_wrap=True)
 
 
 def figure(title: str) -> Column:
-    return Column(title, justify="right", no_wrap=True)
+    return Column(str(title), justify="right", no_wrap=True)
 
 
 def filler(title: str, ratio: int = 1) -> Column:
     """A column that takes the room left over, and is cut to fit."""
-    return Column(title, no_wrap=True, overflow="ellipsis", ratio=ratio)
+    return Column(str(title), no_wrap=True, overflow="ellipsis", ratio=ratio)
 
 
 def print_table(columns: Sequence[Column], rows: Sequence[Sequence[str | Text]]) -> None:

@@ -13,7 +13,8 @@ import msgspec
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
-from dshd.base.text import money, plural
+from dshd.base.language import counted, sentence, tr
+from dshd.base.text import money
 from dshd.base.tokens import estimate
 from dshd.cli import followups, render
 from dshd.cli.figures import amounts, print_figures
@@ -43,7 +44,7 @@ class Policy(NamedTuple):
 
 def ab(run: Run) -> None:
     if run.args.cases and run.args.paths:
-        raise DshdError("--cases takes no paths", fix="give one or the other", code="usage")
+        raise DshdError(tr("--cases takes no paths"), fix=tr("give one or the other"), code="usage")
     run.local.features.settings.current()
     if run.local.features.settings.error:  # Figures under other settings than the user means would only mislead.
         raise run.local.features.settings.error
@@ -63,7 +64,7 @@ def _router(run: Run, graph: Graph, preset: str | None) -> Router:
 
     def on_failure(event: str, error: BaseException) -> None:
         if not event.startswith("graph."):  # The files that a graph node read may be long gone.
-            warn(f"Warning: {event}: {error!r}")
+            warn(tr("Warning: {event}: {error!r}", event=event, error=error))
 
     return Router(settings, graph, ScratchOriginals(run.home), on_failure)
 
@@ -90,7 +91,7 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
         {p: Totals() for p in _policies(run)},
     )
     rehearsal = Rehearsal(graph, settings)
-    for log in with_progress(logs, "Replaying"):
+    for log in with_progress(logs, tr("Replaying")):
         try:
             for (preset, ceiling), totals in results.items():
                 sweeper = Sweeper(run.home, ceiling, settings.sweep.keep_requests, write_sweep) if ceiling else None
@@ -100,11 +101,11 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
                 rehearsal.play(moments_in(log, ScratchOriginals(run.home)))
             replayed += 1
         except UnreadableLogError as error:
-            warn(f"Skipped {error.message}")
+            warn(tr("Skipped {message}", message=error.message))
     if not replayed:
-        raise DshdError("none of those logs can be read", fix="name a folder of DSH session logs")
+        raise DshdError(tr("none of those logs can be read"), fix=tr("name a folder of DSH session logs"))
     if features.graph.error:
-        warn(f"Warning: {features.graph.error.message}")
+        warn(tr("Warning: {message}", message=features.graph.error.message))
     rows = [policy._asdict() | _figures(totals) for policy, totals in results.items()]
     models = sorted(next(iter(results.values())).unpriced_models)
     currency, more = settings.ledger.currency, {"policies": rows, "followUps": followups.figures(rehearsal)}
@@ -116,33 +117,68 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
 
 def _report(results: dict[Policy, Totals], sessions: int, currency: str) -> None:
     (preset, ceiling), totals = next(iter(results.items()))
-    bill = f", which cost {money(totals.cost_before, currency)}" if totals.cost_before else ""
-    say(f"Replayed {plural(totals.calls, 'tool result')} from {plural(sessions, 'session')}{bill}.\n")
+    replayed = tr(
+        "Replayed {results} from {sessions}",
+        results=counted(totals.calls, "tool result"),
+        sessions=counted(sessions, "session"),
+    )
+    bill = money(totals.cost_before, currency)
+    say(
+        tr("{replayed}, which cost {bill}.", replayed=replayed, bill=bill) if totals.cost_before else sentence(replayed)
+    )
+    say()
     order = sorted(results, key=lambda policy: (bool(policy.ceiling), PRESETS.index(policy.preset)))
     bills = amounts([_figures(results[policy])["costAfter"] for policy in order], currency)
-    table = [["Preset", "Tool output saved", "Bill", "Bill saved"]]
+    table = [[tr("Preset"), tr("Tool output saved"), tr("Bill"), tr("Bill saved")]]
     for policy, amount in zip(order, bills, strict=True):
-        name, own = policy.preset + (f", ceiling {policy.ceiling:,}" if policy.ceiling else ""), results[policy]
+        name, own = (
+            tr("{preset}, ceiling {ceiling:,}", preset=policy.preset, ceiling=policy.ceiling)
+            if policy.ceiling
+            else policy.preset,
+            results[policy],
+        )
         of_bill = _share(own.cost_before - own.cost_after, own.cost_before) if own.cost_before else "-"
         table.append([name, _share(own.tokens_before - own.tokens_after, own.tokens_before), amount, of_bill])
     print_figures(table)
     if models := ", ".join(sorted(totals.unpriced_models)):
-        say(f"There is no price for {models}, so the bill leaves that out.")
-    say(f"\nTool output with the {preset} preset: ~{totals.tokens_before:,} -> ~{totals.tokens_after:,} tokens.")
-    say(f"  How:     {_listed([(WAYS[name].lower(), tokens) for name, tokens in totals.accounts.most_common()])}")
-    say(f"  By tool: {_listed(totals.saved_by_tool.most_common(TOOLS_SHOWN))}")
+        say(tr("There is no price for {models}, so the bill leaves that out.", models=models))
+    say(
+        tr(
+            "\nTool output with the {preset} preset: ~{tokens_before:,} -> ~{tokens_after:,} tokens.",
+            preset=preset,
+            tokens_before=totals.tokens_before,
+            tokens_after=totals.tokens_after,
+        )
+    )
+    ways = _listed([(str(WAYS[name]).lower(), tokens) for name, tokens in totals.accounts.most_common()])
+    say(tr("  How:     {ways}", ways=ways))
+    say(tr("  By tool: {listed}", listed=_listed(totals.saved_by_tool.most_common(TOOLS_SHOWN))))
     if totals.restored_tokens:
-        say(f"  Put back where a pointer lost its target, which only the bill counts: ~{totals.restored_tokens:,}")
+        say(
+            tr(
+                "  Put back where a pointer lost its target, which only the bill counts: ~{restored_tokens:,}",
+                restored_tokens=totals.restored_tokens,
+            )
+        )
     if totals.already_shortened:
-        say(f"  Already shortened by dshd, and not counted again: {totals.already_shortened:,}")
+        say(
+            tr(
+                "  Already shortened by dshd, and not counted again: {already_shortened:,}",
+                already_shortened=totals.already_shortened,
+            )
+        )
     if ceiling:
         fewer = _share(totals.unswept_tokens - totals.sent_tokens, totals.unswept_tokens)
-        swept = f"{plural(totals.sweeps, 'sweep')} put away {plural(totals.swept_items, 'item')}"
-        say(f"Under the ceiling, {swept}, and requests sent another {fewer} fewer tokens.")
-        say("That buys room, not money: each sweep makes most of the context go cold once.")
+        swept = tr(
+            "{sweeps} put away {items}",
+            sweeps=counted(totals.sweeps, "sweep"),
+            items=counted(totals.swept_items, "item"),
+        )
+        say(tr("Under the ceiling, {swept}, and requests sent another {fewer} fewer tokens.", swept=swept, fewer=fewer))
+        say(tr("That buys room, not money: each sweep makes most of the context go cold once."))
     else:
-        say("`--ceiling 200K` tries a ceiling too.")
-    say("A replay cannot show how the model would have acted on the shorter results.")
+        say(tr("`--ceiling 200K` tries a ceiling too."))
+    say(tr("A replay cannot show how the model would have acted on the shorter results."))
 
 
 def _figures(totals: Totals) -> Json:
@@ -168,7 +204,7 @@ def _share(part: float, whole: float) -> str:
 
 
 def _listed(amounts: list[tuple[str, int]]) -> str:
-    return ", ".join(f"{name} ~{tokens:,}" for name, tokens in amounts) or "nothing"
+    return ", ".join(f"{name} ~{tokens:,}" for name, tokens in amounts) or tr("nothing")
 
 
 async def _replay_cases(run: Run, emit: Emit) -> None:
@@ -187,13 +223,13 @@ async def _replay_cases(run: Run, emit: Emit) -> None:
 def _report_cases(run: Run, rows: list[Json]) -> None:
     hits = sum(row["hit"] for row in rows)
     sums = {name: sum(row[name] for row in rows) for name in ("tokensBefore", "tokensAfter")}
-    caveat = "These are chosen examples, not a measure of real use. Plain `dshd ab` replays your own sessions."
+    caveat = tr("These are chosen examples, not a measure of real use. Plain `dshd ab` replays your own sessions.")
     if run.emit_json({"cases": rows, "hitRate": hits / len(rows), **sums, "note": caveat}):
         return
     table = [
         [
             row["name"],
-            "yes" if row["expected"] else "no",
+            tr("yes") if row["expected"] else tr("no"),
             f"~{row['tokensBefore']:,}",
             f"~{row['tokensAfter']:,}",
             _share(row["tokensBefore"] - row["tokensAfter"], row["tokensBefore"]),
@@ -201,8 +237,20 @@ def _report_cases(run: Run, rows: list[Json]) -> None:
         for row in rows
     ]
     render.print_table(
-        [render.filler("Case"), render.label("Should match"), *map(render.figure, ("Before", "After", "Saved"))], table
+        [
+            render.filler(tr("Case")),
+            render.label(tr("Should match")),
+            *map(render.figure, (tr("Before"), tr("After"), tr("Saved"))),
+        ],
+        table,
     )
     as_expected = sum(row["hit"] == row["expected"] for row in rows)
-    say(f"Hit rate: {hits} of {len(rows)} were shortened; {as_expected} went as the balanced preset is meant to.")
+    say(
+        tr(
+            "Hit rate: {hits} of {count} were shortened; {as_expected} went as the balanced preset is meant to.",
+            hits=hits,
+            count=len(rows),
+            as_expected=as_expected,
+        )
+    )
     say(caveat)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from dshd import __version__
+from dshd.base.language import tr, voice
 from dshd.base.messages import R, Request, Shape
 from dshd.base.paths import find_home
 from dshd.base.text import printable
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from dshd.api.operations import Operations
 
 PIPE_WIDTH = 120
+DSH_WIDTH = 78  # What fits the box in which DSH shows a command's answer.
 
 
 class Run:
@@ -36,7 +38,7 @@ class Run:
         else:
             reply = self._ask(request)
         for warning in getattr(reply, "warnings", ()):
-            warn(f"Warning: {warning}")
+            warn(tr("Warning: {warning}", warning=warning))
         return reply
 
     def _ask(self, request: Request[R]) -> R:
@@ -50,7 +52,7 @@ class Run:
             self.stay_local()
         import asyncio
 
-        reply: R = asyncio.run(self.local.perform(self.local.parse(request.to_json())))
+        reply: R = asyncio.run(self.local.perform(self.local.parse(voice.get().to_json() | request.to_json())))
         return reply
 
     def stay_local(self) -> None:
@@ -75,6 +77,10 @@ class Run:
 def known_width() -> int:
     """The terminal's width or `$COLUMNS`; 0 in a plain pipe."""
     return shutil.get_terminal_size((0, 0)).columns
+
+
+def table_width() -> int:
+    return DSH_WIDTH if voice.get().in_dsh else known_width() or PIPE_WIDTH
 
 
 def say(line: str = "", *, flush: bool = False) -> None:

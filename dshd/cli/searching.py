@@ -5,7 +5,8 @@ import sys
 from itertools import groupby, pairwise
 
 from dshd.base.errors import DshdError
-from dshd.base.text import plural, printable
+from dshd.base.language import counted, listed, sentence, tr
+from dshd.base.text import printable
 from dshd.cli.figures import local_time
 from dshd.cli.run import Run, say
 from dshd.search.messages import HITS, Hit, Search, ShowTranscript
@@ -13,12 +14,19 @@ from dshd.sessions.messages import Locate
 
 BOLD, MARKED, PLAIN = "\x1b[1m", "\x1b[1;7m", "\x1b[0m"
 TITLE_CHARS = 50
+KINDS = {
+    "prompt": tr("prompt"),
+    "answer": tr("answer"),
+    "call": tr("call"),
+    "result": tr("result"),
+    "summary": tr("summary"),
+}
 
 
 def search(run: Run) -> None:
     args, asker = run.args, run.asker
     if not args.words:
-        raise DshdError("there is nothing to search for", fix="`dshd search redis timeout`", code="usage")
+        raise DshdError(tr("there is nothing to search for"), fix=tr("give one word or more"), code="usage")
     # The shell has taken the quotes off a phrase.
     query = " ".join(f'"{word}"' if len(word.split()) > 1 and not {*word} & {*'"“'} else word for word in args.words)
     folder = os.getcwd() if args.here else args.beside and run.ask(Locate(args.beside, os.getcwd())).cwd
@@ -26,28 +34,40 @@ def search(run: Run) -> None:
     if run.emit_json(result):
         return
     if result.hits:
-        found = plural(len(result.hits), "hit")
-        say(f"The best {found}; --limit 0 shows all.\n" if result.more else f"{found}.\n")
+        found = counted(len(result.hits), "hit")
+        say(tr("The best {found}; --limit 0 shows all.\n", found=found) if result.more else f"{sentence(found)}\n")
     for hit in result.hits:
         _print_hit(hit, with_project=not (folder or asker))
     if not result.hits:
-        say(f"Nothing {'in this workspace ' * bool(folder or asker)}has {query}.")
+        say(
+            tr("Nothing in this workspace has {query}.", query=query)
+            if folder or asker
+            else tr("Nothing has {query}.", query=query)
+        )
         if "*" in query or "OR" in args.words:
-            say("`*` and OR are searched for as text. Any part of a word matches as it is.")
+            say(tr("`*` and OR are searched for as text. Any part of a word matches as it is."))
         return
-    say(f"`dshd show {result.hits[0].name} {result.hits[0].turn}` prints the first one's turn.")
+    say(
+        tr(
+            "`{dshd} show {name} {turn}` prints the first one's turn.",
+            name=result.hits[0].name,
+            turn=result.hits[0].turn,
+        )
+    )
 
 
 def _print_hit(hit: Hit, *, with_project: bool) -> None:
     title = hit.title if len(hit.title) <= TITLE_CHARS else f"{hit.title[: TITLE_CHARS - 1]}…"
-    states = [
-        state
-        for state, holds in (("dropped", hit.dropped), ("subagent", hit.subagent), ("archived", hit.archived))
-        if holds
-    ]
-    what = f"{hit.tool} {hit.kind}".strip() + f" ({', '.join(states)})" * bool(states)
+    states = {tr("dropped"): hit.dropped, tr("subagent"): hit.subagent, tr("archived"): hit.archived}
+    what = f"{hit.tool} {KINDS[hit.kind]}".strip()
+    if any(states.values()):
+        what += f" ({listed(state for state, holds in states.items() if holds)})"
     about = [what, local_time(hit.time), hit.cwd if with_project else "", title]
-    print(_styled(f"{hit.name} turn {hit.turn}", BOLD), *map(printable, filter(None, about)), sep="  ")
+    print(
+        _styled(tr("{name} turn {turn}", name=hit.name, turn=hit.turn), BOLD),
+        *map(printable, filter(None, about)),
+        sep="  ",
+    )
     edges = [0, *(edge for mark in hit.marks for edge in mark), None]
     pieces = (hit.snippet[start:end] for start, end in pairwise(edges))
     print("  " + "".join(_styled(piece, MARKED * (at % 2)) for at, piece in enumerate(pieces)) + "\n")
@@ -67,9 +87,14 @@ def show(run: Run) -> None:
         return
     for turn, group in groupby(result.messages, lambda message: message.turn):
         messages = list(group)
-        print(_styled(f"# Turn {turn}" + " (dropped)" * any(message.dropped for message in messages), BOLD) + "\n")
+        is_dropped = any(message.dropped for message in messages)
+        print(
+            _styled(tr("# Turn {turn} (dropped)", turn=turn) if is_dropped else tr("# Turn {turn}", turn=turn), BOLD)
+            + "\n"
+        )
         for message in messages:
-            print(_styled(f"## {message.kind.capitalize()}" + f": {message.tool}" * bool(message.tool), BOLD))
+            heading = ": ".join(filter(None, [str(KINDS[message.kind]).capitalize(), message.tool]))
+            print(_styled(f"## {heading}", BOLD))
             print(printable(ANSI.sub("", message.text).replace("\r\n", "\n").rstrip()) + "\n")
     if not result.messages:
-        say("Nothing of that is sent to the model." if args.as_sent else "There is nothing to show.")
+        say(tr("Nothing of that is sent to the model.") if args.as_sent else tr("There is nothing to show."))

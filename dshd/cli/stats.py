@@ -1,13 +1,18 @@
 """`stats`."""
 
-from dshd.base.text import money, plural, signed
-from dshd.cli.figures import print_figures, short_ids
+from dshd.base.language import counted, tr
+from dshd.base.text import money, signed
+from dshd.cli.figures import amounts, print_figures, short_ids
 from dshd.cli.run import Run, say
-from dshd.costs.messages import Group, Report, ShowStats
+from dshd.costs.messages import Report, ShowStats
 
 GROUPS_SHOWN = 10
-WAYS = {"dedupe": "Repeats folded", "trim": "Noise and long output cut", "edg": "Your decision graph"}
-PRICES = {"reread": "Read again or put back", "inject": "Notes from earlier sessions", "summary": "Summaries written"}
+WAYS = {"dedupe": tr("Repeats folded"), "trim": tr("Noise and long output cut"), "edg": tr("Your decision graph")}
+PRICES = {
+    "reread": tr("Read again or put back"),
+    "inject": tr("Notes from earlier sessions"),
+    "summary": tr("Summaries written"),
+}
 
 
 def stats(run: Run) -> None:
@@ -15,37 +20,58 @@ def stats(run: Run) -> None:
     if run.emit_json(result):
         return
     say(_headline(result))
-    if unpriced := ", ".join(name or "(unknown)" for name in result.unpriced_models):
-        say(f"There is no price for {unpriced}, so the money leaves that out: add [[ledger.prices]] to config.toml.")
+    if unpriced := ", ".join(name or tr("(unknown)") for name in result.unpriced_models):
+        say(
+            tr(
+                "There is no price for {unpriced}, so the money leaves that out: add [[ledger.prices]] to config.toml.",
+                unpriced=unpriced,
+            )
+        )
     if not (rows := _accounts(result)):
         return
-    say("\nAgainst what DSH alone would have sent. Plus is saved, minus is spent.")
-    print_figures([["What", "Times", "Tokens", "Money"], *rows])
-    sections = [("Tool", "tool", result.by_tool[:GROUPS_SHOWN]), ("Day", "day", result.by_day[-GROUPS_SHOWN:])]
+    say(tr("\nAgainst what DSH alone would have sent. Plus is saved, minus is spent."))
+    print_figures([[tr("What"), tr("Times"), tr("Tokens"), tr("Money")], *rows])
+    sections = [(tr("Tool"), "tool", result.by_tool[:GROUPS_SHOWN]), (tr("Day"), "day", result.by_day[-GROUPS_SHOWN:])]
     if not result.session_id:
-        sections.insert(0, ("Session", "session_id", result.by_session[:GROUPS_SHOWN]))
+        sections.insert(0, (tr("Session"), "session_id", result.by_session[:GROUPS_SHOWN]))
     for title, key, groups in sections:
         if groups:
             names = [getattr(group, key) for group in groups]
             names = short_ids(names) if key == "session_id" else names
-            rows = [[name, *_group(group, result.currency)] for name, group in zip(names, groups, strict=True)]
+            nets = amounts([group.money["net"] for group in groups], result.currency, sign=True)
+            rows = [
+                [name, signed(group.net), signed(group.drops["tokens"]), net]
+                for name, group, net in zip(names, groups, nets, strict=True)
+            ]
             say()
-            print_figures([[title, "Net tokens", "Dropped", "Money"], *rows])
+            print_figures([[title, tr("Net tokens"), tr("Dropped"), tr("Money")], *rows])
 
 
 def _headline(result: Report) -> str:
-    spent, net, requests = result.money["spent"], result.money["net"], plural(result.spent["requests"], "request")
-    who = "This session" if result.session_id else "With dshd, your sessions"
+    spent, net, requests = result.money["spent"], result.money["net"], counted(result.spent["requests"], "request")
+    who = tr("This session") if result.session_id else tr("With dshd, your sessions")
     if not result.spent["requests"]:
-        return "dshd has seen no model request yet; `dshd cost` covers the sessions from before it."
+        return tr("dshd has seen no model request yet; `{dshd} cost` covers the sessions from before it.")
     if not spent:
         tokens = result.net + result.carried_tokens + result.skipped["tokens"] + result.drops["tokens"]
-        return f"{who} made {requests}, and dshd changed the tokens sent by {signed(-tokens)}."
-    start, amount = f"{who} spent {money(spent, result.currency)} on {requests}", money(abs(net), result.currency)
+        return tr(
+            "{who} made {requests}, and dshd changed the tokens sent by {signed}.",
+            who=who,
+            requests=requests,
+            signed=signed(-tokens),
+        )
+    start, amount = (
+        tr("{who} spent {amount} on {requests}", who=who, amount=money(spent, result.currency), requests=requests),
+        money(abs(net), result.currency),
+    )
     if not net:
-        return f"{start}, and dshd has saved nothing yet (0%)."
-    share = f"{abs(net) / max(spent + net, abs(net)):.1%} of what DSH alone would have cost"
-    return f"{start}, and dshd saved {amount}, {share}." if net > 0 else f"{start}, and dshd added {amount}, {share}."
+        return tr("{start}, and dshd has saved nothing yet (0%).", start=start)
+    share = tr("{abs:.1%} of what DSH alone would have cost", abs=abs(net) / max(spent + net, abs(net)))
+    return (
+        tr("{start}, and dshd saved {amount}, {share}.", start=start, amount=amount, share=share)
+        if net > 0
+        else tr("{start}, and dshd added {amount}, {share}.", start=start, amount=amount, share=share)
+    )
 
 
 def _accounts(result: Report) -> list[list[str]]:
@@ -53,19 +79,18 @@ def _accounts(result: Report) -> list[list[str]]:
     rows = [
         *((text, counts[name], tokens[name], name) for name, text in WAYS.items()),
         *((text, counts[name], -tokens[name], name) for name, text in PRICES.items()),
-        ("Added by follow-ups", 0, -tokens["follow-up"], "follow-up"),
-        ("All that, in later requests", 0, result.carried_tokens, "carried"),
-        ("Requests that follow-ups skipped", result.skipped["requests"], result.skipped["tokens"], "skipped"),
-        ("Drops and sweeps", drops["requests"], drops["tokens"], "drop"),
-        ("Cold caches after them", 0, -drops["coldTokens"], "cold"),
+        (tr("Added by follow-ups"), 0, -tokens["follow-up"], "follow-up"),
+        (tr("All that, in later requests"), 0, result.carried_tokens, "carried"),
+        (tr("Requests that follow-ups skipped"), result.skipped["requests"], result.skipped["tokens"], "skipped"),
+        (tr("Drops and sweeps"), drops["requests"], drops["tokens"], "drop"),
+        (tr("Cold caches after them"), 0, -drops["coldTokens"], "cold"),
     ]
+    shown = [row for row in rows if row[1] or row[2]]
+    *column, total = amounts(
+        [*(result.money[row[3]] for row in shown), result.money["net"]], result.currency, sign=True
+    )
     table = [
-        [text, f"{count:,}" if count else "", signed(amount), money(result.money[name], result.currency, sign=True)]
-        for text, count, amount, name in rows
-        if count or amount
+        [text, f"{count:,}" if count else "", signed(amount), cost]
+        for (text, count, amount, _), cost in zip(shown, column, strict=True)
     ]
-    return table and [*table, ["In all", "", "", money(result.money["net"], result.currency, sign=True)]]
-
-
-def _group(group: Group, currency: str) -> list[str]:
-    return [signed(group.net), signed(group.drops["tokens"]), money(group.money["net"], currency, sign=True)]
+    return table and [*table, [tr("In all"), "", "", total]]

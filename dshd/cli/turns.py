@@ -2,42 +2,63 @@
 
 from rich.text import Text
 
-from dshd.base.text import plural
+from dshd.base.language import counted, listed, tr, voice
 from dshd.cli import render
+from dshd.cli.figures import ending_in_words
 from dshd.cli.run import Run, say, warn
 from dshd.scalpel.messages import ShowTurns, TurnRow
 
 # Each part has a character of its own, so that the bar reads without colour.
 PARTS = {"prompt": (">", "blue"), "answer": ("=", "green"), "reasoning": ("~", "magenta"), "tool": ("#", "yellow")}
-LEGEND = "Size: > prompt  = answer  ~ reasoning  # tool results"
+STATES = {"sent": tr("sent"), "dropped": tr("dropped"), "compacted": tr("compacted"), "running": tr("running")}
+LEGEND = tr("Size: > prompt  = answer  ~ reasoning  # tool results")
 BAR_SHARE = 5  # A fifth of the terminal.
 
 
 def turns(run: Run) -> None:
     result = run.ask(ShowTurns(run.args.session))
     if result.obstacle:
-        warn(f"Warning: {result.obstacle.warning}")
+        warn(tr("Warning: {warning}", warning=result.obstacle.warning))
     if run.emit_json(result):
         return
-    say(f"{result.session_id}  {result.title or ''}".rstrip())
+    size, in_dsh = (
+        tr("The next request holds ~{sent_tokens:,} tokens.", sent_tokens=result.sent_tokens),
+        voice.get().in_dsh,
+    )
+    say(size if in_dsh else f"{result.session_id}  {result.title or ''}".rstrip())  # DSH folds an answer to this line.
     rows = result.turns
     tokens_per_cell = max([1, *(row.tokens for row in rows)]) / (render.console().width // BAR_SHARE)
-    columns = [render.figure("Turn"), render.label("State"), render.figure("Chars"), render.figure("Tokens")]
+    columns = [
+        render.figure(tr("Turn")),
+        render.label(tr("State")),
+        render.figure(tr("Chars")),
+        render.figure(tr("Tokens")),
+    ]
     render.print_table(
-        [*columns, render.label("Size"), render.filler("Prompt")], [_row(row, tokens_per_cell) for row in rows]
+        [*columns, render.label(tr("Size")), render.filler(tr("Prompt"))], [_row(row, tokens_per_cell) for row in rows]
     )
     fixed = result.overhead
-    summaries = f", summaries ~{fixed.summaries:,}" if fixed.summaries else ""
     say(f"{LEGEND}\n")
-    say(f"The next request holds ~{result.sent_tokens:,} tokens.")
-    split = f"tool schemas ~{fixed.tool_schemas:,}, instructions ~{fixed.instructions:,}{summaries}"
-    say(f"Fixed overhead: ~{fixed.tokens:,} ({split}).")
+    if not in_dsh:
+        say(size)
+    parts = [
+        tr("tool schemas ~{tool_schemas:,}", tool_schemas=fixed.tool_schemas),
+        tr("instructions ~{tokens:,}", tokens=fixed.instructions),
+    ]
+    if fixed.summaries:
+        parts.append(tr("summaries ~{tokens:,}", tokens=fixed.summaries))
+    say(tr("Fixed overhead: ~{tokens:,} ({parts}).", tokens=fixed.tokens, parts=listed(parts)))
     for notice in result.notices:
         say(notice)
     if largest := result.largest_results:
-        say("\nLargest tool results:")
+        say(tr("\nLargest tool results:"))
         render.print_table(
-            [render.label("Item"), render.figure("Turn"), render.figure("Tokens"), render.filler("Call")],
+            [
+                render.label(tr("Item")),
+                render.figure(tr("Turn")),
+                render.figure(tr("Tokens")),
+                render.filler(tr("Call")),
+            ],
             [[item.id, str(item.turn), f"~{item.tokens:,}", f"{item.tool} {item.subject}"] for item in largest],
         )
 
@@ -49,13 +70,13 @@ def _row(row: TurnRow, tokens_per_cell: float) -> list[str | Text]:
         total += row.parts[name]
         bar.append(character * (round(total / tokens_per_cell) - len(bar)), style or colour)
     notes = [
-        "pinned" * row.pinned,
-        "work dropped" * (row.cut == "work"),
-        f"{plural(row.items_put_away, 'item')} put away" * bool(row.items_put_away),
-        "" if row.ending == "completed" else row.ending,
+        tr("pinned") if row.pinned else "",
+        tr("work dropped") if row.cut == "work" else "",
+        tr("{items} put away", items=counted(row.items_put_away, "item")) if row.items_put_away else "",
+        "" if row.ending in ("completed", None) else ending_in_words(row.ending),
     ]
-    ending = f"({', '.join(filter(None, notes))}) " if any(notes) else ""
-    state = "summarised" if (row.cut, row.state) == ("summary", "dropped") else row.state
+    ending = f"({listed(filter(None, notes))}) " if any(notes) else ""
+    state = tr("summarised") if (row.cut, row.state) == ("summary", "dropped") else STATES[row.state]
     sizes = ["-", "-"] if row.state == "compacted" else [f"{row.chars:,}", f"~{row.tokens:,}"]
     cells = [render.plain(text, style) for text in (str(row.turn), state, *sizes)]
     return [*cells, bar, render.plain(ending + row.prompt, style)]

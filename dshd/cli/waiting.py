@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from dshd.base.language import tr
 from dshd.index.messages import Progress, ShowProgress
 
 QUIET_S = 0.5
@@ -18,9 +19,10 @@ def showing_progress(ask: Callable[[ShowProgress], Progress]) -> Iterator[None]:
             from rich.console import Console
 
             with progress.Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-                task = bar.add_task("Reading session logs", total=None)
+                task = bar.add_task(tr("Reading session logs"), total=None)
                 while not finished.wait(POLL_S):
-                    if (now := ask(ShowProgress())).total:
+                    now = ask(ShowProgress())
+                    if now.total:
                         bar.update(task, completed=now.done, total=now.total)
 
     finished, drawer = threading.Event(), threading.Thread(target=draw, daemon=True)

@@ -8,6 +8,7 @@ import msgspec
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.compare import choice
 from dshd.compare.messages import Answer, Compare, Comparison
 from dshd.platform.processes import python_command
@@ -19,8 +20,8 @@ from dshd.sessions.tail import read_text
 MAX_CHARS_IN_THREAD = 100_000  # A thread shares the interpreter with the hooks, and a process takes 0.1 s to start.
 
 
-async def compare(planner: Planner, request: Compare) -> Comparison:
-    chosen = await _choose(planner.sessions, request)
+async def compare(sessions: LiveSessions, planner: Planner, request: Compare) -> Comparison:
+    chosen = await _choose(sessions, request)
     answers = [_answer(session, number) for session, number in chosen]
     texts = [answer.text for answer in answers]
     run = _in_thread if sum(map(len, texts)) <= MAX_CHARS_IN_THREAD else _in_process
@@ -46,8 +47,8 @@ async def _in_process(arguments: Json) -> Json:
             worker.kill()
             await worker.wait()
     if worker.returncode:
-        message = f"the comparison ended with status {worker.returncode}"
-        raise DshdError(message, fix="try again, or run `dshd restart` if dshd was upgraded", code="internal")
+        message = tr("the comparison ended with status {returncode}", returncode=worker.returncode)
+        raise DshdError(message, fix=tr("try again, or run `{dshd} restart` if dshd was upgraded"), code="internal")
     rows: Json = await asyncio.to_thread(codec.loads, output)
     return rows
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import tomlkit
 
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.base.userfile import parse_bytes
 from dshd.platform.files import rewrite
@@ -31,11 +32,14 @@ def _edit(home: Home, change: Callable[[tomlkit.TOMLDocument], None]) -> None:
         data = read_bytes(home.settings) or b""
         parse_bytes(home.settings, data, parse_settings)
         text = data.decode()
-        change(document := tomlkit.parse(text.removeprefix(BOM).replace("\r\n", "\n")))
-        text = BOM * text.startswith(BOM) + tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
+        document = tomlkit.parse(text.removeprefix(BOM).replace("\r\n", "\n"))
+        change(document)
+        text = (BOM if text.startswith(BOM) else "") + tomlkit.dumps(document).replace(
+            "\n", "\r\n" if "\r\n" in text else "\n"
+        )
         if (edited := text.encode()) != data:
             parse_bytes(home.settings, edited, parse_settings)
-            refuse_if_too_large(home.settings, edited, "take out what you no longer need")
+            refuse_if_too_large(home.settings, edited, tr("take out what you no longer need"))
             rewrite(home.settings, edited)
 
 

@@ -1,6 +1,7 @@
 """What a user may type for each setting, and where it goes in config.toml. No I/O."""
 
 from dshd.base.errors import DshdError
+from dshd.base.language import listed, tr
 from dshd.base.sizes import ceiling_amount
 
 PLACES = {"ceiling": ("sweep", "ceiling"), "notes": ("inject", "enabled"), "currency": ("ledger", "currency")}
@@ -15,9 +16,13 @@ def value_of(name: str, typed: str, standing_tokens: int) -> object:
     if typed.lower() in CHOICES[name]:
         return CHOICES[name][typed.lower()]
     if name != "ceiling":
-        raise DshdError(f"{typed!r} is no value for {name}", fix=f"give {' or '.join(CHOICES[name])}", code="usage")
+        raise DshdError(
+            tr("{typed!r} is no value for {name}", typed=typed, name=name),
+            fix=tr("choose from {choices}", choices=listed(CHOICES[name])),
+            code="usage",
+        )
     try:
         ceiling_amount(typed, standing_tokens)
     except ValueError as error:
-        raise DshdError(str(error), fix="give a number of tokens, such as 400K, or off", code="usage") from error
+        raise DshdError(str(error), fix=tr("give a number of tokens, such as 400K, or off"), code="usage") from error
     return typed.strip().upper()

@@ -18,7 +18,8 @@ class Compaction(NamedTuple):
 
 def parse(text: str) -> Compaction:
     """A model writes it, and may leave the headings out."""
-    first, *rest = HEADING.split(found[1] if (found := BODY.search(text)) else text)
+    found = BODY.search(text)
+    first, *rest = HEADING.split(found[1] if found else text)
     sections = dict(zip(map(str.lower, rest[::2]), rest[1::2], strict=True))
 
     def items(*headings: str) -> list[str]:

@@ -24,7 +24,9 @@ def latest_requests(session: Session, rule: Rule, read: Read) -> list[str]:
     for asked in requests_in(kept_turns(session, rule), texts):
         is_answered = asked.turn.has_answer and asked.message is prompts_of(asked.turn)[-1]
         outcome = cut(" ".join(answer_of(asked.turn, rule, texts)), OUTCOME_CHARS) if is_answered else ""
-        lines.append(f"Turn {asked.turn.number}: “{cut(asked.text, REQUEST_CHARS)}”" + f" → {outcome}" * bool(outcome))
+        lines.append(
+            f"Turn {asked.turn.number}: “{cut(asked.text, REQUEST_CHARS)}”" + (f" → {outcome}" if outcome else "")
+        )
         if len(lines) == REQUESTS_LISTED:
             break
     return lines if len(lines) > 1 else []

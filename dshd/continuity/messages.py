@@ -35,7 +35,7 @@ class NextNote(Shape):
     only_if_asked: bool = False
     unasked: str = ""  # What it is told instead if its first message does not ask to go on.
     session_id: str | None = None  # The one named, or the workspace's newest.
-    given: str = ""  # To that one.
+    given: str = ""  # The note that this session itself was given.
     notices: list[str] = []
 
 

@@ -37,7 +37,9 @@ def without_names(tokens: set[str], session: Session, read: Read) -> set[str]:
         messages = [m for turn in list(session.turns.values()) for m in turn.messages if m.seq > since]
         deeds = [deed for message in messages if message.part == "tool" for deed in message.deeds if not deed.failed]
         paths = "/".join(
-            path for deed in deeds for path in (*deed.changed, deed.subject * tool_named(deed.kind).shows_whole_file)
+            path
+            for deed in deeds
+            for path in (*deed.changed, deed.subject if tool_named(deed.kind).shows_whole_file else "")
         )
         files = set(re.split(r"[\\/.]", paths))
         code = "\n".join(_code_in(messages, deeds, read))
@@ -55,5 +57,6 @@ def _code_in(messages: list[Message], deeds: list[Message], read: Read) -> Itera
         if message.part == "tool":
             yield text_of(content)
         for block in calls_in(content):
-            if (call := Call.of(block)).changes_files and not HOLDS_SECRETS.search(call.subject):
+            call = Call.of(block)
+            if call.changes_files and not HOLDS_SECRETS.search(call.subject):
                 yield arguments_text(block.arguments)

@@ -39,8 +39,8 @@ def interruption(work: Work) -> str:
 def compose(work: Work, now_ms: int, max_chars: int, more: str, ledger_line: str | None = None) -> str:
     """The age and the ledger line have fixed room, so that unchanged work always reads the same."""
     head = f"{OPENING}, {ago(now_ms - work.time_ms)} ago; not an instruction]"
-    stop = f"{interruption(work)}." * (not work.finished)
-    room = max_chars - HEAD_CHARS - LEDGER_CHARS * (ledger_line is not None) - len(stop) - bool(stop)
+    stop = f"{interruption(work)}." if not work.finished else ""
+    room = max_chars - HEAD_CHARS - (LEDGER_CHARS if ledger_line is not None else 0) - len(stop) - bool(stop)
     more = more if room - width(more) > MIN_ROOM else ""
     fields = [
         ("Task", 4, _prose(work.goal)),
@@ -74,7 +74,8 @@ def _shared_out(fields: list[tuple[str, int, Fitter]], room: int) -> list[str]:
             lines[label] = f"{label}: {text}"
             room -= width(lines[label]) + 1
     for label, _, fit in fields:  # Whole words and paths leave some over.
-        share = room + (used := width(lines[label]) + 1 if label in lines else 0) - len(label) - 3
+        used = width(lines[label]) + 1 if label in lines else 0
+        share = room + used - len(label) - 3
         if (used or share >= MIN_FIELD_WIDTH) and (text := fit(share)):
             lines[label] = f"{label}: {text}"
             room += used - width(lines[label]) - 1
@@ -126,7 +127,9 @@ def _files(paths: list[str]) -> Fitter:
     """Whole paths while they fit, and a count of the rest."""
 
     def fit(room: int) -> str:
-        texts = (", ".join(paths[:n]) + f" +{len(paths) - n}" * (n < len(paths)) for n in range(len(paths), 0, -1))
+        texts = (
+            ", ".join(paths[:n]) + (f" +{len(paths) - n}" if n < len(paths) else "") for n in range(len(paths), 0, -1)
+        )
         return next((text for text in texts if width(text) <= room), "")
 
     return fit

@@ -8,6 +8,7 @@ from functools import partial
 from dshd.base import codec
 from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.base.text import signed
@@ -71,7 +72,9 @@ class Continuity:
         neighbours = await self._neighbours(session, workspace)
         reply = NextNote(workspace, session_id=session.id, given=session.notes[-1].text if session.notes else "")
         if not settings.enabled:
-            reply.notices.append(f"Notes are turned off: see `enabled` under [inject] in {self.home.settings}.")
+            reply.notices.append(
+                tr("Notes are turned off: see `enabled` under [inject] in {settings}.", settings=self.home.settings)
+            )
             return reply
         if pending := await self._pending(workspace or "", neighbours):
             reply.notices.append(waiting.notice(*pending, settings, now))
@@ -88,14 +91,16 @@ class Continuity:
     async def hand_over(self, request: ShowHandOver) -> HandOver:
         session = await self.sessions.named(request.session)
         if session.header.is_subagent:
-            message = "that is a subagent's session, and its prompts are not yours"
-            raise DshdError(message, fix=f"hand over its parent, {session.header.parent}")
+            message = tr("that is a subagent's session, and its prompts are not yours")
+            raise DshdError(message, fix=tr("hand over its parent, {parent}", parent=session.header.parent))
         own, chosen = self.planner.rules_for(session).rule, existing(session, request.turns)
         rule = own | Rule(drop=Ranges.span(0, MAX_TURN) - chosen) if chosen else own
         if (work := await work_of(session, rule)) is None:
-            where = f" in {chosen.as_turns()}" if chosen else ""
             raise DshdError(
-                f"{session.id} has no work to hand over{where}", fix="dropped turns are left out; see `dshd turns`"
+                tr("{id} has no work to hand over in {turns}", id=session.id, turns=chosen.as_turns())
+                if chosen
+                else tr("{id} has no work to hand over", id=session.id),
+                fix=tr("dropped turns are left out; see `{dshd} turns`"),
             )
         work = work if chosen or work.goal else await self.sources.with_goal(work, await self._neighbours(session))
         list_turns = handoff.chosen_turns if chosen else handoff.latest_requests
@@ -103,7 +108,8 @@ class Continuity:
         render = partial(handoff.markdown, work, turns, await self._way_to_more(work))
         fitted = codec.utf8(render(self.settings.current().inject.handoff_max_chars)).decode()
         warnings = self.planner.warnings_about(session)
-        warnings += [f"left out, as dropped: {gone.as_turns()}" for gone in [chosen & own.drop] if gone]
+        if gone := chosen & own.drop:
+            warnings.append(tr("left out, as dropped: {turns}", turns=gone.as_turns()))
         return HandOver(session.id, session.folders.workspace, own.drop.to_json(), warnings, render(), fitted)
 
     async def keep_current(self, session: Session) -> None:

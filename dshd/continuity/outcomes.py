@@ -97,9 +97,10 @@ def _spelt(check: Check, known: Collection[str]) -> str:
 
 
 def _failure(check: Check, ran: Ran, known: Collection[str]) -> str:
-    status = f" ({'exit ' * isinstance(ran.status, int)}{ran.status})" if ran.status else ""
+    ending = f"exit {ran.status}" if isinstance(ran.status, int) else ran.status
+    status = f" ({ending})" if ran.status else ""
     line = cut(redact(error_line(ran.output), known), ERROR_CHARS)
-    return f"{_spelt(check, known)}{status}" + f": {line}" * bool(line)
+    return f"{_spelt(check, known)}{status}" + (f": {line}" if line else "")
 
 
 def error_line(output: str) -> str:

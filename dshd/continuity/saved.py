@@ -32,7 +32,7 @@ class Handoff(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     saved_ms: int
     session_id: str
     dropped: list[tuple[int, int]]  # The session's drops when `text` was made.
-    turns: list[tuple[int, int]] = []  # Those that the user chose, if not all.
+    turns: list[tuple[int, int]] = []  # The turns that the user chose. Empty means all.
     text: str
 
 

@@ -132,7 +132,8 @@ def _spans(text: str) -> Iterator[Span]:
         yield from (_span_of(found) for found in pattern.finditer(text) if found[1] not in (HIDDEN, "…"))
     for pattern in (SAID_TO_BE, NAMED_BEFORE):
         for found in pattern.finditer(text):
-            value = text[slice(*(span := _span_of(found)))]
+            span = _span_of(found)
+            value = text[slice(*span)]
             if not (DESCRIPTION.fullmatch(value.rstrip("?!")) or TERM.fullmatch(value)):
                 yield span
     for found in CONTEXT.finditer(text):
@@ -148,7 +149,8 @@ def _span_of(found: re.Match[str]) -> Span:
 def _odd_words_near(text: str, start: int, end: int) -> Iterator[Span]:
     first = max(0, start - BEFORE_CHARS)
     first = max((found.end() for found in SENTENCE_END.finditer(text, first, start)), default=first)
-    last = found.start() if (found := SENTENCE_END.search(text, end, end + AFTER_CHARS)) else end + AFTER_CHARS
+    found = SENTENCE_END.search(text, end, end + AFTER_CHARS)
+    last = found.start() if found else end + AFTER_CHARS
     for word in WORD.finditer(text, max(0, first - BEFORE_CHARS), last + 5 * AFTER_CHARS):
         value = word[0].rstrip(ENDING + "?")
         if first < word.end() and word.start() < last and ODD.match(value) and not TERM.fullmatch(value.rstrip("!")):

@@ -17,10 +17,12 @@ from dshd.continuity.changes import Effort
 from dshd.continuity.neighbours import Neighbour
 from dshd.continuity.work import Work, derive
 from dshd.scalpel.planner import Planner
-from dshd.scalpel.rules import Rule
+from dshd.scalpel.rules import Rule, Rules
+from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import UnreadableLogError, read_contents
 from dshd.sessions.workspace_list import archived_ids
+from dshd.store.lastgood import LastGood
 
 SESSIONS_SEARCHED = 50
 
@@ -32,6 +34,8 @@ async def work_of(session: Session, rule: Rule) -> Work | None:
 @dataclass(frozen=True)
 class Sources:
     home: Home
+    sessions: LiveSessions
+    rules: LastGood[Rules]
     planner: Planner
     _saved_at: WeakKeyDictionary[Session, object] = field(default_factory=WeakKeyDictionary)
 
@@ -58,7 +62,7 @@ class Sources:
     async def keep_current(self, session: Session) -> None:
         """Update the workspace's live state if a turn has ended, or the rules have changed, since the last time."""
         is_idle, cursor = session.last_turn.ending is not None, session.cursor
-        moment = (session.last_closed_turn, self.planner.rules.generation, is_idle and cursor.offset)
+        moment = (session.last_closed_turn, self.rules.generation, is_idle and cursor.offset)
         if moment != self._saved_at.get(session):
             self._saved_at[session], basis = moment, self._basis(cursor.inode, cursor.offset)
             work = await work_of(session, self.planner.rules_for(session).rule)
@@ -74,11 +78,11 @@ class Sources:
         work = live.get((other.header.id, self._basis(other.entry.inode, other.entry.size)))
         with suppress(UnreadableLogError):
             if work is None:
-                session = await self.planner.sessions.at(other.entry.path)
+                session = await self.sessions.at(other.entry.path)
                 work = await work_of(session, self.planner.rules_for(session).rule)
         return work and replace(work, time_ms=min(work.time_ms, other.active_ms))
 
     def _basis(self, inode: int, size: int) -> str:
         """With the release, as what another derived may hold a secret that this one would hide."""
-        rules = [(key, str(rule.entry())) for key, rule in sorted(self.planner.rules.current().items())]
+        rules = [(key, str(rule.entry())) for key, rule in sorted(self.rules.current().items())]
         return codec.digest(f"{__version__} {inode} {size} {rules}")

@@ -15,6 +15,10 @@ PATH = re.compile(r"(?:[.~]*|[A-Za-z]:)[\\/][\w.@~\\/-]*|[\w.@\\/-]+[\\/]|[\w@\\
 NUMBER = re.compile(
     r"[#$¥€~+-]?[vV]?\d[\d.:/_x*+-]*(?:%|[A-Za-z]{1,2}|[KMGT]iB)?|0x[\da-fA-F]{1,8}|[A-Z]{2,10}-\d{1,6}"
 )
+# An exception, a colour, or keys to press.
+OF_A_KIND = re.compile(
+    r"(?:[A-Z][a-z]+){1,3}(?:Error|Exception|Warning)|#[\da-fA-F]{6}|(?i:(?:ctrl|cmd|alt|shift)[+-])+\w"
+)
 # Letters that a person could say. Random ones soon make a run of consonants.
 UNSAYABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}", re.IGNORECASE)
 JOINED_BY = re.compile(r"[-_.]+")
@@ -76,7 +80,7 @@ def strangers_in(text: str) -> set[str]:
 
 
 def _strange_parts(token: str) -> Iterator[str]:
-    if not (PATH.fullmatch(token) or NUMBER.fullmatch(token) or TERM.fullmatch(token)):
+    if not (PATH.fullmatch(token) or NUMBER.fullmatch(token) or TERM.fullmatch(token) or OF_A_KIND.fullmatch(token)):
         for part in PARTED_BY.split(token):
             if len(part) >= MIN_CHARS and not _is_harmless(part.rstrip("!").lstrip("-@#$")):
                 yield part.rstrip("!")

@@ -26,7 +26,8 @@ def requests_in(turns: Sequence[Turn], texts: Texts) -> Iterator[Asked]:
     for turn in reversed(turns[-TURNS_SEARCHED:]):
         if turn is turns[-1] or any(message.part == "answer" for message in turn.messages):
             for message in reversed(prompts_of(turn)):
-                if names_work(text := cut(texts.prose(texts.raw(message)), REQUEST_CHARS)):
+                text = cut(texts.prose(texts.raw(message)), REQUEST_CHARS)
+                if names_work(text):
                     yield Asked(text, message, turn)
 
 

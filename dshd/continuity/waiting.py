@@ -1,10 +1,11 @@
 """Whom a saved hand-over is for, and until when. No I/O."""
 
+import math
 from collections.abc import Iterable
 
+from dshd.base.language import counted, tr
 from dshd.continuity import handoff
 from dshd.continuity.neighbours import Neighbour
-from dshd.continuity.note import ago
 from dshd.continuity.saved import Handoff
 from dshd.sessions.session import Session
 from dshd.store.settings import InjectSettings
@@ -33,12 +34,20 @@ def is_shown_in(session: Session, waiting: Handoff) -> bool:
 
 
 def notice(waiting: Handoff, meant_for: Neighbour | None, settings: InjectSettings, now_ms: int) -> str:
-    which = f"The hand-over from {waiting.session_id} for {waiting.cwd}"
+    which = tr("The hand-over from {session_id} for {cwd}", session_id=waiting.session_id, cwd=waiting.cwd)
     if has_expired(waiting, settings, now_ms):
-        return f"{which} expired unused. To save it again: `dshd handoff {waiting.session_id} --next`."
-    left = f"It expires in {ago(waiting.saved_ms + lifetime_ms(settings) - now_ms)}."
+        return tr(
+            "{which} expired unused. To save it again: `{dshd} handoff {session_id} --next`.",
+            which=which,
+            session_id=waiting.session_id,
+        )
+    hours = counted(math.ceil((waiting.saved_ms + lifetime_ms(settings) - now_ms) / HOUR_MS), "hour")
+    left = tr("It expires in {hours}.", hours=hours)
     if meant_for is None:
-        return f"{which} waits for the next new session there. {left}"
-    return (
-        f"{which} missed the start of {meant_for.header.id}, which gets it with its next message. No other will. {left}"
+        return tr("{which} waits for the next new session there. {left}", which=which, left=left)
+    return tr(
+        "{which} missed the start of {id}, which gets it with its next message. No other will. {left}",
+        which=which,
+        id=meant_for.header.id,
+        left=left,
     )

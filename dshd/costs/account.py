@@ -15,22 +15,22 @@ from msgspec import UNSET
 from dshd.base.clock import now_ms
 from dshd.base.codec import Json
 from dshd.costs.tally import Marks
-from dshd.router.memory import ToolMemory
+from dshd.router.memory import Outcome
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import Billed
 from dshd.sessions.calls import Result
 from dshd.sessions.session import News, Reader, Session
-from dshd.sessions.turns import Message
+from dshd.sessions.turns import Message, Said
 from dshd.sessions.usage import Usage
 
 VERSION = 1
 LEDGER_LABEL = "Ledger: "  # How a note's line on the ledger starts.
-REQUEST_KINDS = ("request", "compaction", "cold")  # These have a file of their own.
+REQUEST_KINDS = ("request", "compaction", "cold")  # Lines of these kinds have a file of their own.
 
 
-class Item(NamedTuple):
+class Booking(NamedTuple):
     seq: int | None  # None if it comes from a plan, and not from an event.
     time_ms: int
     kind: str
@@ -50,8 +50,8 @@ class Account(Reader):
         self._plan = Plan()
         self._restored: dict[str, int] = {}  # The most that each result has had put back.
         self._inherited_restored: dict[str, int] = {}
-        self._items: list[Item] = []
-        self._waiting: list[tuple[Item, Json]] = []
+        self._items: list[Booking] = []
+        self._waiting: list[tuple[Booking, Json]] = []
         self._balances: list[tuple[Message, int]] = []
         self._balance = self._balance_sent = self._no_longer_saved = 0
         self._uncharged_request: Billed | None = None
@@ -67,11 +67,9 @@ class Account(Reader):
     def take(self, session: Session, news: News) -> None:
         if isinstance(news, Billed):
             self._on_request(session, news)
-        elif isinstance(news, Result):
-            self._on_result(session, news)
-        elif news and news.message.made_by:
+        elif isinstance(news, Said) and news.message.made_by:
             self._on_made_step(session, news.message)
-        elif news and news.message.kind == "dshd":
+        elif isinstance(news, Said) and news.message.kind == "dshd":
             summary = {"hasSummary": True} if f"\n{LEDGER_LABEL}" in news.text else {}
             self._add(session, news.message, "inject", -news.message.tokens, **summary)
 
@@ -81,7 +79,7 @@ class Account(Reader):
         while self._plans:
             self._apply(session, self._plans.popleft())
 
-    def unbooked(self, session: Session) -> tuple[list[Item], int]:
+    def unbooked(self, session: Session) -> tuple[list[Booking], int]:
         """What may not be booked yet, and the mark to give `forget`."""
         self.catch_up(session)
         if session.header.is_fork and session.lineage.inherited_seq < 0:
@@ -107,16 +105,16 @@ class Account(Reader):
         self._plan, model = _plan_under(session, self.last_sent), applied.model or session.model
         if cold := sum(map(self._plan.size_of, self._plan.cold_after(before, session))):
             details = {"model": model, "dropTurns": self.last_sent.drop.to_json()}
-            self._items.append(Item(None, applied.time, "cold", cold, details))
+            self._items.append(Booking(None, applied.time, "cold", cold, details))
         for message, tokens in self._plan.added_tokens.items():
             if (own := tokens - self._inherited_restored.get(message.id, 0)) > self._restored.get(message.id, 0):
                 self._restored[message.id] = own
-                self._items.append(Item(None, applied.time, "reread", own, {"model": model, "restored": message.id}))
+                self._items.append(Booking(None, applied.time, "reread", own, {"model": model, "restored": message.id}))
         if applied.summary_usage is not UNSET:
             with suppress(ValueError, TypeError):
                 usage = Usage.parse(applied.summary_usage)
                 spent = {"model": model, "usage": usage.to_json()}
-                self._items.append(Item(None, applied.time, "summary", sum(usage) - usage.cache_read, spent))
+                self._items.append(Booking(None, applied.time, "summary", sum(usage) - usage.cache_read, spent))
         self.has_journal = True
         self._count_no_longer_saved()
 
@@ -142,18 +140,18 @@ class Account(Reader):
         # The net saving that the request carried in its cached prefix.
         carried = min(self._balance_sent, max(0, self._balance_sent - self._no_longer_saved))
         kind, tokens = ("compaction", 0) if billed.purpose == "compaction" else ("request", carried)
-        self._items.append(Item(billed.seq, billed.time_ms, kind, tokens, billed))
+        self._items.append(Booking(billed.seq, billed.time_ms, kind, tokens, billed))
         self._balance_sent, self._uncharged_request = self._balance, billed
 
     def _on_made_step(self, session: Session, step: Message) -> None:
         """The request that was skipped would have read all that came before the step."""
         details = {"turn": step.turn, "model": session.model, "node": ", ".join(step.made_by)}
         prompt = self._plan.sent_tokens(session) - step.tokens
-        self._items.append(Item(step.seq, step.time_ms, "skipped", prompt, details))
+        self._items.append(Booking(step.seq, step.time_ms, "skipped", prompt, details))
         self._add(session, step, "follow-up", -step.tokens, node=details["node"])
 
-    def _on_result(self, session: Session, result: Result) -> None:
-        message, outcome = result.message, session.reader(ToolMemory).outcome
+    def take_result(self, session: Session, result: Result, outcome: Outcome) -> None:
+        message = result.message
         if result.call.asked_in.made_by:  # Whole, as what shortening took off it is booked as a saving below.
             whole = message.tokens + (sum(outcome.receipt.saved.values()) if outcome.receipt else 0)
             self._add(session, message, "follow-up", -whole, tool=message.kind)
@@ -171,7 +169,7 @@ class Account(Reader):
 
     def _add(self, session: Session, message: Message, kind: str, gain: int, **details: object) -> None:
         details = {"turn": message.turn, "model": session.model, **details}
-        item = Item(message.seq, message.time_ms, kind, abs(gain), details)
+        item = Booking(message.seq, message.time_ms, kind, abs(gain), details)
         if kind == "inject" and not session.model:
             self._waiting.append((item, details))
         else:
@@ -186,7 +184,7 @@ def _plan_under(session: Session, rule: Rule) -> Plan:
     return make_plan(session, rule, brings_back=False)
 
 
-def new_lines(session_id: str, items: list[Item], booked: Marks) -> Iterator[Json]:
+def new_lines(session_id: str, items: list[Booking], booked: Marks) -> Iterator[Json]:
     """The lines that one of the ledger's files does not have yet."""
     restored = dict(booked.restored)
     for seq, time_ms, kind, tokens, details in items:

@@ -9,6 +9,7 @@ import msgspec
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.costs.tally import Tally, Totals
 from dshd.platform.files import open_regular, unless_held_open, write_atomic
 from dshd.store import jsonl
@@ -59,8 +60,8 @@ class LedgerFile:
         except FileNotFoundError:
             return Totals(1, 0, [], {})
         except ValueError as error:
-            message = f"{self._totals_path} is damaged ({error})"
-            raise DshdError(message, fix="delete it; older totals are then lost") from error
+            message = tr("{totals_path} is damaged ({error})", totals_path=self._totals_path, error=error)
+            raise DshdError(message, fix=tr("delete it; older totals are then lost")) from error
 
     def _stat(self) -> tuple[int, int]:
         try:

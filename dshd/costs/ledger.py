@@ -9,7 +9,7 @@ from dshd.base.errors import DshdError
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.base.tasks import OnFailure, Worker
-from dshd.costs.account import REQUEST_KINDS, Account, Item, new_lines
+from dshd.costs.account import REQUEST_KINDS, Account, Booking, new_lines
 from dshd.costs.files import LedgerFile
 from dshd.costs.messages import Report, ShowStats
 from dshd.costs.stats import report
@@ -120,11 +120,11 @@ class Ledger:
                 return None  # The ledger outlives a session's log.
             raise
 
-    def _lines(self, file: LedgerFile, session_id: str, items: list[Item]) -> list[Json]:
+    def _lines(self, file: LedgerFile, session_id: str, items: list[Booking]) -> list[Json]:
         own = [item for item in items if (item.kind in REQUEST_KINDS) == (file is self._requests)]
         return list(new_lines(session_id, own, file.current().marks_of(session_id))) if own else []
 
-    def _write(self, session_id: str, items: list[Item]) -> None:
+    def _write(self, session_id: str, items: list[Booking]) -> None:
         for file in (self._metrics, self._requests):
             file.append(self._lines(file, session_id, items))
         self._rotate()
@@ -133,7 +133,7 @@ class Ledger:
         for file in self._files:
             file.rotate()
 
-    def _rows(self, only: str | None, unbooked: dict[str, list[Item]]) -> list[tuple[Key, Amounts]]:
+    def _rows(self, only: str | None, unbooked: dict[str, list[Booking]]) -> list[tuple[Key, Amounts]]:
         pending = Tally()
         for session_id, items in unbooked.items():
             for line in self._lines(self._metrics, session_id, items) + self._lines(self._requests, session_id, items):

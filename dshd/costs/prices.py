@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 
+from dshd.base.language import listed
 from dshd.sessions.usage import Usage
 from dshd.store.settings import LedgerSettings, Price
 
@@ -30,7 +31,7 @@ def peak_hours(today: date) -> str:
     """In local time, as `09:00-12:00 and 14:00-18:00`."""
     edges = sorted(PEAK_HOURS_UTC ^ {hour + 1 for hour in PEAK_HOURS_UTC})
     local = [f"{datetime.combine(today, time(hour), UTC).astimezone():%H:%M}" for hour in edges]
-    return " and ".join(map("-".join, zip(local[::2], local[1::2], strict=True)))
+    return listed(map("-".join, zip(local[::2], local[1::2], strict=True)), with_and=True)
 
 
 def is_peak(moment: datetime) -> bool:

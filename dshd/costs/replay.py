@@ -51,7 +51,7 @@ class Totals:
     sweeps: int = 0
     swept_items: int = 0
     sent_tokens: int = 0  # Summed over requests, and only under a ceiling.
-    unswept_tokens: int = 0  # The same, had nothing been swept.
+    unswept_tokens: int = 0  # What would have been sent had nothing been swept.
     cost_before: float = 0.0
     cost_after: float = 0.0
     unpriced_models: set[str] = field(default_factory=set)

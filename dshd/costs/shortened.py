@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.ranges import Range
 from dshd.base.text import clip
 from dshd.costs.account import Account
@@ -11,11 +12,13 @@ from dshd.costs.messages import BothForms, ShortenedResult, ShortenedResults, Sh
 from dshd.router.memory import Shortened, ToolMemory
 from dshd.router.signals import ANSI
 from dshd.scalpel.planner import Planner
+from dshd.sessions.live import LiveSessions
 from dshd.sessions.tail import read_text
+from dshd.store.originals import Originals
 
 
-async def shortened(planner: Planner, request: ShowShortened) -> ShortenedResults:
-    session = await planner.sessions.named(request.session)
+async def shortened(sessions: LiveSessions, planner: Planner, request: ShowShortened) -> ShortenedResults:
+    session = await sessions.named(request.session)
     items, net = session.reader(ToolMemory).shortened, Counter(session.reader(Account).net_by_turn)
     for message, tokens in planner.plan_of(session).added_tokens.items():
         net[message.turn] -= tokens
@@ -31,16 +34,13 @@ def _row(item: Shortened, forked_at: int) -> ShortenedResult:
     return ShortenedResult(*what, saved, sum(saved.values()), item.call_id, message.turn <= forked_at)
 
 
-async def original(planner: Planner, request: ShowOriginal) -> BothForms:
-    session = await planner.sessions.named(request.session)
+async def original(sessions: LiveSessions, originals: Originals, request: ShowOriginal) -> BothForms:
+    session = await sessions.named(request.session)
     for item in session.reader(ToolMemory).shortened:
-        if (
-            item.message.id == request.message_id
-            and (text := planner.originals.original(item.receipt.original)) is not None
-        ):
+        if item.message.id == request.message_id and (text := originals.original(item.receipt.original)) is not None:
             shown = read_text(session, item.message)
             return BothForms(shown, text, await asyncio.to_thread(_left_out, text, shown))
-    raise DshdError("that result's original is missing or was altered", code="no-original")
+    raise DshdError(tr("that result's original is missing or was altered"), code="no-original")
 
 
 def _left_out(original: str, shown: str) -> list[Range]:

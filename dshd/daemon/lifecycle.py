@@ -12,6 +12,7 @@ from dshd import __version__
 from dshd.api.features import Features, Reporter
 from dshd.api.operations import Operations
 from dshd.base.errors import DshdError
+from dshd.base.language import Voice, tr, voice
 from dshd.base.paths import Home
 from dshd.daemon import logs
 from dshd.daemon.server import serving
@@ -35,10 +36,13 @@ def serve(home: Home) -> None:
     # Binding would silently take the path from a live daemon, so the lock comes first and is held throughout.
     with ExitStack() as held:
         if listener_of(home.socket) or not held.enter_context(daemon_lock(home.daemon_lock)):
-            message = f"dshd is already running for {home.root} (pid {running_pid(home)})"
-            raise DshdError(message, fix="`dshd restart` replaces it")
+            message = tr(
+                "dshd is already running for {root} (pid {running_pid})", root=home.root, running_pid=running_pid(home)
+            )
+            raise DshdError(message, fix=tr("`{dshd} restart` replaces it"))
         logs.configure(home.daemon_log)
         tune_interpreter()
+        voice.set(Voice())  # The daemon's log is in English.
         asyncio.run(_run(Features(home, Reporter(logs.log_failure, logs.log_broken, logs.log_sweep))))
 
 
@@ -65,7 +69,10 @@ async def _run(features: Features) -> None:
     logs.log.info("daemon.stopped", asked=background.cancelled())
     if not background.cancelled():
         background.result()
-        raise DshdError(f"{features.home.socket} was deleted, so nothing can reach this daemon", fix="run `dshd start`")
+        raise DshdError(
+            tr("{socket} was deleted, so nothing can reach this daemon", socket=features.home.socket),
+            fix=tr("run `{dshd} start`"),
+        )
 
 
 async def _stop_when_unwanted(home: Home, stop: Callable[[], object]) -> None:

@@ -8,6 +8,7 @@ from dshd.api.operations import Operations
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import FILE_FIX, DshdError, cause_of
+from dshd.base.language import tr
 from dshd.daemon.logs import log
 from dshd.platform.transport import listening
 
@@ -31,17 +32,19 @@ async def reply_to(operations: Operations, line: bytes) -> bytes:
         operations.features.on_failure("request.failed", error)
         if isinstance(error, OSError) and error.strerror:
             return _refusal(request_id, DshdError(cause_of(error), fix=FILE_FIX))
-        fix = f"{operations.features.home.daemon_log} has the details"
-        return _refusal(request_id, DshdError(f"internal error ({type(error).__name__})", fix=fix, code="internal"))
+        fix = tr("{daemon_log} has the details", daemon_log=operations.features.home.daemon_log)
+        return _refusal(
+            request_id, DshdError(tr("internal error ({name})", name=type(error).__name__), fix=fix, code="internal")
+        )
 
 
 def _parse(line: bytes) -> Json:
     try:
         request = codec.loads(line)
     except ValueError as error:
-        raise DshdError(f"the line is not JSON: {error}", code="bad-request") from error
+        raise DshdError(tr("the line is not JSON: {error}", error=error), code="bad-request") from error
     if not isinstance(request, dict) or isinstance(request.get("id"), dict | list):
-        raise DshdError('expected an object like {"id": 1, "op": "ping"}', code="bad-request")
+        raise DshdError(tr('expected an object like {{"id": 1, "op": "ping"}}'), code="bad-request")
     return request
 
 
@@ -105,7 +108,13 @@ async def _long_line(reader: asyncio.StreamReader) -> bytes:
                 line += await reader.readexactly(overrun.consumed)
     if len(line) > MAX_REQUEST_BYTES + 1 or not line.endswith(b"\n"):
         line.clear()  # The error's traceback would keep it.
-        raise DshdError(f"the request is longer than the limit of {MAX_REQUEST_BYTES >> 20} MiB", code="too-large")
+        raise DshdError(
+            tr(
+                "the request is longer than the limit of {max_request_bytes} MiB",
+                max_request_bytes=MAX_REQUEST_BYTES >> 20,
+            ),
+            code="too-large",
+        )
     return bytes(line)
 
 

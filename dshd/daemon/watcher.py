@@ -164,7 +164,7 @@ class Watcher:
     async def _stop_pumps(self) -> None:
         for pump, stop in self._pumps.items():
             stop.set()
-            pump.cancel()  # It may be waiting to try again.
+            pump.cancel()  # The pump may be waiting to try again.
         await asyncio.gather(*self._pumps, return_exceptions=True)
 
 

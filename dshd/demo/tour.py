@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 
+from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
+from dshd.base.language import counted, tr
 from dshd.base.paths import Home
-from dshd.base.text import plural
+from dshd.base.ranges import Ranges
 from dshd.demo.samples import Step, failing_test_run, read_step, source_file
 from dshd.demo.synthetic import MODEL, SyntheticLog
 from dshd.platform.client import Client
 from dshd.router.messages import ToolResult
-from dshd.scalpel.messages import Applied, ModelRequest
+from dshd.scalpel.messages import ModelRequest
+from dshd.scalpel.saved import AppliedPlan
 from dshd.store import jsonl
 
 QUESTION = "How should the price lookups be cached?"
@@ -33,29 +36,29 @@ class Tour:
         self._warm_tokens = 0
 
     def give(self) -> None:
-        self._say("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed.")
-        self._command("By default only repeats are folded. Here noise is removed too.", "preset", "balanced")
+        self._say(tr("This tour runs the real daemon in a temporary home, on a made-up session. DSH is not needed."))
+        self._command(tr("By default only repeats are folded. Here noise is removed too."), "preset", "balanced")
         self._log.start_turn("Why does the refund test fail?")
         self._use_tool(
-            "1. The agent runs 300 tests, and one fails.", ("bash", {"command": "pytest -v"}, failing_test_run())
+            tr("1. The agent runs 300 tests, and one fails."), ("bash", {"command": "pytest -v"}, failing_test_run())
         )
         self._use_tool("", read_step(self._workspace, "prices.py", source_file()))
         edited = read_step(self._workspace, "prices.py", source_file().replace("* 20 ", "* 21 "))
-        self._use_tool("2. It reads a file again after a one-line change.", edited)
+        self._use_tool(tr("2. It reads a file again after a one-line change."), edited)
         self._log.end_turn("It rounded half down. That is fixed.")
         self._warm_tokens = self._log.prompt_tokens
         self._log.turn("Try it with floats instead", "Floats drift by a cent on large orders. " * 150)
         for answer in ANSWERS:
             self._log.turn(QUESTION, answer)
 
-        self._command("3. The same question was asked twice.", "compare", "demo")
-        self._command("4. Turn 2 was a dead end.", "drop", "demo", "2")
+        self._command(tr("3. The same question was asked twice."), "compare", "demo")
+        self._command(tr("4. Turn 2 was a dead end."), "drop", "demo", "2")
         self._request()
-        self._command("5. What fills the context now?", "turns", "demo")
-        self._command("6. Where did the money go?", "cost", "--by", "session")
-        self._command("7. And why?", "explain", "demo")
-        self._command("8. What did dshd save?", "stats", "--session", "demo")
-        self._say("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH.")
+        self._command(tr("5. What fills the context now?"), "turns", "demo")
+        self._command(tr("6. Where did the money go?"), "cost", "--by", "session")
+        self._command(tr("7. And why?"), "explain", "demo")
+        self._command(tr("8. What did dshd save?"), "stats", "--session", "demo")
+        self._say(tr("\nThat is all, and the temporary home goes now. `dshd setup` does the same for your real DSH."))
 
     def _use_tool(self, caption: str, step: Step) -> None:
         tool, arguments, output = step
@@ -63,23 +66,36 @@ class Tour:
         shown = self._client.ask(ToolResult(self._log.id, call_id, output)).text or output
         self._log.result(call_id, shown)
         if caption:
-            self._say(f"\n{caption} Of {len(output):,} characters, the model gets {len(shown):,}:\n")
+            self._say(
+                tr(
+                    "\n{caption} Of {count:,} characters, the model gets {count2:,}:\n",
+                    caption=caption,
+                    count=len(output),
+                    count2=len(shown),
+                )
+            )
             self._say("\n".join(f"    {line}" for line in shown.split("\n")))
 
     def _request(self) -> None:
         self._log.start_turn("Go with Redis")
         plan = self._client.ask(ModelRequest(self._log.id)).plan
         assert plan
-        self._client.ask(Applied(self._log.id, plan.revision))
         turns, chars, tokens = zip(*plan.drop.values(), strict=True)
+        applied = AppliedPlan(now_ms(), len(self._log.events), plan.revision, Ranges.of_numbers(turns).to_json())
+        jsonl.append(self._home.applied / self._log.id, [applied.to_json()])
         where = {"time": plan.time, "sessionId": self._log.id, "turn": self._log.turn_number, "model": MODEL}
         sizes = {"droppedMessages": len(turns), "savedChars": sum(chars), "savedTokens": sum(tokens)}
         jsonl.append(self._home.audit, [{**where, **sizes, "droppedTurns": sorted(set(turns)), "dryRun": False}])
         self._log.leave_out(sum(tokens), self._warm_tokens)
         self._log.end_turn("Done.")
-        self._say(f"\nAsked about the next request, the daemon leaves out {plural(len(turns), 'message')}.")
+        self._say(
+            tr(
+                "\nAsked about the next request, the daemon leaves out {messages}.",
+                messages=counted(len(turns), "message"),
+            )
+        )
 
     def _command(self, caption: str, *arguments: str) -> None:
-        self._say(f"\n{caption}\n\n$ dshd {' '.join(arguments)}")
+        self._say("\n".join(["", caption, "", " ".join(["$", "dshd", *arguments])]))
         if self._run([*arguments, "--home", str(self._home.root)]):
-            raise DshdError("the demo stopped at that command")
+            raise DshdError(tr("the demo stopped at that command"))

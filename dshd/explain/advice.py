@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from dshd.base.text import money, plural
+from dshd.base.language import command_on, counted, listed, tr
+from dshd.base.text import money
 from dshd.explain.messages import Advice, Cause, Explanation
 from dshd.scalpel.items import items_in
 from dshd.scalpel.plan import make_plan
@@ -17,19 +18,26 @@ ITEM = 0.10, 4000
 SWEEP = 0.30, 30_000
 COLD_SHARE = 0.05
 PEAK = 0.20, 0.005
-NOUNS = {"result": "result", "arguments": "call's arguments", "attachment": "attachment"}
-FRESH_START = "dshd handoff {} --next"
-AVOIDABLE: dict[Cause, tuple[str, str, str]] = {
-    "model": ("Switching model mid-session", "To switch, carry the work into a new session", FRESH_START),
-    "tools": ("Changing the tools mid-session", "Change plugins between sessions, and carry on with", FRESH_START),
-    "system-prompt": ("A changed system prompt", "Change settings between sessions, and carry on with", FRESH_START),
-    "idle": (
-        "Coming back after a long pause",
-        "The cache is gone by then, so that is the time to cut",
-        "dshd sweep {}",
+FRESH_START = ("handoff", "--next")
+AVOIDABLE: dict[Cause, tuple[str, str, tuple[str, ...]]] = {
+    "model": (tr("Switching model mid-session"), tr("To switch, carry the work into a new session"), FRESH_START),
+    "tools": (
+        tr("Changing the tools mid-session"),
+        tr("Change plugins between sessions, and carry on with"),
+        FRESH_START,
     ),
-    "rule": ("Your drops", "Make several at once, and see the price first", "dshd drop {} TURNS --dry"),
-    "sweep": ("Sweeps", "See what a higher ceiling would have done", "dshd ab {} --ceiling TOKENS"),
+    "system-prompt": (
+        tr("A changed system prompt"),
+        tr("Change settings between sessions, and carry on with"),
+        FRESH_START,
+    ),
+    "idle": (
+        tr("Coming back after a long pause"),
+        tr("The cache is gone by then, so that is the time to cut"),
+        ("sweep",),
+    ),
+    "rule": (tr("Your drops"), tr("Make several at once, and see the price first"), ("drop", "TURNS", "--dry")),
+    "sweep": (tr("Sweeps"), tr("See what a higher ceiling would have done"), ("ab", "--ceiling", "TOKENS")),
 }
 
 
@@ -45,14 +53,29 @@ def _on_context(session: Session, rule: Rule, keep_requests: int, name: str) -> 
     sent = (item for item in items_in(plan.sent(session)) if item not in plan.put_away.get(item.message, ()))
     item = max((item for item in sent if item.message.turn not in rule.pins), key=lambda i: i.tokens, default=None)
     if item and item.tokens >= ITEM[1] and (share := item.tokens / context) >= ITEM[0]:
-        what = f"One {NOUNS[item.kind]} ({item.tool} {item.label}, turn {item.message.turn})".replace("( ", "(")
-        verb = "are" if item.kind == "arguments" else "is"
-        text = f"{what} {verb} {share:.0%} of this context, ~{item.tokens:,} tokens. If the model is done with it"
-        yield Advice("item", share, text, f"dshd drop {name} --item {item.id}")
+        where = listed([f"{item.tool} {item.label}".strip(), tr("turn {numbers}", numbers=item.message.turn)])
+        subjects = {
+            "result": tr("One result ({where}) is", where=where),
+            "arguments": tr("One call's arguments ({where}) are", where=where),
+            "attachment": tr("One attachment ({where}) is", where=where),
+        }
+        subject = subjects[item.kind]
+        text = tr(
+            "{subject} {share:.0%} of this context, ~{tokens:,} tokens. If the model is done with it",
+            subject=subject,
+            share=share,
+            tokens=item.tokens,
+        )
+        yield Advice("item", share, text, command_on(name, "drop", "--item", item.id))
     sweep = choose(session, rule, 0, keep_requests)
     if sweep.freed >= SWEEP[1] and len(sweep.items) > 1 and (share := sweep.freed / context) >= SWEEP[0]:
-        old = f"{len(sweep.items):,} old results and arguments are {share:.0%} of this context, ~{sweep.freed:,} tokens"
-        yield Advice("sweep", share, f"{old}. To make room", f"dshd sweep {name} --dry")
+        old = tr(
+            "{count:,} old results and arguments are {share:.0%} of this context, ~{freed:,} tokens",
+            count=len(sweep.items),
+            share=share,
+            freed=sweep.freed,
+        )
+        yield Advice("sweep", share, tr("{old}. To make room", old=old), command_on(name, "sweep", "--dry"))
 
 
 def _on_cost(explanation: Explanation, name: str) -> Iterator[Advice]:
@@ -64,10 +87,27 @@ def _on_cost(explanation: Explanation, name: str) -> Iterator[Advice]:
         cost = sum(cold.cost or 0 for cold in colds if cold.cause == cause)
         # One drop is the price that its preview showed, and there is nothing to do better.
         if (share := cost / total) >= COLD_SHARE and (cause not in ("rule", "sweep") or counts[cause] > 1):
-            figure = f"{money(cost, explanation.currency)} in {plural(counts[cause], 'cold request')}"
+            figure = tr(
+                "{amount} in {requests}",
+                amount=money(cost, explanation.currency),
+                requests=counted(counts[cause], "cold request"),
+            )
             yield Advice(
-                cause, share, f"{what} cost {figure}, {share:.0%} of the total. {remedy}", command.format(name)
+                cause,
+                share,
+                tr(
+                    "{what} cost {figure}, {share:.0%} of the total. {remedy}",
+                    what=what,
+                    figure=figure,
+                    share=share,
+                    remedy=remedy,
+                ),
+                command_on(name, *command),
             )
     if (added := explanation.peak_added) >= PEAK[1] and (share := added / total) >= PEAK[0]:
-        less = f"Off-peak, this work would have cost {money(added, explanation.currency)} less ({share:.0%})"
-        yield Advice("peak", share, f"{less}. For the hours", "dshd cost --by week")
+        less = tr(
+            "Off-peak, this work would have cost {amount} less ({share:.0%})",
+            amount=money(added, explanation.currency),
+            share=share,
+        )
+        yield Advice("peak", share, tr("{less}. For the hours", less=less), tr("{dshd} cost --by week"))

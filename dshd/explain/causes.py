@@ -1,14 +1,16 @@
 """What the log shows to have changed since the last request, in words. No I/O."""
 
 import os
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import get_args
 
 from dshd.base.codec import Json
-from dshd.base.text import clip, plural
+from dshd.base.language import counted, listed, tr
+from dshd.base.text import clip
 from dshd.explain.messages import Cause
+from dshd.scalpel.outcomes import cuts_in_words
 from dshd.scalpel.rules import Rule
-from dshd.scalpel.wording import cuts_in_words
 from dshd.sessions import events
 from dshd.sessions.events import ModelChoice, RequestSettings
 
@@ -38,22 +40,25 @@ class Changes:
             if text != old:
                 self._found["system-prompt"] = self._found.get("system-prompt", "") or text_change(old, text)
         elif isinstance(event, events.UserMessage) and not event.is_appended:
-            self._found["compaction"] = "DSH put a summary in place of earlier messages"
+            self._found["compaction"] = tr("DSH put a summary in place of earlier messages")
         elif isinstance(event, events.ToolResult) and not event.is_appended:
             self._pruned += 1
-            self._found["pruner"] = f"DSH cut {plural(self._pruned, 'old tool result')} short"
+            self._found["pruner"] = tr("DSH cut {results} short", results=counted(self._pruned, "old tool result"))
         elif isinstance(event, events.ImagesOffloaded):
-            self._found.setdefault("pruner", "DSH took old images out")
+            self._found.setdefault("pruner", tr("DSH took old images out"))
 
     def note_rule(self, before: Rule, after: Rule) -> None:
         added, removed = (_cuts_only(rule) for rule in (after - before, before - after))
         if added and not removed and added == Rule(added.key, swept=added.swept):
-            self._found["sweep"] = f"a sweep put {plural(len(added.swept), 'item')} away"
+            self._found["sweep"] = tr("a sweep put {items} away", items=counted(len(added.swept), "item"))
         elif added or removed:
-            verbs = [
-                f"{verb} {cuts_in_words(rule)}" for verb, rule in (("dropped", added), ("restored", removed)) if rule
+            dropped, restored = cuts_in_words(replace(added, summaries=frozenset())), cuts_in_words(removed)
+            deeds = [
+                dropped and tr("dropped {cuts}", cuts=dropped),
+                tr("put a summary in place of {turns}", turns=added.summarized.as_turns()) if added.summaries else "",
+                restored and tr("restored {cuts}", cuts=restored),
             ]
-            self._found["rule"] = f"you {' and '.join(verbs)}".replace("dropped summarised", "summarised")
+            self._found["rule"] = tr("you {deeds}", deeds=listed(filter(None, deeds), with_and=True))
 
     def take(self, last_model: str, model: str, pause_ms: int) -> tuple[Cause, str]:
         """What would explain a cold request now. The next request starts afresh."""
@@ -62,13 +67,13 @@ class Changes:
         if sent and sent.config.model and sent is not self.header:
             found |= _header_changes(sent, self.header)
         if last_model != model:
-            found["model"] = f"the model changed from {last_model} to {model}"
+            found["model"] = tr("the model changed from {last_model} to {model}", last_model=last_model, model=model)
         if pause_ms >= (CLAUDE_IDLE_MS if "claude" in model else IDLE_MS):
-            found["idle"] = f"{_duration(pause_ms)} had passed since the request before"
+            found["idle"] = tr("{duration} had passed since the request before", duration=_duration(pause_ms))
         causes = [cause for cause in get_args(Cause) if cause in found]
         if not causes:
-            return "unknown", "the log shows no change and no long pause"
-        return causes[0], "; also, ".join(found[cause] for cause in causes)
+            return "unknown", tr("the log shows no change and no long pause")
+        return causes[0], str(tr("; also, ")).join(found[cause] for cause in causes)
 
 
 def _cuts_only(rule: Rule) -> Rule:
@@ -78,13 +83,14 @@ def _cuts_only(rule: Rule) -> Rule:
 def _header_changes(old: RequestSettings, new: RequestSettings) -> dict[Cause, str]:
     found: dict[Cause, str] = {}
     for name, before, after in (
-        ("reasoning effort", old.config.reasoning_effort, new.config.reasoning_effort),
-        ("provider", old.config.provider, new.config.provider),
+        (tr("reasoning effort"), old.config.reasoning_effort, new.config.reasoning_effort),
+        (tr("provider"), old.config.provider, new.config.provider),
     ):
         if before != after:
-            found["model"] = f"the {name} changed from {before or 'the default'} to {after or 'the default'}"
-    if (tools := old.tools or []) != (new_tools := new.tools or []):
-        found["tools"] = _tools_change(*({tool["name"]: tool for tool in listed} for listed in (tools, new_tools)))
+            was, now = (value or tr("the default") for value in (before, after))
+            found["model"] = tr("the {name} changed from {was} to {now}", name=name, was=was, now=now)
+    if (old.tools or []) != (new.tools or []):
+        found["tools"] = _tools_change(*({tool["name"]: tool for tool in side.tools or []} for side in (old, new)))
     if old.system != new.system:
         found["system-prompt"] = text_change(old.system or "", new.system or "")
     return found
@@ -92,15 +98,20 @@ def _header_changes(old: RequestSettings, new: RequestSettings) -> dict[Cause, s
 
 def _tools_change(old: Json, new: Json) -> str:
     changed = {name for name in old.keys() & new.keys() if old[name] != new[name]}
-    kinds = {"appeared": new.keys() - old.keys(), "went": old.keys() - new.keys(), "changed": changed}
-    return (
-        ", ".join(f"{_some(sorted(names))} {verb}" for verb, names in kinds.items() if names) or "their order changed"
-    )
+    appeared, went = new.keys() - old.keys(), old.keys() - new.keys()
+    changes = [
+        tr("{some} appeared", some=_some(appeared)) if appeared else "",
+        tr("{some} went", some=_some(went)) if went else "",
+        tr("{some} changed", some=_some(changed)) if changed else "",
+    ]
+    return listed(filter(None, changes)) or tr("their order changed")
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-    return f"the tool{'s' * (len(names) > 1)} {', '.join(names[:NAMES_SHOWN])}{more}"
+def _some(tools: set[str]) -> str:
+    names = listed(sorted(tools)[:NAMES_SHOWN])
+    if len(tools) > NAMES_SHOWN:
+        return tr("the tools {names} and {count} more", names=names, count=len(tools) - NAMES_SHOWN)
+    return tr("the tools {names}", names=names) if len(tools) > 1 else tr("the tool {names}", names=names)
 
 
 def text_change(old: str, new: str) -> str:
@@ -114,18 +125,24 @@ def text_change(old: str, new: str) -> str:
     same = os.path.commonprefix([was, now])
     kept = " ".join(same.split(" ")[-WORDS_BEFORE - 1 :])[-QUOTE_CHARS // 2 :]
     start = len(same) - len(kept)
-    was, now = ("…" * bool(start) + clip(text[start:], QUOTE_CHARS) for text in (was, now))
+    was, now = (("…" if start else "") + clip(text[start:], QUOTE_CHARS) for text in (was, now))
     heading = next((line.strip("# ") for line in reversed(new_lines[:b]) if line.startswith("#")), "")
-    place = f"line {b + 1} of the system prompt" + (f' (under "{clip(heading, QUOTE_CHARS)}")' if heading else "")
+    place = tr("line {b} of the system prompt", b=b + 1)
+    if heading:
+        place = tr('{place} (under "{heading}")', place=place, heading=clip(heading, QUOTE_CHARS))
     if was == now:
-        return f"the spacing changed at {place}"
+        return tr("the spacing changed at {place}", place=place)
     if was and now:
-        return f'{place} changed from "{was}" to "{now}"'
-    return f'"{was}" was removed at {place}' if was else f'"{now}" was added at {place}'
+        return tr('{place} changed from "{was}" to "{now}"', place=place, was=was, now=now)
+    return (
+        tr('"{was}" was removed at {place}', was=was, place=place)
+        if was
+        else tr('"{now}" was added at {place}', now=now, place=place)
+    )
 
 
 def _duration(time_ms: int) -> str:
     minutes = time_ms // MINUTE_MS
     if minutes >= 48 * 60:
-        return plural(minutes // (24 * 60), "day")
-    return plural(minutes // 60, "hour") if minutes >= 120 else plural(minutes, "minute")
+        return counted(minutes // (24 * 60), "day")
+    return counted(minutes // 60, "hour") if minutes >= 120 else counted(minutes, "minute")

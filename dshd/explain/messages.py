@@ -16,7 +16,7 @@ class Cold(Shape):
     cost: float | None = None  # Above what hits would have cost.
 
 
-class Call(Shape):
+class BilledCall(Shape):
     seq: int
     turn: int
     time: int
@@ -26,7 +26,7 @@ class Call(Shape):
     cost: float | None
 
 
-class RequestRow(Call):
+class RequestRow(BilledCall):
     parts: dict[str, int]
     cold: Cold | None
 
@@ -65,7 +65,7 @@ class Explanation(Shape):
     peak_added: float
     unpriced_models: list[str]
     requests: list[RequestRow]
-    other_calls: list[Call]
+    other_calls: list[BilledCall]
     turns: list[TurnCost]  # Costliest first, as are the tools.
     tools: list[ToolCost]
     advice: list[Advice]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dshd.base.tokens import estimate
 from dshd.costs.prices import cost_of
 from dshd.explain.causes import Changes
-from dshd.explain.messages import Call, Cause, Cold, RequestRow, ToolCost
+from dshd.explain.messages import BilledCall, Cause, Cold, RequestRow, ToolCost
 from dshd.explain.parts import Contents, scaled
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
@@ -39,7 +39,7 @@ class Trace:
     def __init__(self, session: Session, inherited: Rule, journal: Iterable[AppliedPlan], price_at: PriceAt) -> None:
         self.session = session
         self.requests: list[RequestRow] = []
-        self.other_calls: list[Call] = []
+        self.other_calls: list[BilledCall] = []
         self.tools: dict[str, ToolCost] = {}
         self._inherited, self._journal, self._price_at = inherited, deque(journal), price_at
         self._billing, self._changes, self._contents = Billing(), Changes(), Contents()
@@ -64,7 +64,7 @@ class Trace:
                 self._on_request(event)
         elif billed and isinstance(event, FailedAttempt | SideCall):
             purpose = "attempt" if billed.purpose == "main" else billed.purpose
-            self.other_calls.append(Call(*self._call(seq, time_ms, purpose, billed.model, event.usage)))
+            self.other_calls.append(BilledCall(*self._call(seq, time_ms, purpose, billed.model, event.usage)))
         if seq == session.lineage.inherited_seq:  # All so far is the parent's to pay.
             self.requests, self.other_calls, self.tools, self._rule = [], [], {}, self._inherited
 
@@ -78,7 +78,8 @@ class Trace:
     def _on_request(self, reply: AssistantMessage) -> None:
         seq, time_ms = reply.seq, reply.time_ms
         session, contents, usage, last = self.session, self._contents, reply.usage, self._last
-        if self._counted_as != (state := (session.replacements, self._rule)):
+        state = (session.replacements, self._rule)
+        if self._counted_as != state:
             self._counted_as, self._plan = state, make_plan(session, self._rule)
             contents.start_over()
         counted = contents.count(session.surface, len(session.surface) - 1, self._plan)

@@ -61,6 +61,7 @@ def _filled(template: Any, values: Json, *, must_be_plain: bool) -> Any:
         return template
     if must_be_plain and not all(PLAIN_WORD.fullmatch(_word(key, values)) for key in TEMPLATE.findall(template)):
         raise CannotQuoteError
-    if len(pieces := TEMPLATE.split(template)) == 3 and not (pieces[0] or pieces[2]):
+    pieces = TEMPLATE.split(template)
+    if len(pieces) == 3 and not (pieces[0] or pieces[2]):
         return values[pieces[1]]  # A number stays a number.
     return TEMPLATE.sub(lambda found: as_text(values[found[1]]), template)

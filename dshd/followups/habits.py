@@ -103,7 +103,8 @@ def _habits(moment: Moment) -> Iterator[Habit]:
     for call in moment.calls:
         if not call.changes_files and call.kind.role not in ("verbatim", "program"):
             for result in moment.step.results:
-                if len(then := _json(_as_template(call, result.call))) <= MAX_CALL_CHARS:
+                then = _json(_as_template(call, result.call))
+                if len(then) <= MAX_CALL_CHARS:
                     yield from ((situation, then) for situation in _situations(result))
 
 
@@ -120,7 +121,8 @@ def _abstracted(name: str, value: Any, earlier: Call) -> Any:
     if earlier.arguments.get(name) == value:
         return f"${{args.{name}}}"
     for path_name in sorted(PATH_ARGUMENTS & earlier.arguments.keys()):
-        if (path := str(earlier.arguments[path_name])).strip(".") and path in value:
+        path = str(earlier.arguments[path_name])
+        if path.strip(".") and path in value:
             word = rf"""(?<![^\s=])(['"]?){re.escape(path)}\1(?![^\s;|&])"""
             value = re.sub(word, f"${{args.{path_name}}}", value)
     return value

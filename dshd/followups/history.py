@@ -23,7 +23,7 @@ class Moment(NamedTuple):
     session_id: str
     step: Finished
     answer: Message  # The model's next step.
-    calls: list[Call]  # Those in it.
+    calls: list[Call]  # The calls of that step.
     billed: Billed | None
 
 
@@ -54,7 +54,8 @@ class _History:
         results = [news.results[message] for message in last_step(session)[1:] if message in news.results]
         news.results, news.billed = {}, None
         session.apply(event, frame)
-        if results and not (answer := session.surface[-1]).made_by:
+        if results and not session.surface[-1].made_by:
+            answer = session.surface[-1]
             calls = [call for call in session.open_calls.values() if call.asked_in is answer]
             step = Finished(results, copy(session.folders), session.offers)
             self.found.append(Moment(session.id, step, answer, calls, news.billed))

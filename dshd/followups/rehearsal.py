@@ -21,7 +21,7 @@ class Score:
     seen: int = 0  # Steps that it made.
     followed: int = 0  # Those in which the model made these very calls and no other: a request is skipped.
     extra_calls: int = 0  # Calls that the model did not make next.
-    sessions: set[str] = field(default_factory=set)  # Those in which it was followed.
+    sessions: set[str] = field(default_factory=set)  # The sessions in which the model did the same.
     cost_saved: float = 0.0
 
 
@@ -38,7 +38,8 @@ class Rehearsal:
             self.note(moment)
 
     def note(self, moment: Moment) -> None:
-        if self._turn != (turn := (moment.session_id, moment.answer.turn)) or not self._with_limits:
+        turn = (moment.session_id, moment.answer.turn)
+        if self._turn != turn or not self._with_limits:
             self._turn, self._made = turn, Made()
         if moment.step.results[0].call.asked_in is not self._last_skipped:
             self._made = self._made._replace(chain=())

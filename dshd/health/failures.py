@@ -5,25 +5,26 @@ import threading
 from cachetools import TTLCache
 
 from dshd.base.errors import FILE_FIX, DshdError, cause_of
+from dshd.base.language import tr
 from dshd.health.messages import Failure
 
 WINDOW_S = 3600
 MAX_KINDS = 32
-LOG_FIX = "read dshd/logs/daemon.jsonl in the DSH home"
-CLEARS = "this clears in an hour, or with `dshd restart`"
+LOG_FIX = tr("read dshd/logs/daemon.jsonl in the DSH home")
+CLEARS = tr("this clears in an hour, or with `{dshd} restart`")
 OUTCOMES = {
-    "plan.not_saved": "a session's plan was not saved",
-    "sweep.not_recorded": "a sweep was not recorded, so it did not run",
-    "receipt.lost": "the record of a shortened result is lost, so a drop may put its whole original back",
-    "original.not_stored": "an original was not stored, so its text is still sent",
-    "ledger.not_written": "the ledger was not written",
-    "session.not_followed": "a session's ledger lines or note were not brought up to date",
-    "router.not_stored": "an original was not stored, so a result was not shortened",
-    "graph.timed_out": "the decision graph took too long, and was passed over",
-    "graph.node_failed": "a node of the decision graph failed",
-    "watcher.restarting": "files could not be watched, so changes are noticed late",
-    "background.failed": "work in the background was left undone",
-    "request.failed": "a request failed",
+    "plan.not_saved": tr("a session's plan was not saved"),
+    "sweep.not_recorded": tr("a sweep was not recorded, so it did not run"),
+    "receipt.lost": tr("the record of a shortened result is lost, so a drop may put its whole original back"),
+    "original.not_stored": tr("an original was not stored, so its text is still sent"),
+    "ledger.not_written": tr("the ledger was not written"),
+    "session.not_followed": tr("a session's ledger lines or note were not brought up to date"),
+    "router.not_stored": tr("an original was not stored, so a result was not shortened"),
+    "graph.timed_out": tr("the decision graph took too long, and was passed over"),
+    "graph.node_failed": tr("a node of the decision graph failed"),
+    "watcher.restarting": tr("files could not be watched, so changes are noticed late"),
+    "background.failed": tr("work in the background was left undone"),
+    "request.failed": tr("a request failed"),
 }
 
 
@@ -41,7 +42,11 @@ class Failures:
     def recent(self) -> list[Failure]:
         with self._lock:
             return [
-                Failure(event, f"{_outcome(event)} ({count}x): {cause}", f"{fix}; {CLEARS}")
+                Failure(
+                    event,
+                    tr("{outcome} ({count}x): {cause}", outcome=_outcome(event), count=count, cause=cause),
+                    tr("{fix}; {more}", fix=fix, more=CLEARS),
+                )
                 for event, (count, cause, fix) in list(self._latest.items())
             ]
 
@@ -54,7 +59,8 @@ def _is_expected(event: str, error: BaseException) -> bool:
 
 def _outcome(event: str) -> str:
     kind, _, node = event.partition(":")
-    return OUTCOMES.get(kind, f"the daemon met an error, logged as {kind}") + f' ("{node}")' * bool(node)
+    outcome = OUTCOMES.get(kind, tr("the daemon met an error, logged as {kind}", kind=kind))
+    return f'{outcome} ("{node}")' if node else outcome
 
 
 def cause_and_fix(error: BaseException) -> tuple[str, str]:

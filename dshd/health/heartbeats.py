@@ -13,7 +13,7 @@ from dshd.platform.processes import has_run_since
 SLACK_S = 3  # The shim touches its file at most once a second.
 
 
-class Report(Shape):
+class ShimReport(Shape):
     profile: str = "unknown"
     pid: int = 0
     shim_version: str | None = None
@@ -24,7 +24,7 @@ class Report(Shape):
 @dataclass(frozen=True)
 class Heartbeat:
     time: float  # When the shim last saw DSH at work.
-    report: Report
+    report: ShimReport
 
     @property
     def is_alive(self) -> bool:
@@ -36,5 +36,5 @@ def read_heartbeats(home: Home) -> list[Heartbeat]:
     beats = []
     for path in home.heartbeats.glob("*.json"):
         with suppress(OSError, ValueError):
-            beats.append(Heartbeat(path.stat().st_mtime, msgspec.convert(codec.loads(path.read_bytes()), Report)))
+            beats.append(Heartbeat(path.stat().st_mtime, msgspec.convert(codec.loads(path.read_bytes()), ShimReport)))
     return sorted(beats, key=lambda beat: -beat.time)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from dshd import __version__
+from dshd.base.language import tr
 from dshd.base.messages import Obstacle
 from dshd.health.heartbeats import SLACK_S, Heartbeat
 from dshd.sessions.entries import STALE_LOGS
 
-SQLITE_STORE = Obstacle("sqlite-store", STALE_LOGS, "go back to DSH's logs, as `dshd doctor` describes")
+SQLITE_STORE = Obstacle("sqlite-store", STALE_LOGS, tr("go back to DSH's logs, as `{dshd} doctor` describes"))
 NO_SHIM = Obstacle(
-    "no-shim", "DSH last ran this session without the shim", "restart DSH; if this stays, run `dshd doctor`"
+    "no-shim", tr("DSH last ran this session without the shim"), tr("restart DSH; if this stays, run `{dshd} doctor`")
 )
 
 
@@ -19,11 +20,18 @@ def obstacle_in(heartbeats: Sequence[Heartbeat]) -> Obstacle | None:
         report = beat.report
         if report.shim_version != __version__:
             if beat.is_alive:
-                message = f"DSH (pid {report.pid}) still runs shim {report.shim_version}, and dshd is {__version__}"
-                return Obstacle("older-shim", message, "run `dshd setup` if you have not yet, then restart DSH")
+                message = tr(
+                    "DSH (pid {pid}) still runs shim {shim_version}, and dshd is {version}",
+                    pid=report.pid,
+                    shim_version=report.shim_version,
+                    version=__version__,
+                )
+                return Obstacle("older-shim", message, tr("run `dshd setup` if you have not yet, then restart DSH"))
         elif "drops" in report.missing and (beat is heartbeats[0] or beat.is_alive):
-            message = f"DSH in profile {report.profile} has no working {report.missing['drops']}"
-            return Obstacle("lacking-host", message, "upgrade dshd, or enable that in DSH; then restart DSH")
+            message = tr(
+                "DSH in profile {profile} has no working {drops}", profile=report.profile, drops=report.missing["drops"]
+            )
+            return Obstacle("lacking-host", message, tr("upgrade dshd, or enable that in DSH; then restart DSH"))
     return None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.messages import Obstacle
 from dshd.base.paths import Home
 from dshd.costs.ledger import Ledger
@@ -50,8 +51,8 @@ class Health:
         try:
             session = await self.sessions.at(entry.path)
         except UnreadableLogError as error:
-            message = f"dshd cannot read {error.message}"
-            return Obstacle("newer-format", message, "upgrade dshd") if error.is_newer_format else None
+            message = tr("dshd cannot read {message}", message=error.message)
+            return Obstacle("newer-format", message, tr("upgrade dshd")) if error.is_newer_format else None
         installed_ms = self.installed_ms()
         if installed_ms and session.surface and ran_without_shim(session.surface[-1].time_ms, installed_ms, heartbeats):
             return NO_SHIM
@@ -68,8 +69,11 @@ class Health:
     def warnings(self) -> list[str]:
         """The latest, for the panel, which asks too often for anything to be tried."""
         failures = self.failures.recent()
-        others = f", which has {len(failures) - 1} more" * (len(failures) > 1)
-        latest = [f"in the last hour, {failure.message}. See `dshd doctor`{others}" for failure in failures[-1:]]
+        others = tr(", which has {count} more", count=len(failures) - 1) if len(failures) > 1 else ""
+        latest = [
+            tr("in the last hour, {message}. See `{dshd} doctor`{others}", message=failure.message, others=others)
+            for failure in failures[-1:]
+        ]
         return [STORE_IS_FULL, *latest] if self._store_is_full() else latest
 
     async def _ledger(self) -> list[Failure]:
@@ -77,7 +81,7 @@ class Health:
             await self.ledger.check_totals()
         except (OSError, DshdError) as error:
             cause, fix = cause_and_fix(error)
-            return [Failure("ledger.unreadable", f"the ledger has stopped: {cause}", fix)]
+            return [Failure("ledger.unreadable", tr("the ledger has stopped: {cause}", cause=cause), fix)]
         return []
 
     async def _look_for_receipts(self) -> None:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from dshd.base.errors import FILE_FIX
+from dshd.base.errors import FILE_FIX, reason_of
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.health.messages import Failure
 from dshd.platform.files import open_private
@@ -18,7 +19,10 @@ def unwritable(home: Home) -> list[Failure]:
     for folder in _existing(home):
         if cause := _try_writing(folder):
             causes.setdefault(cause, folder)
-    return [Failure("disk.unwritable", f"{at} cannot be written: {cause}", FILE_FIX) for cause, at in causes.items()]
+    return [
+        Failure("disk.unwritable", tr("{at} cannot be written: {cause}", at=at, cause=cause), FILE_FIX)
+        for cause, at in causes.items()
+    ]
 
 
 def _existing(home: Home) -> Iterator[Path]:
@@ -37,5 +41,5 @@ def _try_writing(folder: Path) -> str | None:
         finally:
             probe.unlink(missing_ok=True)
     except OSError as error:
-        return error.strerror
+        return reason_of(error)
     return None

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
+from dshd.base.language import revived, tr
 from dshd.index.cache import Cache, key_of, stamp_of
 from dshd.index.spending import Spending
 from dshd.platform.spelling import plain
@@ -24,7 +25,7 @@ T = TypeVar("T")
 
 
 class Database(Cache):
-    VERSION = 3
+    VERSION = 4
     SCHEMA = """CREATE TABLE IF NOT EXISTS sessions
         (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, moved_to BLOB, spending BLOB, digest BLOB);
         CREATE INDEX IF NOT EXISTS moves ON sessions (moved_to) WHERE moved_to IS NOT NULL"""
@@ -70,7 +71,9 @@ def _spendings(entries: Sequence[Entry], db: sqlite3.Connection) -> list[Spendin
 
 
 def _why_not(entry: Entry, error: bytes | None) -> str:
-    return str(json.loads(error)) if error else f"{plain(entry.location)}: could not be indexed"
+    return (
+        revived(json.loads(error)) if error else tr("{location}: could not be indexed", location=plain(entry.location))
+    )
 
 
 def _spending_of(stored: bytes) -> Spending:

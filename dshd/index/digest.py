@@ -11,13 +11,16 @@ from dshd.sessions.header import Header
 from dshd.sessions.session import PROMPT_CHARS
 from dshd.sessions.usage import Usage
 
-digested_events = events.parser_of(*BILLING_EVENTS, events.TurnStart, events.SeedEnd, events.WorkspaceChange)
+digested_events = events.parser_of(
+    *BILLING_EVENTS, events.TurnStart, events.SeedEnd, events.WorkspaceChange, events.UserMessage
+)
 
 
 class Digest(msgspec.Struct):
     header: Header
     cursor: Cursor
     title: str = ""
+    first_prompt: str = ""
     moved_to: str | None = None  # The workspace that DSH last moved it to.
     turns: int = 0
     began_ms: int = 0  # Its first turn.
@@ -34,6 +37,8 @@ class Digest(msgspec.Struct):
             self.turns += 1
         elif isinstance(event, events.Title):
             self.title = clip(event.title, PROMPT_CHARS)
+        elif isinstance(event, events.UserMessage) and not self.first_prompt and event.kind == "user":
+            self.first_prompt = clip(event.text, PROMPT_CHARS)
         elif isinstance(event, events.WorkspaceChange):
             self.moved_to = event.cwd
         elif isinstance(event, events.TitleAsked | events.SearchAsked):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from dshd.base.language import revived
 from dshd.index.keeper import Keeper
-from dshd.index.messages import TRIES, ListSessions, SessionList, SessionRow
+from dshd.index.messages import TRIES, SessionList, SessionRow
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import Entry
 from dshd.sessions.family import Families
@@ -29,9 +30,8 @@ class Index:
         self._catalog, self._families = catalog, families
         self.keeper = Keeper(path, _open)
 
-    async def sessions(self, request: ListSessions) -> SessionList:
-        entries = waiting = await self._catalog.newest_first()
-        limit, skipped = len(entries) if request.limit is None else request.limit, []
+    async def sessions(self, entries: Sequence[Entry], most: int | None) -> SessionList:
+        waiting, limit, skipped = entries, len(entries) if most is None else most, []
         rows: list[SessionRow] = []
         while batch := waiting[: limit - len(rows)]:
             for entry, digest in zip(batch, await self.digests(batch), strict=True):
@@ -49,8 +49,7 @@ class Index:
         """The workspace that DSH moved a session to, by its log's location. No log is read for this."""
         return await self.keeper.ask(lambda database: database.moves())
 
-    async def spendings(self) -> "list[Spending | str]":
-        entries = await self._catalog.newest_first()
+    async def spendings_of(self, entries: Sequence[Entry]) -> "list[Spending | str]":
         return await self._ask(entries, lambda database: database.spendings(entries))
 
     async def _ask(self, entries: Sequence[Entry], query: "Callable[[Database], list[T]]") -> list[T]:
@@ -72,10 +71,12 @@ class Index:
             turns=digest.turns,
             usage=digest.usage.to_json(),
             own_usage=digest.own_usage.to_json(),
+            created_at=header.created_ms,
             modified_at=entry.modified_ns // 1_000_000,
             format_version=header.version,
             parent=parent,
             fork=header.is_fork,
             subagent=header.is_subagent,
-            problem=digest.cursor.problem,
+            problem=digest.cursor.problem and revived(digest.cursor.problem),
+            prompt=digest.first_prompt,
         )

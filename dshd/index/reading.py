@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from dshd.base import codec
+from dshd.base import codec, language
 from dshd.index.digest import Digest, digested_events
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
@@ -30,7 +30,9 @@ def read_on(entry: Entry, stored: bytes | None, deadline: float) -> Read:
         while (more := tail.step()) and time.monotonic() < deadline:
             pass
     except UnreadableLogError as error:
-        return Read(None, error=codec.dumps(error.message))
-    digest, spending = (codec.dumps(msgspec.to_builtins(part)) for part in (tail.fold, tail.fold.spending))
+        return Read(None, error=codec.dumps(language.stored(error.message)))
+    digest, spending = (
+        codec.dumps(msgspec.to_builtins(part, enc_hook=language.stored)) for part in (tail.fold, tail.fold.spending)
+    )
     moved_to = codec.dumps(tail.fold.moved_to) if tail.fold.moved_to else None
     return Read(tail.cursor.offset if more else None, digest, spending, moved_to=moved_to)

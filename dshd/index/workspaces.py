@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.index.operations import Index
 from dshd.platform.spelling import workspace_identity
@@ -105,5 +106,5 @@ def folders_up(folder: str) -> list[str]:
 
 
 def no_workspace(folder: str) -> DshdError:
-    fix = "go to the folder that DSH worked in; `dshd sessions` lists them"
-    return DshdError(f"no session has {folder} as its workspace", fix=fix, code="unknown-session")
+    fix = tr("go to the folder that DSH worked in; `{dshd} sessions` lists them")
+    return DshdError(tr("no session has {folder} as its workspace", folder=folder), fix=fix, code="unknown-session")

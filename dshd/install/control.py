@@ -2,6 +2,7 @@
 
 from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.platform.client import ping
 from dshd.platform.locks import edit_lock, holder_of
@@ -25,9 +26,14 @@ def start_detached(home: Home) -> None:
         wait_until(lambda: ping(home) or (child.poll() is not None and not running_pid(home)), START_TIMEOUT_S)
         if not ping(home):
             said = home.daemon_stderr.read_text("utf-8", errors="replace").strip()[-600:]
-            raise DshdError(f"the daemon did not start: {said or 'no answer'}", fix="run `dshd serve` to watch it try")
+            raise DshdError(
+                tr("the daemon did not start: {said}", said=said or tr("no answer")),
+                fix=tr("run `dshd serve` to watch it try"),
+            )
 
 
 def stop_detached(home: Home) -> None:
     if (pid := running_pid(home)) and not end_process(pid, lambda: running_pid(home) != pid):
-        raise DshdError(f"the daemon (pid {pid}) does not end, even when killed", fix="check for a hung file system")
+        raise DshdError(
+            tr("the daemon (pid {pid}) does not end, even when killed", pid=pid), fix=tr("check for a hung file system")
+        )

@@ -12,7 +12,7 @@ from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.messages import Hello
 from dshd.base.paths import Home
-from dshd.health.heartbeats import Heartbeat, Report, read_heartbeats
+from dshd.health.heartbeats import Heartbeat, ShimReport, read_heartbeats
 from dshd.index.messages import SessionList
 from dshd.install import bundle, profiles, record, service
 from dshd.install.control import running_pid
@@ -49,7 +49,7 @@ class Facts:
     shim_version: str | None
     stale_shims: list[Path]
     heartbeats: list[Heartbeat]
-    running: list[Report]
+    running: list[ShimReport]
     faults: list[Json]
     listing: SessionList
     stored_bytes: int
@@ -97,7 +97,8 @@ def gather(home: Home, hello: Hello | None, status: Status, listing: SessionList
 
 def _read_json(path: Path) -> Json:
     with suppress(OSError, ValueError):
-        if isinstance(value := codec.loads(path.read_bytes()), dict):
+        value = codec.loads(path.read_bytes())
+        if isinstance(value, dict):
             return value
     return {}
 
@@ -146,7 +147,8 @@ def _version_on_path() -> str | None:
                 timeout=VERSION_TIMEOUT_S,
                 stdin=subprocess.DEVNULL,
             )
-            return found[0] if (found := re.search(r"\d+\.\d+\.\d+\S*", said)) else None
+            found = re.search(r"\d+\.\d+\.\d+\S*", said)
+            return found[0] if found else None
     return None
 
 

@@ -7,7 +7,7 @@ from dshd.health.messages import Failure
 class Status(Shape):
     pid: int
     version: str
-    indexed_sessions: int  # Those in memory.
+    indexed_sessions: int  # How many sessions are in memory.
     sessions_with_rules: int
     profiles_without_shim: list[str]
     logs_are_stale: bool

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dshd import __version__
 from dshd.base.clock import now_ms
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.install import control, profiles, record, service
 from dshd.platform import bundled
@@ -22,7 +23,8 @@ def install(home: Home, runtime: Path) -> list[str]:
         installation, hello = record.salvage(home) or record.Installation(), ping(home)
         is_new = installation.runtime != str(runtime)
         was_running = control.running_pid(home) is not None
-        write_atomic(launcher := bundled.launcher_in(home), bundled.launcher_text(runtime).encode())
+        launcher = bundled.launcher_in(home)
+        write_atomic(launcher, bundled.launcher_text(runtime).encode())
         launcher.chmod(0o700)
         if was_running and (is_new or not hello or hello.version != __version__):
             service.stop(home)
@@ -30,9 +32,9 @@ def install(home: Home, runtime: Path) -> list[str]:
         installation.dshd_version, installation.autostart = __version__, True
         installation.installed_ms = now_ms() if is_new else installation.installed_ms
         record.save(home, installation)
-        changes = [f"set up the plugin's Python in {runtime}"] if is_new else []
+        changes = [tr("set up the plugin's Python in {runtime}", runtime=runtime)] if is_new else []
         if service.start(home):
-            changes.append("restarted the daemon" if was_running else "started the daemon")
+            changes.append(tr("restarted the daemon") if was_running else tr("started the daemon"))
         delete_runtimes(home, but=runtime)
         return changes
 
@@ -51,4 +53,4 @@ def remove_unused(home: Home) -> list[str]:
     if profiles.with_plugin(home):
         return []
     shutil.rmtree(home.launchers, ignore_errors=True)
-    return [f"deleted the plugin's Python in {home.runtimes}"] if delete_runtimes(home) else []
+    return [tr("deleted the plugin's Python in {runtimes}", runtimes=home.runtimes)] if delete_runtimes(home) else []

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.base.userfile import ContentError, parse_bytes
 from dshd.install import bundle, record
@@ -76,7 +77,8 @@ def survey(home: Home, installation: Installation) -> list[Profile]:
     for name in existing(home):
         listed, error = False, ""
         try:
-            listed = (manifest := read_manifest(home, name)) is not None and BUNDLE in bundles_of(manifest[1])
+            manifest = read_manifest(home, name)
+            listed = manifest is not None and BUNDLE in bundles_of(manifest[1])
         except DshdError as broken:
             error = broken.message
         found.append(Profile(name, (shim_in(home, name) / MANIFEST).exists(), listed, error, name in left_out))
@@ -95,10 +97,10 @@ def without_shim(home: Home) -> list[str]:
 
 def advice(names: Collection[str]) -> str:
     if bundled.runtime():
-        return "add or enable the plugin on DSH's Plugins page"
+        return tr("add or enable the plugin on DSH's Plugins page")
     if DESKTOP in names:
-        return "quit the desktop app, run `dshd setup`, then start DSH again"
-    return "run `dshd setup`, then restart DSH"
+        return tr("quit the desktop app, run `dshd setup`, then start DSH again")
+    return tr("run `dshd setup`, then restart DSH")
 
 
 def _parse_manifest(text: str) -> Json:
@@ -107,10 +109,10 @@ def _parse_manifest(text: str) -> Json:
         if isinstance(bundles_of(manifest), list) and isinstance(manifest.get("dependencies", {}), dict):
             return manifest
     except json.JSONDecodeError as error:
-        raise ContentError(f"not valid JSON: {error.msg}", error.lineno) from error
+        raise ContentError(tr("not valid JSON: {msg}", msg=error.msg), error.lineno) from error
     except (KeyError, TypeError):
         pass
-    raise ContentError("not a DSH profile: it needs a list at dsh.profile.bundles")
+    raise ContentError(tr("not a DSH profile: it needs a list at dsh.profile.bundles"))
 
 
 def bundles_of(manifest: Json) -> list[str]:
@@ -133,10 +135,12 @@ def plan(home: Home, profile: str) -> ManifestEdit:
 
 def _stock_manifest(profile: str) -> Json:
     if profile == DESKTOP:
-        raise DshdError("the desktop app has no profile yet", fix="open the app once, quit it, and run this again")
+        raise DshdError(
+            tr("the desktop app has no profile yet"), fix=tr("open the app once, quit it, and run this again")
+        )
     if profile not in STOCK_APPS:
-        fix = f"create it in DSH first, or choose from {', '.join(STOCK_APPS)}"
-        raise DshdError(f"DSH has no profile named {profile!r}", fix=fix)
+        fix = tr("create it in DSH first, or choose from {stock_apps}", stock_apps=", ".join(STOCK_APPS))
+        raise DshdError(tr("DSH has no profile named {profile!r}", profile=profile), fix=fix)
     bundles = ["@deepseek-ai/dsh-base", f"@deepseek-ai/{STOCK_APPS[profile]}"]
     return {"name": f"dsh-profile-{profile}", "private": True, "dsh": {"profile": {"bundles": bundles}}}
 
@@ -169,7 +173,8 @@ def remove(home: Home, profile: str, edit: ManifestEdit | None) -> bool:
             bundles_of(manifest)[:] = [name for name in bundles_of(manifest) if name != BUNDLE]
             original = edit.before if edit and edit.after == text and BUNDLE not in (edit.before or BUNDLE) else None
             rewrite(home.profiles / profile / MANIFEST, (original or _render_like(text, manifest)).encode())
-    if bundle.remove(place := shim_in(home, profile)):
+    place = shim_in(home, profile)
+    if bundle.remove(place):
         changed = True
         with suppress(OSError):
             place.parent.rmdir()

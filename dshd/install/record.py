@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.platform import services
 from dshd.platform.files import write_atomic
@@ -33,7 +34,10 @@ def load(home: Home) -> Installation | None:
     except FileNotFoundError:
         return None
     except msgspec.DecodeError as error:
-        raise DshdError(f"{home.installation} is damaged ({error})", fix="delete it, then run `dshd setup`") from error
+        raise DshdError(
+            tr("{installation} is damaged ({error})", installation=home.installation, error=error),
+            fix=tr("delete it, then run `dshd setup`"),
+        ) from error
 
 
 def salvage(home: Home) -> Installation | None:

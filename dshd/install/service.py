@@ -6,6 +6,7 @@ from pathlib import Path
 import dshd
 from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.install import control, record
 from dshd.platform import bundled, services
@@ -24,7 +25,8 @@ def _supervisor(home: Home) -> Supervisor | None:
     """The plugin takes over only from an older dshd, and that is what the login service would start."""
     if bundled.runtime():
         return None
-    return manager if isinstance(manager := owner(home), Supervisor) else None
+    manager = owner(home)
+    return manager if isinstance(manager, Supervisor) else None
 
 
 def _allow_autostart(home: Home, allowed: bool) -> None:
@@ -33,7 +35,8 @@ def _allow_autostart(home: Home, allowed: bool) -> None:
         if allowed:
             home.stopped.unlink(missing_ok=True)
         installation = record.load(home)
-        if installation and installation.autostart != (wanted := allowed and not _supervisor(home)):
+        wanted = allowed and not _supervisor(home)
+        if installation and installation.autostart != wanted:
             installation.autostart = wanted
             try:
                 record.save(home, installation)
@@ -48,12 +51,15 @@ def start(home: Home) -> bool:
     if pid := control.running_pid(home):
         if wait_until(lambda: ping(home), BUSY_GRACE_S):
             return False
-        raise DshdError(f"a daemon is running (pid {pid}) but does not answer", fix="run `dshd restart`")
+        raise DshdError(
+            tr("a daemon is running (pid {pid}) but does not answer", pid=pid), fix=tr("run `{dshd} restart`")
+        )
     if manager := _supervisor(home):
         manager.start()
         if not wait_until(lambda: ping(home), control.START_TIMEOUT_S):
             raise DshdError(
-                f"{manager.kind} started dshd, but it does not answer", fix="run `dshd serve` to watch it try"
+                tr("{kind} started dshd, but it does not answer", kind=manager.kind),
+                fix=tr("run `dshd serve` to watch it try"),
             )
     else:
         control.start_detached(home)
@@ -64,7 +70,8 @@ def stop(home: Home) -> int | None:
     """Returns the pid that was stopped."""
     _allow_autostart(home, False)
     pid = control.running_pid(home)
-    if isinstance(manager := owner(home), Supervisor) and manager.is_available():
+    manager = owner(home)
+    if isinstance(manager, Supervisor) and manager.is_available():
         manager.stop()
     control.stop_detached(home)  # Someone may have run `dshd serve` by hand.
     return pid
@@ -79,7 +86,7 @@ def install(home: Home, *, login_service: bool, must_restart: bool) -> list[str]
     installation = record.load(home) or record.Installation()
     installed = manager is not None and manager.install()
     if manager and installed:
-        changes.append(f"installed the {manager.kind} login service {manager.place}")
+        changes.append(tr("installed the {kind} login service {place}", kind=manager.kind, place=manager.place))
     installation.service = manager.kind if manager else None
     record.save(home, installation)
 
@@ -87,7 +94,7 @@ def install(home: Home, *, login_service: bool, must_restart: bool) -> list[str]
     if was_running and (installed or must_restart or not _runs_this_code(home)):
         stop(home)
     if start(home):
-        changes.append("restarted the daemon" if was_running else "started the daemon")
+        changes.append(tr("restarted the daemon") if was_running else tr("started the daemon"))
     return changes
 
 
@@ -104,8 +111,8 @@ def _remove_service(home: Home) -> list[str]:
     if manager is None:
         return []
     manager.remove()
-    return [f"removed the {manager.kind} login service {manager.place}"]
+    return [tr("removed the {kind} login service {place}", kind=manager.kind, place=manager.place)]
 
 
 def remove(home: Home) -> list[str]:
-    return (["stopped the daemon"] if stop(home) else []) + _remove_service(home)
+    return ([tr("stopped the daemon")] if stop(home) else []) + _remove_service(home)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from dshd import __version__
 from dshd.base.clock import now_ms
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.base.userfile import BrokenFileError
 from dshd.install import bundle, profiles, record
@@ -22,9 +23,9 @@ def install(home: Home, chosen: list[str] | None) -> list[str]:
     installation.left_out = sorted({*profiles.existing(home)} - {*names, *installation.profiles})
     record.save(home, installation)  # First, so that `uninstall` can undo a setup that fails halfway.
 
-    changes = [f"copied the shim to {home.shim}"] if bundle.copy_to(home.shim) else []
+    changes = [tr("copied the shim to {shim}", shim=home.shim)] if bundle.copy_to(home.shim) else []
     if changed := [name for name, edit in edits.items() if profiles.install(home, name, edit)]:
-        changes.append(f"added the shim to DSH's profiles: {', '.join(changed)}")
+        changes.append(tr("added the shim to DSH's profiles: {changed}", changed=", ".join(changed)))
     if changes or not installation.installed_ms:
         installation.installed_ms = now_ms()
         record.save(home, installation)
@@ -46,9 +47,9 @@ def remove(home: Home) -> list[str]:
         except BrokenFileError:
             if os.path.lexists(profiles.shim_in(home, name)):
                 raise
-    changes = [f"removed the shim from DSH's profiles: {', '.join(changed)}"] if changed else []
+    changes = [tr("removed the shim from DSH's profiles: {changed}", changed=", ".join(changed))] if changed else []
     if bundle.remove(home.shim):
-        changes.append(f"deleted {home.shim}")
+        changes.append(tr("deleted {shim}", shim=home.shim))
     home.installation.unlink(missing_ok=True)
     home.stopped.unlink(missing_ok=True)
     return changes

@@ -6,13 +6,14 @@ from typing import Self
 import msgspec
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr, voice
 from dshd.base.messages import Hello, Ping, R, Request
 from dshd.base.paths import Home
 from dshd.platform.transport import connect
 
 PING_TIMEOUT_S = 2.0
 REPLY_TIMEOUT_S = 600.0
-BARRED = "this shell may not connect to it, as in DSH's sandbox on Windows. Commands read the files instead"
+BARRED = tr("this shell may not connect to it, as in DSH's sandbox on Windows. Commands read the files instead")
 
 
 class UnreachableError(Exception):
@@ -37,7 +38,7 @@ class Client:
     def ask(self, request: Request[R]) -> R:
         """A reply of another shape is from another version, which is as good as none."""
         try:
-            self._socket.sendall(json.dumps({"id": 1, **request.to_json()}).encode() + b"\n")
+            self._socket.sendall(json.dumps({"id": 1, **voice.get().to_json(), **request.to_json()}).encode() + b"\n")
             reply = json.loads(self._replies.readline())
             if not reply["ok"]:
                 failure = reply["error"]

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from dshd.base.language import tr
+
 if sys.platform == "win32":
     from dshd.platform.windows import files as native
 else:
@@ -51,14 +53,14 @@ def open_regular(path: Path, *, resolved: bool = False, buffering: int = 0) -> B
     descriptor = (native.open_without_links if resolved else native.open_to_read)(path)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
-        raise OSError(0, "not a regular file", str(path))
+        raise OSError(0, tr("not a regular file"), str(path))
     return open(descriptor, "rb", buffering=buffering)
 
 
 def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes:
     with open_regular(path, resolved=resolved) as file:
         if (size := os.fstat(file.fileno()).st_size) > max_bytes:
-            raise OSError(0, f"larger than the limit of {max_bytes:,} bytes", str(path))
+            raise OSError(0, tr("larger than the limit of {max_bytes:,} bytes", max_bytes=max_bytes), str(path))
         return file.read(size)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.platform.files import make_private_dir, open_private, open_regular, try_lock
 
 EDIT_WAIT_S = 30
@@ -22,7 +23,9 @@ def edit_lock(path: Path) -> Iterator[None]:
         with FileLock(path, timeout=EDIT_WAIT_S, mode=0o600):
             yield
     except Timeout as error:
-        raise DshdError(f"another dshd process holds {path}", fix="let it finish, then retry") from error
+        raise DshdError(
+            tr("another dshd process holds {path}", path=path), fix=tr("let it finish, then retry")
+        ) from error
 
 
 @contextmanager

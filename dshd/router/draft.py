@@ -15,7 +15,7 @@ MIN_CLIPPED_CHARS = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class FoldedRun:
     """Lines of the original that a pointer stands for."""
 
     start: int
@@ -28,7 +28,7 @@ class Draft:
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
         self.shown: list[str | None] = list(lines.raw)
-        self.runs: list[Run] = []
+        self.runs: list[FoldedRun] = []
         self.thinned = False
         # A line is free until a stage replaces, rewrites or relies on it.
         self.free = [not HOST_LINE.match(line) for line in lines.raw]

@@ -15,7 +15,8 @@ def note_position(text: str) -> int:
 
     DSH's web UI draws a file card only for a result in a read's envelope, so the line goes inside that.
     """
-    return found.end() if (found := READ_OPENING.match(text)) else 0
+    found = READ_OPENING.match(text)
+    return found.end() if found else 0
 
 
 def is_short_form(text: str) -> bool:

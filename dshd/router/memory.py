@@ -48,10 +48,15 @@ class Outcome:
     was_too_small: bool = False
 
 
+OnResult = Callable[[Session, Result, Outcome], None]
+
+
 class ToolMemory(Reader):
-    def __init__(self, find_receipt: Callable[[str], Receipt | None], cache: ToolCache) -> None:
+    def __init__(
+        self, find_receipt: Callable[[str], Receipt | None], cache: ToolCache, on_result: OnResult | None = None
+    ) -> None:
         self.cache = cache
-        self.outcome = Outcome()  # Of the latest result.
+        self._on_result = on_result
         self.shortened: list[Shortened] = []
         self.unrecorded: list[Unrecorded] = []
         self.output_folders: set[str] = set()  # Where its short forms say that their originals are.
@@ -97,7 +102,9 @@ class ToolMemory(Reader):
 
     def take(self, session: Session, news: News) -> None:
         if isinstance(news, Result):
-            self.outcome = self._take_result(news)
+            outcome = self._take_result(news)
+            if self._on_result:
+                self._on_result(session, news, outcome)
         elif isinstance(news, Said) and news.message.kind == "compact-checkpoint":
             self.cache.forget_hidden()
 

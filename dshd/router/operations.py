@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dshd.base.clock import now_ms
+from dshd.base.language import tr
 from dshd.base.tasks import OnFailure
 from dshd.router.graph.nodes import Graph
 from dshd.router.memory import ToolMemory
@@ -62,5 +63,5 @@ class ToolHooks:
             is_own=header is not None and bare_id(header.id) in map(bare_id, settings.router.sessions),
             default=settings.router.preset,
             sessions=dict(settings.router.sessions),
-            warnings=[f"the last good settings hold: {error.message}"] if error else [],
+            warnings=[tr("the last good settings hold: {message}", message=error.message)] if error else [],
         )

@@ -101,7 +101,7 @@ class _Reader:
                 headings = (*headings, first, *range(end, block.stop))
                 yield Record(block[:1], noun, headings)
                 yield from self.read(range(first + 1, end), headings)
-                yield from [Record(range(end, block.stop), noun, headings)] * (end < block.stop)
+                yield from ([Record(range(end, block.stop), noun, headings)] if end < block.stop else [])
             else:
                 yield Record(block, noun, headings)
 

@@ -18,7 +18,7 @@ from dshd.store.receipts import Link
 FIRST_NUMBER = re.compile(r"\[dshd: lines (\d+)-")
 
 
-class _Sources:
+class _Targets:
     """The lines of every text that a result could point at, without their numbers. Read only when needed."""
 
     def __init__(self, session: Session, result: Message) -> None:
@@ -59,12 +59,14 @@ class _Sources:
 
 def expanded_from_log(session: Session, result: Message, links: Sequence[Link] | None) -> str:
     """The short form with those pointers expanded, or with all of them if there is no receipt to give `links`."""
-    short_form, sources = read_text(session, result), _Sources(session, result)
+    short_form, targets_in_log = read_text(session, result), _Targets(session, result)
     shown, runs = short_form.split("\n"), dict[int, list[str] | None]()
     if links is None:
-        runs = {at: sources.described_by(found) for at, line in enumerate(shown) if (found := POINTER.match(line))}
+        runs = {
+            at: targets_in_log.described_by(found) for at, line in enumerate(shown) if (found := POINTER.match(line))
+        }
     else:
-        targets = sources.read([link.target for link in links])
+        targets = targets_in_log.read([link.target for link in links])
         runs = {link.line: targets.get(link.target, [])[link.target_start :][: link.count] for link in links}
     separator = ": " if READ_OPENING.match(short_form) else "\t"
     for at, run in runs.items():

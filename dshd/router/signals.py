@@ -36,7 +36,7 @@ ERROR = Signal(
     r"|^Line \|$|^\S+ ?: (?:The term '.+' is not recognized|无法将)|^ +\+ (?:CategoryInfo|FullyQualifiedErrorId) +: "
 )
 
-# The same, or a JSON field that says so.
+# An error, or a JSON field that reports it.
 FAILURE = Signal(ERROR.pattern + r'|": ?"(?:fail(?:ed|ure)?|error)"')
 
 # The line may be about a failure. Matched against lower case.

@@ -18,17 +18,17 @@ from dshd.store import jsonl
 Kind = Literal["cut", "other", "undo"]  # An undo takes a change off the history, and is not itself part of it.
 
 
-class Action(NamedTuple):
+class RuleChange(NamedTuple):
     added: Rule
     removed: Rule
 
     @classmethod
-    def between(cls, before: Rule, after: Rule) -> "Action":
+    def between(cls, before: Rule, after: Rule) -> "RuleChange":
         return cls(after - before, before - after)
 
     @property
-    def opposite(self) -> "Action":
-        return Action(self.removed, self.added)
+    def opposite(self) -> "RuleChange":
+        return RuleChange(self.removed, self.added)
 
     def applied_to(self, rule: Rule) -> Rule:
         return (rule - self.removed) | self.added
@@ -41,19 +41,19 @@ class _Line(Shape):
     kind: Kind = "cut"
 
 
-def record(home: Home, session_id: str, action: Action, kind: Kind) -> None:
+def record(home: Home, session_id: str, action: RuleChange, kind: Kind) -> None:
     line = _Line(action.added.stored_entry(), action.removed.stored_entry(), kind=kind)
     jsonl.append(literal(home.actions) / folder_name(session_id), [line.to_json()])
 
 
-def history(home: Home, session: Session) -> list[tuple[Kind, Action]]:
+def history(home: Home, session: Session) -> list[tuple[Kind, RuleChange]]:
     """Newest first, without what was undone and what meant turns that the log no longer has."""
-    done: list[tuple[Kind, Action]] = []
+    done: list[tuple[Kind, RuleChange]] = []
     with suppress(OSError):
         for record in jsonl.read(literal(home.actions) / folder_name(session.id)):
             with suppress(ValueError):
                 line = msgspec.convert(record, _Line)
-                action = Action(
+                action = RuleChange(
                     *(rule - rule.unlike_turns(session.turns) for rule in map(Rule.of, (line.added, line.removed)))
                 )
                 if line.kind != "undo":
@@ -63,22 +63,22 @@ def history(home: Home, session: Session) -> list[tuple[Kind, Action]]:
     return done[::-1]
 
 
-def _takes_back(undo: Action, earlier: Action) -> bool:
+def _takes_back(undo: RuleChange, earlier: RuleChange) -> bool:
     return not (undo.added - earlier.removed or undo.removed - earlier.added)
 
 
-def last_change(done: Sequence[tuple[Kind, Action]], rule: Rule) -> Action | None:
+def last_change(done: Sequence[tuple[Kind, RuleChange]], rule: Rule) -> RuleChange | None:
     """One that has left no trace, as the file was edited by hand since, is passed over."""
     return next(
         (action for _, action in done if (action.added & rule if action.added else action.removed - rule)), None
     )
 
 
-def standing(done: Sequence[tuple[Kind, Action]], rule: Rule) -> list[Action]:
+def cuts_that_hold(done: Sequence[tuple[Kind, RuleChange]], rule: Rule) -> list[RuleChange]:
     """The cuts, newest first, each with as much of what it added as the rule still has."""
     actions = []
     for kind, action in done:
         if kind == "cut" and (added := action.added & rule):
-            actions.append(Action(added, action.removed))
+            actions.append(RuleChange(added, action.removed))
             rule -= added
     return actions

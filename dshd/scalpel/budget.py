@@ -50,8 +50,10 @@ def _oldest_first(session: Session, rule: Rule, budget: int, keep: int, cut: Cal
     left = now.sent_tokens(session) - sum(now.added_tokens.values())
     for last in (0, *(number for number in session.turns if number <= furthest)):
         left -= savings[last] if last else 0
-        if left <= budget and (found := through(last)).fits:
-            return found
+        if left <= budget:
+            found = through(last)
+            if found.fits:
+                return found
     return through(furthest)
 
 

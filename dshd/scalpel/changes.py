@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.ranges import Range, Ranges
 from dshd.scalpel.cuts import work_of
 from dshd.scalpel.items import Item, items_in
@@ -14,14 +15,22 @@ from dshd.sessions.session import Session
 
 def span(first: int, last: int) -> Ranges:
     if first > last:
-        raise DshdError(f"the range {first}-{last} is reversed", fix=f"use --from {last} --to {first}", code="usage")
+        raise DshdError(
+            tr("the range {first}-{last} is reversed", first=first, last=last),
+            fix=tr("use --from {last} --to {first}", last=last, first=first),
+            code="usage",
+        )
     return Ranges.span(first, last)
 
 
 def require_turn(session: Session, number: int) -> None:
     if number not in session.turns:
-        has = f"has {Ranges.of_numbers(session.turns).as_turns()}" if session.turns else "has no turns yet"
-        raise DshdError(f"unknown turn {number}: this session {has}", fix="see `dshd turns`", code="unknown-turn")
+        turns = Ranges.of_numbers(session.turns).as_turns() if session.turns else tr("no turns yet")
+        raise DshdError(
+            tr("unknown turn {number}: this session has {turns}", number=number, turns=turns),
+            fix=tr("`{dshd} turns`"),
+            code="unknown-turn",
+        )
 
 
 def in_summary(session: Session, turns: Ranges) -> tuple[Ranges, Ranges]:
@@ -45,15 +54,19 @@ def existing(session: Session, asked: Sequence[Range]) -> Ranges:
 def droppable(session: Session, asked: Sequence[Range]) -> Ranges:
     turns = existing(session, asked)
     if not turns:
-        raise DshdError("say which turns to drop", fix="give them as in 2-3,7", code="usage")
+        raise DshdError(
+            tr("say which turns to drop"), fix=tr("give their numbers, as `{dshd} turns` shows them"), code="usage"
+        )
     if (last := turns.ranges[-1][1]) > session.last_closed_turn:
-        message = f"turn {last} is still running, and only finished turns can be dropped"
-        fix = "wait for it to end, or put its large results away: see `dshd items`"
+        message = tr("turn {last} is still running, and only finished turns can be dropped", last=last)
+        fix = tr("wait for it to end, or put its large results away: see `{dshd} items`")
         raise DshdError(message, fix=fix, code="running-turn")
     has_missed_item = any(item.message.turn in turns for item in missed_in(session).items)
     if in_summary(session, turns)[0] == turns and not has_missed_item:
-        message = f"DSH has already compacted {turns.as_turns()} into a summary, so there is nothing left to drop"
-        raise DshdError(message, fix="`dshd turns` shows which turns are still sent", code="compacted-turn")
+        message = tr(
+            "DSH has already compacted {turns} into a summary, so there is nothing left to drop", turns=turns.as_turns()
+        )
+        raise DshdError(message, fix=tr("`{dshd} turns` shows which turns are still sent"), code="compacted-turn")
     return turns
 
 
@@ -65,7 +78,11 @@ def items_of(session: Session, turns: Ranges | None = None) -> dict[str, Item]:
 def named_items(session: Session, names: Sequence[str]) -> list[Item]:
     known = items_of(session)
     if unknown := [name for name in names if name not in known]:
-        raise DshdError(f"this session has no item {unknown[0]!r:.80}", fix="see `dshd items`", code="unknown-item")
+        raise DshdError(
+            tr("this session has no item {unknown!r:.80}", unknown=unknown[0]),
+            fix=tr("`{dshd} items`"),
+            code="unknown-item",
+        )
     return [known[name] for name in dict.fromkeys(names)]
 
 
@@ -81,36 +98,48 @@ def with_dropped(rule: Rule, turns: Ranges, *, audit_only: bool) -> Rule:
     if not audit_only:
         return replace(rule, drop=rule.drop | turns, audit=Ranges(), keep=rule.keep - turns)
     if rule.drop:
-        message = f"this session already drops {rule.drop.as_turns()}, and --audit-only would send them again"
-        raise DshdError(message, fix="preview with --dry, or run `dshd undrop` first")
+        message = tr(
+            "this session already drops {turns}, and --audit-only would send them again", turns=rule.drop.as_turns()
+        )
+        raise DshdError(message, fix=tr("preview with --dry, or run `{dshd} undrop` first"))
     return replace(rule, audit=rule.audit | turns)
 
 
 def with_items(rule: Rule, session: Session, items: Sequence[Item]) -> Rule:
     for item in items:
         if item.message.compacted and not missed_in(session).has(item):
-            message = f"DSH has already compacted item {item.id}, so there is nothing left to drop"
-            raise DshdError(message, fix="`dshd items` shows what is still sent", code="compacted-turn")
+            message = tr("DSH has already compacted item {id}, so there is nothing left to drop", id=item.id)
+            raise DshdError(message, fix=tr("`{dshd} items` shows what is still sent"), code="compacted-turn")
         if is_running(session, item):
-            message = f"item {item.id} is of a step that is still running"
-            raise DshdError(message, fix="wait for its tools to finish", code="running-turn")
+            message = tr("item {id} is of a step that is still running", id=item.id)
+            raise DshdError(message, fix=tr("wait for its tools to finish"), code="running-turn")
     return rule | Rule(items=frozenset(item.id for item in items))
 
 
 def with_work(rule: Rule, session: Session, turns: Ranges) -> Rule:
     if not any(work_of(turn) for number, turn in session.turns.items() if number in turns):
-        message = f"no tool was called in {turns.as_turns()}, so there is no work to leave out"
-        raise DshdError(message, fix="without --work, the turns go whole", code="no-work")
+        message = tr("no tool was called in {turns}, so there is no work to leave out", turns=turns.as_turns())
+        raise DshdError(message, fix=tr("without --work, the turns go whole"), code="no-work")
     return rule | Rule(work=turns)
 
 
 def with_summary(before: InForce, turns: Ranges, text: str) -> Rule:
     """It takes the place of the summaries that it covers, which is how one is edited, and of a drop of those turns."""
     if not text.strip():
-        raise DshdError("the summary is empty", fix="give its text, or none for a digest from the log", code="usage")
+        raise DshdError(
+            tr("the summary is empty"), fix=tr("give its text, or none for a digest from the log"), code="usage"
+        )
     if sticking_out := [other.turns for other in before.rule.within(turns).summaries if other.turns - turns]:
-        message = f"there is a summary of {sticking_out[0].as_turns()}, and this covers only part of that"
-        raise DshdError(message, fix=f"cover all of it, or undo it first: `dshd undrop SESSION {sticking_out[0]}`")
+        message = tr(
+            "there is a summary of {turns}, and this covers only part of that", turns=sticking_out[0].as_turns()
+        )
+        raise DshdError(
+            message,
+            fix=tr(
+                "cover all of it, or undo it first: `{dshd} undrop{SESSION} {sticking_out}`",
+                sticking_out=sticking_out[0],
+            ),
+        )
     covered = Rule(summaries=before.own.within(turns).summaries)
     rule = (before.own - covered) | Rule(summaries=frozenset([Summary(turns, text.strip())]))
     if turns - before.rule.drop:

@@ -33,7 +33,7 @@ def turn_rows(turns: Sequence[Turn], rule: Rule, missed: Missed, plan: Plan) -> 
         for message in live:
             tokens = message.tokens if state == "dropped" else plan.tokens_of(message)  # What it would add.
             is_whole = state == "dropped" or message not in plan.left_out
-            reasoning = min(tokens, round(message.tokens * message.reasoning_share)) * is_whole
+            reasoning = min(tokens, round(message.tokens * message.reasoning_share)) if is_whole else 0
             parts["reasoning"] += reasoning
             parts[message.part] += tokens - reasoning
         for message in turn.messages if turn.compacted_at and state != "compacted" else ():

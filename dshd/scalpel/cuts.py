@@ -13,7 +13,7 @@ from dshd.sessions.session import Session
 from dshd.sessions.turns import Message, Turn
 
 Reason = Literal["dropped-turn", "summary", "work", "item", "sweep", "lost-target"]
-Action = Literal["leave-out", "put-away", "restore", "audit"]  # An audited message is sent, and counted as if not.
+RuleChange = Literal["leave-out", "put-away", "restore", "audit"]  # An audited message is sent, and counted as if not.
 
 
 class StandIn(NamedTuple):
@@ -28,22 +28,22 @@ class StandIn(NamedTuple):
         return estimate(self.line + self.summary) + STUB_TOKENS // 2  # With the path of its original.
 
 
-class Entry(NamedTuple):
+class PlanEntry(NamedTuple):
     message: Message
-    action: Action
+    action: RuleChange
     reason: Reason
     detail: StandIn | Item | Restore | WholeRestore | None = None
 
 
-def cuts_under(session: Session, rule: Rule) -> list[Entry]:
+def cuts_under(session: Session, rule: Rule) -> list[PlanEntry]:
     """Where two rules name one message, the one that takes more holds."""
-    taken = {message: Entry(message, "leave-out", "dropped-turn") for message in messages_in(session, rule.drop)}
+    taken = {message: PlanEntry(message, "leave-out", "dropped-turn") for message in messages_in(session, rule.drop)}
 
     def leave_out(messages: Iterable[Message], reason: Reason, line: str, summary: str = "") -> None:
         row = tuple(message for message in messages if message not in taken)
-        taken.update((message, Entry(message, "leave-out", reason)) for message in row)
+        taken.update((message, PlanEntry(message, "leave-out", reason)) for message in row)
         if first := next((message for message in row if not message.compacted), None):
-            taken[first] = Entry(first, "leave-out", reason, StandIn(row, line, summary))
+            taken[first] = PlanEntry(first, "leave-out", reason, StandIn(row, line, summary))
 
     for turns, text in rule.summaries_in_order:
         leave_out(messages_in(session, turns), "summary", summary_line(turns), text)
@@ -53,7 +53,7 @@ def cuts_under(session: Session, rule: Rule) -> list[Entry]:
     entries = list(taken.values())
     for item in items_in(session.surface) if rule.items or rule.swept else ():
         if item.message not in taken and ((name := item.id) in rule.items or name in rule.swept):
-            entries.append(Entry(item.message, "put-away", "item" if name in rule.items else "sweep", item))
+            entries.append(PlanEntry(item.message, "put-away", "item" if name in rule.items else "sweep", item))
     return entries
 
 

@@ -94,10 +94,6 @@ class ModelRequest(Hook[PlanReply], tag="modelRequest"):
     revision: str | None = None
 
 
-class Applied(Hook[Shape], tag="applied"):
-    revision: str
-
-
 class Sync(AboutSession[Shape], tag="sync"):
     pass
 
@@ -124,10 +120,26 @@ class PutBack(Shape):
     turns: list[Range]
 
 
+class Outcome(Shape):
+    """Whether there is anything to do, and if not, why."""
+
+    code: Literal[
+        "changes", "already-so", "already-fits", "cannot-fit", "frees-little", "not-out", "inherited-pin", "obstacle"
+    ] = "changes"
+    text: str = ""
+
+
+class Notice(Shape):
+    """What the user should know before a change, in words that also hold after it."""
+
+    code: str
+    text: str
+
+
 class Preview(RuleEntry, kw_only=True):
     session_id: str
     key: str  # The same for as long as the change means the same.
-    put_back: PutBack  # More than before.
+    put_back: PutBack  # What the change adds to the text that is put back.
     turns: list[Range]
     about: RuleEntry  # What was named.
     added: RuleEntry  # With `removed`, how the session's entry changes.
@@ -151,9 +163,11 @@ class Preview(RuleEntry, kw_only=True):
     currency: str
     payback_requests: int | None
     obstacle: Obstacle | None = None
+    outcome: Outcome = msgspec.field(default_factory=Outcome)
+    notices: list[Notice] = []
     summary: str | UnsetType = UNSET
     summary_request: str | UnsetType | None = UNSET  # What would ask the session's model for one.
-    fits: bool | UnsetType = UNSET  # These are for a budget or a sweep.
+    fits: bool | UnsetType = UNSET  # The last three fields are for a budget or a sweep.
     budget: int | UnsetType = UNSET
     smallest_tokens: int | UnsetType | None = UNSET
 
@@ -262,14 +276,6 @@ class LargeResult(Shape):
     id: str
 
 
-class RuleRow(Shape):
-    first: int = msgspec.field(name="from")
-    last: int = msgspec.field(name="to")
-    owner: str | None
-    dry_run: bool
-    applied: bool  # Whether a request has gone out under it.
-
-
 class CutRow(Shape):
     """A part of the rules in force that can be undone alone."""
 
@@ -297,7 +303,6 @@ class Context(Shape):
     overhead: Overhead
     turns: list[TurnRow]
     largest_results: list[LargeResult]
-    rules: list[RuleRow]
     rules_error: Breakage | None
     cuts: list[CutRow]
     put_back: PutBack

@@ -59,7 +59,7 @@ def tokens_of(piece: Piece) -> int:
     if isinstance(piece, Quoted):
         message = piece.item.message
         is_answer = message.part == "answer" and not piece.item.block
-        return round(piece.item.tokens * (1 - message.reasoning_share * is_answer))
+        return round(piece.item.tokens * (1 - (message.reasoning_share if is_answer else 0)))
     return piece.tokens if isinstance(piece, StandIn) else STUB_TOKENS
 
 

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from dshd.base import codec
 from dshd.base.ranges import Ranges
-from dshd.scalpel.cuts import Entry, StandIn
+from dshd.scalpel.cuts import PlanEntry, StandIn
 from dshd.scalpel.items import Item
 from dshd.scalpel.messages import Basis, Cut, SavedPlan, Sizes
 from dshd.scalpel.plan import Plan
@@ -16,7 +16,7 @@ from dshd.scalpel.stubs import Detail
 from dshd.sessions.session import Session
 
 
-class Texts(NamedTuple):
+class PlanTexts(NamedTuple):
     """What a plan sends that is not in the log. The three tables in the middle are by message id."""
 
     for_detail: Callable[[Detail], str]
@@ -36,7 +36,7 @@ def without_unstored(rule: Rule, plan: Plan, unstored: Collection[Detail]) -> Ru
     return rule - Rule(items=items, swept=items)
 
 
-def for_shim(session: Session, rule: Rule, plan: Plan, texts: Texts, rules_digest: str, time_ms: int) -> SavedPlan:
+def for_shim(session: Session, rule: Rule, plan: Plan, texts: PlanTexts, rules_digest: str, time_ms: int) -> SavedPlan:
     cuts: dict[str, list[Cut]] = {}
     for entry in plan.entries:
         if entry.reason in ("summary", "work", "item", "sweep"):
@@ -79,7 +79,7 @@ def _sizes(plan: Plan, action: str) -> Sizes:
     return {message.id: (message.turn, message.chars, message.tokens) for message in messages}
 
 
-def _cut(entry: Entry, text_for: Callable[[Detail], str]) -> Cut:
+def _cut(entry: PlanEntry, text_for: Callable[[Detail], str]) -> Cut:
     message, _, reason, detail = entry
     if isinstance(detail, Item):
         text, block = text_for(detail), detail.block

@@ -9,7 +9,7 @@ from itertools import dropwhile
 
 from dshd.base.ranges import Ranges
 from dshd.router.memory import ToolMemory
-from dshd.scalpel.cuts import Entry, Reason, StandIn, cuts_under, messages_in
+from dshd.scalpel.cuts import PlanEntry, Reason, StandIn, cuts_under, messages_in
 from dshd.scalpel.items import Item
 from dshd.scalpel.missed import Comeback, comeback_of
 from dshd.scalpel.restore import Restore, WholeRestore, lost_runs, unsure_results
@@ -19,7 +19,7 @@ from dshd.sessions.turns import Message
 
 
 class Plan:
-    def __init__(self, entries: Iterable[Entry] = (), comeback: Comeback | None = None) -> None:
+    def __init__(self, entries: Iterable[PlanEntry] = (), comeback: Comeback | None = None) -> None:
         self.entries, self.comeback = tuple(entries), comeback
         self.left_out = {entry.message: entry.reason for entry in self.entries if entry.action == "leave-out"}
         self.stand_ins: dict[Message, StandIn] = {}
@@ -83,11 +83,11 @@ def make_plan(session: Session, rule: Rule, *, for_compaction: bool = False, bri
     """`rule` is all that is in force for the session. A summary need not have back what DSH itself meant to lose."""
     entries = cuts_under(session, rule.up_to(session.last_closed_turn))
     cuts = Plan(entries)
-    entries += [Entry(message, "audit", "dropped-turn") for message in messages_in(session, rule.audit)]
+    entries += [PlanEntry(message, "audit", "dropped-turn") for message in messages_in(session, rule.audit)]
     memory, is_lost = session.reader(ToolMemory), cuts.takes if for_compaction else cuts.hides
     restores: list[Restore | WholeRestore] = [
         *lost_runs(memory, cuts.hides, is_lost),
         *unsure_results(memory, cuts.hides, is_lost),
     ]
-    entries += [Entry(restore.of.message, "restore", "lost-target", restore) for restore in restores]
+    entries += [PlanEntry(restore.of.message, "restore", "lost-target", restore) for restore in restores]
     return Plan(entries, comeback_of(session, rule, cuts.left_out) if brings_back else None)

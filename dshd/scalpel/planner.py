@@ -12,6 +12,7 @@ from msgspec import UNSET
 from dshd.base import codec
 from dshd.base.clock import now_ms
 from dshd.base.errors import FILE_FIX, DshdError, cause_of
+from dshd.base.language import tr
 from dshd.base.messages import Shape
 from dshd.base.paths import Home
 from dshd.base.tasks import OnFailure
@@ -21,14 +22,14 @@ from dshd.router.presets import settings_for
 from dshd.router.rebuild import expanded_from_log, rebuilt_original
 from dshd.router.reuse import reusable_tools
 from dshd.scalpel import outgoing
-from dshd.scalpel.messages import Applied, ModelRequest, PlanReply, SavedPlan, ShowPlan, Sync
+from dshd.scalpel.messages import ModelRequest, PlanReply, SavedPlan, ShowPlan, Sync
+from dshd.scalpel.outcomes import stale_rule_warning
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.restore import Restore, WholeRestore
 from dshd.scalpel.rules import InForce, Rule, Rules, in_force
-from dshd.scalpel.saved import AppliedPlan, SavedPlans
+from dshd.scalpel.saved import SavedPlans
 from dshd.scalpel.stubs import Detail, Shelf, details_of, text_for
 from dshd.scalpel.sweep.ceiling import Ceiling
-from dshd.scalpel.wording import stale_rule_warning
 from dshd.sessions.entries import STALE_WARNING, Entry
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
@@ -68,7 +69,8 @@ class Planner:
     async def model_request(self, request: ModelRequest) -> PlanReply:
         session = await self.sessions.in_use(request.session_id)
         try:
-            self.ceiling.hold(session, (current := self._refreshed(session)).rule, current.plan)
+            current = self._refreshed(session)
+            self.ceiling.hold(session, current.rule, current.plan)
         except OSError as error:
             self.on_failure("sweep.not_recorded", error)
         plan = await self.keep_saved(session)
@@ -85,15 +87,6 @@ class Planner:
         """The shim gets it from a command while the daemon is away, so it holds even where it cannot be saved."""
         return await self.keep_saved(await self.sessions.named(request.session))
 
-    async def applied(self, request: Applied) -> Shape:
-        """For shims that do not write the journal themselves. The caller says only that it sent the current plan."""
-        session = await self.sessions.in_use(request.session_id)
-        if (await self.keep_saved(session)).revision == request.revision and self.saved.exists(session.id):
-            turns = self.plan_of(session).turns("dropped-turn").to_json()
-            if [plan.revision for plan in self.saved.applied(session.id)[-1:]] != [request.revision]:
-                self.saved.record(session.id, AppliedPlan(now_ms(), session.last_seq + 1, request.revision, turns))
-        return Shape()
-
     async def sync(self, request: Sync) -> Shape:
         """Save what the rule file now says, so that it holds even if the daemon stops before the next request."""
         self.rules.current()
@@ -101,8 +94,8 @@ class Planner:
         try:
             await self._save_family(await self.sessions.catalog.resolve(request.session))
         except OSError as error:
-            message = f"the plan was not saved: {cause_of(error)}"
-            raise DshdError(message, fix=f"{FILE_FIX}, then run `dshd sync`") from error
+            message = tr("the plan was not saved: {cause_of}", cause_of=cause_of(error))
+            raise DshdError(message, fix=FILE_FIX) from error
         return Shape()
 
     def rules_for(self, session: Session, proposed: Rules | None = None) -> InForce:
@@ -118,20 +111,30 @@ class Planner:
         stale = self.rules_for(session).stale
         return [
             *([stale_rule_warning(stale)] if stale else []),
-            *([f"the log is damaged: {session.cursor.problem}"] if session.cursor.problem else []),
+            *([tr("the log is damaged: {problem}", problem=session.cursor.problem)] if session.cursor.problem else []),
             *([STALE_WARNING] if self.sessions.catalog.is_stale else []),
-            *([f"the last good rules hold: {self.rules.error.message}"] if self.rules.error else []),
+            *(
+                [tr("the last good rules hold: {message}", message=self.rules.error.message)]
+                if self.rules.error
+                else []
+            ),
         ]
 
     async def keep_saved(self, session: Session, *, must_save: bool = False) -> SavedPlan:
         # One that was made before the log was damaged knows of turns that can no longer be read, and must not be lost.
-        if session.cursor.blocked_as and (older := self.saved.load(session.id)).seq > session.last_seq:
-            return older
+        if session.cursor.blocked_as:
+            older = self.saved.load(session.id)
+            if older.seq > session.last_seq:
+                return older
         current, shelf = await self._with_originals(session)
         plan = current.for_shim = current.for_shim or self._for_shim(session, current, shelf)
         if must_save and (failure := shelf.failure):
-            fix = f"{FILE_FIX}; until then its text is still sent"
-            raise DshdError(f"an original could not be stored: {cause_of(failure)}", fix=fix, code="not-stored")
+            fix = tr("{file_fix}; until then its text is still sent", file_fix=FILE_FIX)
+            raise DshdError(
+                tr("an original could not be stored: {cause_of}", cause_of=cause_of(failure)),
+                fix=fix,
+                code="not-stored",
+            )
         try:
             if must_save or not current.is_saved:
                 self._save(session, current, plan)
@@ -161,14 +164,16 @@ class Planner:
         for message, name in names.items():
             if not (self.originals.outputs / name).exists():
                 self.originals.put_back(session.id, name, rebuilt_original(session, message))
-        if (shelf := self.shelf_of(session)).forget_missing(session):
+        shelf = self.shelf_of(session)
+        if shelf.forget_missing(session):
             shelf.store(session, shelf.lacks(details))
 
     async def _with_originals(self, session: Session) -> tuple[_Current, Shelf]:
         """One try for each plan. If a later try stored more, a request would change with no rule having changed."""
         shelf, tried = self.shelf_of(session), None
         while (current := self._refreshed(session)) is not tried and current.for_shim is None:
-            if lacking := shelf.lacks(details_of((tried := current).plan)):
+            tried = current
+            if lacking := shelf.lacks(details_of(tried.plan)):
                 await asyncio.to_thread(shelf.store, session, lacking)
         return current, shelf
 
@@ -218,10 +223,11 @@ class Planner:
     def _for_shim(self, session: Session, current: _Current, shelf: Shelf) -> SavedPlan:
         rule, plan = current.rule, current.plan
         if unstored := set(shelf.lacks(details_of(plan))):
-            plan = make_plan(session, rule := outgoing.without_unstored(rule, plan, unstored))
+            rule = outgoing.without_unstored(rule, plan, unstored)
+            plan = make_plan(session, rule)
         restore = self.replacements(session, plan)
         for_compaction = self.replacements(session, make_plan(session, rule, for_compaction=True)) if restore else {}
-        texts = outgoing.Texts(
+        texts = outgoing.PlanTexts(
             partial(text_for, home=self.home),
             restore,
             for_compaction,

@@ -8,9 +8,11 @@ import msgspec
 
 from dshd.base import codec
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
+from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.scalpel import actions, budget, changes, context, undoing, wording
-from dshd.scalpel.actions import Action
+from dshd.scalpel.actions import RuleChange
 from dshd.scalpel.messages import (
     Preview,
     PreviewBudget,
@@ -23,20 +25,28 @@ from dshd.scalpel.messages import (
 from dshd.scalpel.missed import message_of
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.planner import Planner
-from dshd.scalpel.rules import InForce, Rule, in_force
+from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.sweep.choice import choose
+from dshd.sessions.catalog import Catalog
+from dshd.sessions.family import Families
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_text
-from dshd.store.settings import Price
+from dshd.store.lastgood import LastGood
+from dshd.store.settings import Price, Settings
 
 WORTH_SWEEPING = 0.1  # Of the context, unless it reaches the size that the user asked for.
 
 
 @dataclass(frozen=True)
 class Previews:
+    home: Home
+    catalog: Catalog
+    families: Families
     sessions: LiveSessions
+    rules: LastGood[Rules]
+    settings: LastGood[Settings]
     planner: Planner
     last_sent: Callable[[Session], Awaitable[Rule]]  # What a session's last request went out under.
     price_now: Callable[[str], Price | None]
@@ -92,18 +102,20 @@ class Previews:
 
     @property
     def _keep_requests(self) -> int:
-        return self.planner.settings.current().sweep.keep_requests
+        return self.settings.current().sweep.keep_requests
 
     async def undrop(self, request: PreviewUndrop) -> Preview:
         session, before = await self._open(request.session)
-        done = actions.history(self.planner.home, session)
-        standing = actions.standing(done, before.own)
+        done = actions.history(self.home, session)
+        holding = actions.cuts_that_hold(done, before.own)
         if request.latest:
-            if not standing:
-                fix = "`dshd rules` shows what is in force; `dshd undo SESSION` takes back a change of any kind"
-                raise DshdError("no earlier cut of this session is left to undo", fix=fix, code="nothing-to-undo")
-            return await self._preview(session, before, standing[0].opposite.applied_to(before.own), standing[0].added)
-        unwanted = undoing.unwanted(session, before.own | before.not_own, request, standing)
+            if not holding:
+                fix = tr(
+                    "`{dshd} rules` shows what is in force; `{dshd} undo{SESSION}` takes back a change of any kind"
+                )
+                raise DshdError(tr("no earlier cut of this session is left to undo"), fix=fix, code="nothing-to-undo")
+            return await self._preview(session, before, holding[0].opposite.applied_to(before.own), holding[0].added)
+        unwanted = undoing.unwanted(session, before.own | before.not_own, request, holding)
         rule = changes.without(before, unwanted)
         if request.ranges:
             rule |= undoing.replaced_by(unwanted, done)
@@ -111,9 +123,9 @@ class Previews:
 
     async def undo(self, request: PreviewUndo) -> Preview:
         session, before = await self._open(request.session)
-        if not (change := actions.last_change(actions.history(self.planner.home, session), before.own)):
-            fix = "`dshd rules` shows what is in force, and `dshd undrop SESSION TURNS` restores it"
-            raise DshdError("no earlier change of this session is left to undo", fix=fix, code="nothing-to-undo")
+        if not (change := actions.last_change(actions.history(self.home, session), before.own)):
+            fix = tr("`{dshd} rules` shows what is in force, and `{dshd} undrop{SESSION} TURNS` restores it")
+            raise DshdError(tr("no earlier change of this session is left to undo"), fix=fix, code="nothing-to-undo")
         return await self._preview(
             session, before, change.opposite.applied_to(before.own), change.added | change.removed
         )
@@ -128,8 +140,8 @@ class Previews:
     async def _preview(self, session: Session, before: InForce, rule: Rule, about: Rule) -> Preview:
         """`rule` is to be the session's own. `about` is what the user named, whether or not that changes it."""
         last_sent = make_plan(session, await self.last_sent(session), brings_back=False)
-        forks = await self.sessions.families.forks(await self.sessions.catalog.resolve(session.id))
-        current = {**self.planner.rules.current(), bare_id(session.id): before.own}
+        forks = await self.families.forks(await self.catalog.resolve(session.id))
+        current = {**self.rules.current(), bare_id(session.id): before.own}
         proposed, was, turns = (
             {**current, bare_id(session.id): replace(rule, marks={})},
             make_plan(session, before.rule),
@@ -137,7 +149,7 @@ class Previews:
         )
         # An audit-only rule is priced as if it were real: that is what the user is trying out.
         after = self.planner.rules_for(session, proposed).rule | Rule(drop=rule.audit & turns)
-        plan, action = make_plan(session, after), Action.between(before.own, rule)
+        plan, action = make_plan(session, after), RuleChange.between(before.own, rule)
         # Undoing a change that no request has gone out under yet costs nothing.
         is_new = plan.cold_after(last_sent, session) or plan.comeback != was.comeback
         cold = sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0
@@ -175,7 +187,7 @@ class Previews:
             tokens_after=tokens_after,
             cold_tokens=cold,
             cold_cost=round(cold * (price.cache_miss - price.cache_hit) / 1e6, 8) if price else None,
-            currency=self.planner.settings.current().ledger.currency,
+            currency=self.settings.current().ledger.currency,
             payback_requests=budget.payback_requests(price, cold, tokens_before - tokens_after),
         )
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dshd.base import codec
 from dshd.base.codec import Json
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.base.userfile import has_comments, parse_bytes, parse_json
 from dshd.platform.files import rewrite, write_atomic
@@ -51,7 +52,7 @@ def edit_rule(
         after = replace(after, marks={**stored.marks, **{turn: marks[turn] for turn in marks if int(turn) in added}})
         rendered, backup = _render(with_rule(document, after)), None
         refuse_if_too_large(
-            home.rules, rendered, "`dshd rules` lists the rules; undrop those of sessions that are over"
+            home.rules, rendered, tr("`{dshd} rules` lists the rules; undrop those of sessions that are over")
         )
         if data and has_comments(text):
             backup = home.backups / f"{home.rules.stem}.{codec.digest(text)[:8]}.json"
@@ -59,7 +60,7 @@ def edit_rule(
         rewrite(home.rules, rendered)
         if kind and after != before:
             with suppress(OSError):  # The rule holds all the same, and `undrop` can name it.
-                actions.record(home, session_id, actions.Action.between(before, after), kind)
+                actions.record(home, session_id, actions.RuleChange.between(before, after), kind)
         return Edited(before, after, backup)
 
 

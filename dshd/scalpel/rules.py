@@ -171,7 +171,8 @@ def in_force(
 ) -> InForce:
     """`ancestors` runs from the parent upward. What a session keeps, all forks below it keep."""
     stored = rules.get(bare_id(session_id), Rule())
-    own = stored - (stale := stored.unlike_turns(turns))
+    stale = stored.unlike_turns(turns)
+    own = stored - stale
     kept, kept_items, summarized, inherited = own.keep, own.keep_items, own.summarized, []
     for owner, shared_turns in ancestors:
         whole = rules.get(bare_id(owner), Rule())

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import msgspec
 
 from dshd.base.codec import Json
+from dshd.base.language import tr
 from dshd.base.userfile import ContentError, line_of, parse_json
 from dshd.scalpel.messages import RuleEntry
 from dshd.scalpel.rules import MAX_TURN, Rule, Rules
@@ -21,7 +22,7 @@ class _Summary(msgspec.Struct, forbid_unknown_fields=True):
     text: str
 
 
-class _Entry(msgspec.Struct, rename="camel"):
+class _StoredRule(msgspec.Struct, rename="camel"):
     drop_turns: Turns = []
     dry_run: bool = False
     keep_turns: Turns = []
@@ -34,7 +35,7 @@ class _Entry(msgspec.Struct, rename="camel"):
     turn_marks: dict[Annotated[str, msgspec.Meta(pattern="^[1-9][0-9]{0,15}$")], str] = {}
 
 
-OWN_KEYS = _Entry.__struct_encode_fields__
+OWN_KEYS = _StoredRule.__struct_encode_fields__
 
 
 def parse_rules(text: str) -> Rules:
@@ -44,13 +45,18 @@ def parse_rules(text: str) -> Rules:
 def rules_of(document: Any, text: str) -> Rules:
     """`text` is only for finding the line of a mistake."""
     if not isinstance(document, dict) or not isinstance(document.get("sessions", {}), dict):
-        raise ContentError('expected an object like {"version": 1, "sessions": {"<id>": {"dropTurns": [[2, 3]]}}}', 1)
+        raise ContentError(
+            tr('expected an object like {{"version": 1, "sessions": {{"<id>": {{"dropTurns": [[2, 3]]}}}}}}'), 1
+        )
     if document.get("version", VERSION) != VERSION:
-        raise ContentError(f"version is {document['version']!r}; this dshd reads {VERSION}", line_of(text, "version"))
+        raise ContentError(
+            tr("version is {version!r}; this dshd reads {version2}", version=document["version"], version2=VERSION),
+            line_of(text, "version"),
+        )
     _refuse_near_misses(document, ("sessions",), text)
     for key, value in document.items():
         if key == "dropTurns" or (key != "sessions" and isinstance(value, dict) and "dropTurns" in value):
-            raise ContentError('rules belong under "sessions", each under its session\'s id', line_of(text, key))
+            raise ContentError(tr('rules belong under "sessions", each under its session\'s id'), line_of(text, key))
     rules: dict[str, Rule] = {}
     for key, record in document.get("sessions", {}).items():
         rule = _rule_of(key, record, text)
@@ -62,18 +68,29 @@ def rules_of(document: Any, text: str) -> Rules:
 
 def _rule_of(key: str, record: Any, text: str) -> Rule:
     try:
-        entry = msgspec.convert(record, _Entry)
+        entry = msgspec.convert(record, _StoredRule)
     except msgspec.ValidationError as error:
-        cause = f'session {key}: {error}; an entry looks like {{"dropTurns": [[2, 3], [5, 5]], "dryRun": false}}'
+        cause = tr(
+            'session {key}: {error}; an entry looks like {{"dropTurns": [[2, 3], [5, 5]], "dryRun": false}}',
+            key=key,
+            error=error,
+        )
         raise ContentError(cause, line_of(text, key)) from error
     _refuse_near_misses(record, OWN_KEYS, text)
     typo = next((name for name in record if "drop" in name.lower() and name not in OWN_KEYS), None)
     if typo and "dropTurns" not in record:
-        raise ContentError(f"{typo!r} should be spelt 'dropTurns', 'dropWork' or 'dropItems'", line_of(text, typo))
+        raise ContentError(
+            tr("{typo!r} should be spelt 'dropTurns', 'dropWork' or 'dropItems'", typo=typo), line_of(text, typo)
+        )
     summarized = [pair for summary in entry.summaries for pair in summary.turns]
     for first, last in entry.drop_turns + entry.keep_turns + entry.drop_work + entry.pin_turns + summarized:
         if first > last:
-            cause = f"session {key}: the range [{first}, {last}] is reversed; write [{last}, {first}]"
+            cause = tr(
+                "session {key}: the range [{first}, {last}] is reversed; write [{last}, {first}]",
+                key=key,
+                first=first,
+                last=last,
+            )
             raise ContentError(cause, line_of(text, key))
     return Rule.of(msgspec.convert(entry, RuleEntry, from_attributes=True), key)
 
@@ -85,4 +102,4 @@ def _refuse_near_misses(record: Json, names: tuple[str, ...], text: str) -> None
             if key.replace("_", "").replace("-", "").strip().lower().removesuffix("s") == name.lower().removesuffix(
                 "s"
             ):
-                raise ContentError(f"{key!r} should be spelt {name!r}", line_of(text, key))
+                raise ContentError(tr("{key!r} should be spelt {name!r}", key=key, name=name), line_of(text, key))

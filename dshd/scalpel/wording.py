@@ -12,12 +12,10 @@ from dshd.base.text import clip, plural
 from dshd.platform.spelling import from_workspace
 from dshd.router.lines import MARK
 from dshd.scalpel.items import Item
-from dshd.scalpel.rules import Rule
 from dshd.sessions.content import Content, calls_in, text_of
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message, Turn
 
-IDS_SHOWN = 6
 FILES_NAMED = 12
 DIGEST_CHARS = 6000  # For all the answers of a range.
 ANSWER_CHARS = (120, 600)
@@ -31,7 +29,8 @@ def stub(item: Item, original: str) -> str:
     if item.kind == "arguments":
         return codec.dumps({"dshd": f"{MARK}: put away the arguments of {what}. Full text: {original}]"}).decode()
     status = item.message.status
-    ending = f" ({'exit code ' * isinstance(status, int)}{status})" if status else ""
+    worded = f"exit code {status}" if isinstance(status, int) else status
+    ending = f" ({worded})" if status else ""
     return f"{MARK}: put away the result of {what}{ending}. Full text: {original}]"
 
 
@@ -40,11 +39,11 @@ def stand_in(line: str, summary: str, original: str) -> str:
 
 
 def summary_line(turns: Ranges) -> str:
-    return f"the user put this summary in place of {turns.as_turns()}."
+    return f"the user put this summary in place of {turns.for_model()}."
 
 
 def overflow_line(turns: Ranges) -> str:
-    return f"more of {turns.as_turns()} is too long to repeat here."
+    return f"more of {turns.for_model()} is too long to repeat here."
 
 
 def quoted(item: Item, text: str) -> str:
@@ -67,7 +66,9 @@ def work_line(steps: Sequence[Message], cwd: str | None) -> str:
 def _changed_by(messages: Iterable[Message], cwd: str | None) -> str:
     deeds = (deed for message in messages for deed in message.deeds if not deed.failed)
     paths = list(dict.fromkeys(from_workspace(cwd, path) for deed in deeds for path in deed.changed))
-    return ", ".join(paths[:FILES_NAMED]) + f" and {len(paths) - FILES_NAMED} more" * (len(paths) > FILES_NAMED)
+    return ", ".join(paths[:FILES_NAMED]) + (
+        f" and {len(paths) - FILES_NAMED} more" if len(paths) > FILES_NAMED else ""
+    )
 
 
 def digest(turns: Sequence[Turn], cwd: str | None, read: Callable[[Message], str]) -> str:
@@ -77,7 +78,7 @@ def digest(turns: Sequence[Turn], cwd: str | None, read: Callable[[Message], str
     for turn in turns:
         answer = clip(read(turn.answer), room) if turn.answer and turn.has_answer else f"(none: {turn.ending})"
         changed = _changed_by(turn.messages, cwd)
-        lines += [f"Turn {turn.number} asked: {turn.prompt}", *[f"  Changed: {changed}"] * bool(changed)]
+        lines += [f"Turn {turn.number} asked: {turn.prompt}", *([f"  Changed: {changed}"] if changed else [])]
         lines.append(f"  Answer: {answer}")
     return "\n".join(lines)
 
@@ -116,24 +117,3 @@ def transcript(messages: Iterable[tuple[Message, Content]]) -> str:
         parts += [f"## {title}, turn {message.turn}\n{text}" for text in [text_of(content)] if text]
         parts += [f"## Call of {call.tool}\n{arguments_text(call.arguments)}" for call in calls_in(content)]
     return "\n\n".join(parts) + "\n"
-
-
-def cuts_in_words(rule: Rule) -> str:
-    parts = [
-        (rule.drop | rule.audit) and (rule.drop | rule.audit).as_turns(),
-        rule.summaries and f"summarised {rule.summarized.as_turns()}",
-        rule.work and f"the work in {rule.work.as_turns()}",
-        rule.items and items_in_words(rule.items),
-        rule.swept and plural(len(rule.swept), "swept item"),
-    ]
-    *others, last = [part for part in parts if isinstance(part, str)]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def stale_rule_warning(stale: Rule) -> str:
-    turns = stale.numbered.as_turns()
-    return f"the rule for {turns} is not applied: it was made for other turns, which the log no longer has"
-
-
-def items_in_words(ids: frozenset[str]) -> str:
-    return plural(len(ids), "item") if len(ids) > IDS_SHOWN else f"item{'s' * (len(ids) > 1)} {' '.join(sorted(ids))}"

@@ -16,7 +16,7 @@ from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 
 
-class Standing(NamedTuple):
+class RuledSession(NamedTuple):
     """A session, with what its rules take out."""
 
     header: Header
@@ -27,12 +27,12 @@ class Standing(NamedTuple):
     def dropped(self) -> Ranges:
         return self.rule.drop | self.rule.summarized
 
-    def turns_shared_with(self, other: "Standing") -> int:
+    def turns_shared_with(self, other: "RuledSession") -> int:
         mine, theirs = (dict([*one.ancestors, (one.header.id, MAX_TURN)]) for one in (self, other))
         return max((min(mine[name], theirs[name]) for name in mine.keys() & theirs.keys()), default=0)
 
 
-def hidden_from(asker: Standing, session: Standing) -> Ranges:
+def hidden_from(asker: RuledSession, session: RuledSession) -> Ranges:
     """A turn that the asker dropped must not come back through its parent or a fork, which have it too."""
     return session.dropped | asker.dropped.up_to(asker.turns_shared_with(session))
 
@@ -42,10 +42,10 @@ def is_hidden(hidden: Ranges, turn: int, *, is_compaction: bool) -> bool:
     return bool(hidden.up_to(turn)) if is_compaction else turn in hidden
 
 
-def finer_hidden_from(asker: Standing, session: Session, standing: Standing) -> set[Message]:
+def finer_hidden_from(asker: RuledSession, session: Session, ruled: RuledSession) -> set[Message]:
     """The work and the items that the user took out. What a sweep put away is only out of the way."""
-    work = standing.rule.work | asker.rule.work.up_to(asker.turns_shared_with(standing))
-    items, turns = standing.rule.items | asker.rule.items, list(session.turns.values())
+    work = ruled.rule.work | asker.rule.work.up_to(asker.turns_shared_with(ruled))
+    items, turns = ruled.rule.items | asker.rule.items, list(session.turns.values())
     hidden = {message for turn in turns if turn.number in work for message in work_of(turn)}
     every_item = items_in(message for turn in turns for message in turn.messages) if items else ()
     return hidden | {item.message for item in every_item if item.id in items}

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from dshd.base import codec
+from dshd.base import codec, language
 from dshd.index.cache import Cache, key_of, stamp_of
 from dshd.platform.spelling import workspace_identity
 from dshd.search.passages import Passage, Passages, searched_events
@@ -34,7 +34,7 @@ class Contents(NamedTuple):
     by_number: dict[int, Entry]
     behind: list[Entry]
     errors: list[str]
-    folds: dict[Entry, Passages | None]  # Those that were asked for.
+    folds: dict[Entry, Passages | None]  # The folds that have been read so far.
 
 
 class SearchDatabase(Cache):
@@ -67,15 +67,16 @@ class SearchDatabase(Cache):
                 pass
             fold = tail.fold
         except UnreadableLogError as unreadable:
-            fold, error, more = None, codec.dumps(unreadable.message), False
+            fold, error, more = None, codec.dumps(language.stored(unreadable.message)), False
         if fold is not known:  # The log was rewritten.
             self._forget(db, location)
         db.execute("INSERT OR IGNORE INTO sessions (location) VALUES (?)", [location])
         if fold:
             _store(db, _number_of(db, location), fold)
-        stamp, stored = None if more or error else stamp_of(entry), fold and codec.dumps(msgspec.to_builtins(fold))
+        stamp = None if more or error else stamp_of(entry)
+        state = fold and codec.dumps(msgspec.to_builtins(fold, enc_hook=str))
         db.execute(
-            "UPDATE sessions SET stamp = ?, error = ?, fold = ? WHERE location = ?", [stamp, error, stored, location]
+            "UPDATE sessions SET stamp = ?, error = ?, fold = ? WHERE location = ?", [stamp, error, state, location]
         )
         db.execute("UPDATE edition SET number = random()")
         return fold.cursor.offset if fold and more else None
@@ -118,7 +119,7 @@ def _contents(db: sqlite3.Connection, edition: int, entries: Sequence[Entry]) ->
     rows = {row[0]: row for row in db.execute("SELECT location, id, stamp, error FROM sessions")}
     found = [(entry, rows.get(key_of(entry), (b"", 0, None, None))) for entry in entries]
     behind = [entry for entry, row in found if row[2] != stamp_of(entry)]
-    errors = [str(codec.loads(row[3])) for _, row in found if row[3]]
+    errors = [language.revived(codec.loads(row[3])) for _, row in found if row[3]]
     return Contents(edition, entries, {row[1]: entry for entry, row in found}, behind, errors, {})
 
 
@@ -127,7 +128,8 @@ class OpenIndex(NamedTuple):
     contents: Contents
 
     def fold_of(self, entry: Entry) -> Passages | None:
-        if entry not in (folds := self.contents.folds):
+        folds = self.contents.folds
+        if entry not in folds:
             folds[entry] = _fold_at(self.db, key_of(entry))
         return folds[entry]
 

@@ -31,7 +31,7 @@ class Wanted(NamedTuple):
     words: Sequence[str]
     workspace: str | None
     limit: int
-    summaries: Sequence[Candidate]  # Those in the rule file.
+    summaries: Sequence[Candidate]  # The user's own summaries, from the rule file.
     may_see: Callable[[Entry, Passage], bool] | None  # None for the user, who sees all.
 
 
@@ -45,7 +45,7 @@ def find(index: OpenIndex, wanted: Wanted) -> list[Found]:
 
     def worth(item: Found) -> float:
         recency = ranking.recency(newest_ms - item.passage.time_ms)
-        return item.score + recency - SUBAGENT_PENALTY * item.session.header.is_subagent
+        return item.score + recency - (SUBAGENT_PENALTY if item.session.header.is_subagent else 0)
 
     best: dict[object, Found] = {}
     for item in sorted(_without_copies(found), key=worth, reverse=True):
@@ -64,7 +64,8 @@ def _latest(index: OpenIndex, candidates: Iterable[Candidate], wanted: Wanted) -
     secrets_of = cache(lambda entry: typed_secrets(index.prompts_of(entry)))
     strangers_of = cache(lambda entry: typed_strangers(index.prompts_of(entry)))
     for entry, logged in candidates:
-        if places.get(place := _place(entry, logged), 0) >= PASSAGES_A_PLACE:
+        place = _place(entry, logged)
+        if places.get(place, 0) >= PASSAGES_A_PLACE:
             continue
         passage, score = logged, ranking.score(wanted.words, logged)
         if score and wanted.may_see:

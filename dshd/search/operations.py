@@ -3,13 +3,14 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
+from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.continuity.secrets import redact
 from dshd.continuity.texts import Texts
@@ -17,21 +18,22 @@ from dshd.index.keeper import Keeper
 from dshd.index.messages import TRIES
 from dshd.index.workspaces import Workspaces, no_workspace
 from dshd.platform.spelling import workspace_identity
-from dshd.scalpel.planner import Planner
-from dshd.scalpel.rules import NO_TURNS, Rule, in_force
+from dshd.scalpel.rules import Rules
 from dshd.search import ranking
-from dshd.search.audience import Standing, finer_hidden_from, hidden_from, is_hidden
+from dshd.search.audience import RuledSession, finer_hidden_from, hidden_from, is_hidden
+from dshd.search.lookup import RuleLookup
 from dshd.search.messages import Hit, Hits, Search
 from dshd.search.passages import Passage
 from dshd.search.query import one_line, words_of
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import STALE_WARNING, Entry
-from dshd.sessions.header import Header
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.listing import Listing
-from dshd.sessions.tail import UnreadableLogError, read_contents
+from dshd.sessions.live import LiveSessions
+from dshd.sessions.tail import read_contents
 from dshd.sessions.turns import Message
 from dshd.sessions.workspace_list import archived_ids
+from dshd.store.lastgood import LastGood
 
 if TYPE_CHECKING:
     from dshd.search.database import OpenIndex, SearchDatabase
@@ -58,26 +60,12 @@ def keeper_at(path: Path | None) -> "Keeper[SearchDatabase]":
     return Keeper(path, open_database)
 
 
-async def standing_of(planner: Planner, entry: Entry, header: Header) -> Standing:
-    """Without reading the log, unless a rule may hold for it."""
-    rules, ancestors, turns = planner.rules.current(), [], NO_TURNS
-    with suppress(UnreadableLogError):
-        ancestors = await planner.sessions.families.ancestors(entry) if rules and header.is_fork else []
-        if any(rules.get(bare_id(name), Rule()).marks for name in (header.id, *dict(ancestors))):
-            turns = (await planner.sessions.at(entry.path)).turns
-    return Standing(header, ancestors, in_force(rules, header.id, ancestors, turns).rule if rules else Rule())
-
-
-async def asker_of(planner: Planner, session_id: str | None) -> tuple[Entry, Standing] | None:
-    """None if this home has no such session, as when a model tries dshd on another."""
-    catalog = planner.sessions.catalog
-    entry = catalog.find(session_id or "")
-    return (entry, await standing_of(planner, entry, catalog.header(entry))) if entry else None
-
-
 @dataclass(frozen=True)
 class Searcher:
-    planner: Planner
+    home: Home
+    sessions: LiveSessions
+    rules: LastGood[Rules]
+    lookup: RuleLookup
     catalog: Catalog
     workspaces: Workspaces
     listing: Listing
@@ -87,9 +75,9 @@ class Searcher:
         from dshd.search.finding import Wanted
 
         if not (words := words_of(request.query)):
-            raise DshdError("there is nothing to search for", fix="give one word or more", code="usage")
-        asker = await asker_of(self.planner, request.asker)
-        everything = await asyncio.to_thread(self.listing.newest_first, [*self.planner.sessions.paths_in_use])
+            raise DshdError(tr("there is nothing to search for"), fix=tr("give one word or more"), code="usage")
+        asker = await self.lookup.asker_of(request.asker)
+        everything = await asyncio.to_thread(self.listing.newest_first, [*self.sessions.paths_in_use])
         entries, workspace, may_see = everything, None, None
         if asker or request.folder:
             entries = await self._logs_here(asker[0] if asker else None, request.folder or "", everything)
@@ -102,13 +90,15 @@ class Searcher:
         wanted = Wanted(words, workspace, request.limit, list(self._summaries(entries)), may_see)
         found, errors = await self._find(entries[::-1], wanted)
         found = [item for item in [await self._without_secrets(item, words) for item in found] if item.score]
-        hit_of = partial(self._hit, words, _prefixes(tuple(everything)), archived_ids(self.planner.home))
+        hit_of = partial(self._hit, words, _prefixes(tuple(everything)), archived_ids(self.home))
         hits = [await hit_of(item) for item in found[: request.limit or None]]
         for hit in hits if asker else ():
-            hit.title = ""  # It may quote a dropped turn.
-        warnings = [f"not searched: {error}" for error in errors[:WARNINGS_SHOWN]]
-        warnings += [f"and {len(errors) - WARNINGS_SHOWN:,} more logs"] * (len(errors) > WARNINGS_SHOWN)
-        warnings += [STALE_WARNING] * self.catalog.is_stale
+            hit.title = ""  # A title may quote a dropped turn.
+        warnings = [tr("not searched: {error}", error=error) for error in errors[:WARNINGS_SHOWN]]
+        if len(errors) > WARNINGS_SHOWN:
+            warnings.append(tr("and {count:,} more logs", count=len(errors) - WARNINGS_SHOWN))
+        if self.catalog.is_stale:
+            warnings.append(STALE_WARNING)
         return Hits(hits, len(found) > len(hits), warnings)
 
     async def fill(self, newest_first: Sequence[Entry]) -> None:
@@ -117,7 +107,7 @@ class Searcher:
     async def _logs_here(self, asker: Entry | None, folder: str, everything: Sequence[Entry]) -> list[Entry]:
         """Those of the asker's workspaces, or else of the folder's."""
         if asker:
-            session = await self.planner.sessions.at(asker.path)
+            session = await self.sessions.at(asker.path)
             await self.workspaces.note_move(session)
             beside, workspaces = asker.path, session.folders.workspaces
         elif found := await self.workspaces.newest_in(folder, everything):
@@ -127,32 +117,32 @@ class Searcher:
         logs = {log for workspace in workspaces for log in await self.workspaces.logs_of(workspace, beside, everything)}
         return sorted(logs, reverse=True)
 
-    async def _open_to(self, asker: Standing, entries: Sequence[Entry]) -> dict[Entry, Hidden]:
+    async def _open_to(self, asker: RuledSession, entries: Sequence[Entry]) -> dict[Entry, Hidden]:
         """The sessions that a model may look into, each with what of it the model may not."""
-        archived, headers = archived_ids(self.planner.home), {entry: self.catalog.header(entry) for entry in entries}
+        archived, headers = archived_ids(self.home), {entry: self.catalog.header(entry) for entry in entries}
         return {
-            entry: await self._hidden_in(entry, await standing_of(self.planner, entry, header), asker)
+            entry: await self._hidden_in(entry, await self.lookup.ruled_session(entry, header), asker)
             for entry, header in headers.items()
             if header.id == asker.header.id or not (header.is_subagent or header.id in archived)
         }
 
-    async def _hidden_in(self, entry: Entry, standing: Standing, asker: Standing) -> Hidden:
-        messages, rules = set[Message](), [standing.rule, *[asker.rule] * bool(asker.turns_shared_with(standing))]
+    async def _hidden_in(self, entry: Entry, ruled: RuledSession, asker: RuledSession) -> Hidden:
+        messages, rules = set[Message](), [ruled.rule, *([asker.rule] if asker.turns_shared_with(ruled) else [])]
         if any(rule.work or rule.items for rule in rules):
-            messages = finer_hidden_from(asker, await self.planner.sessions.at(entry.path), standing)
+            messages = finer_hidden_from(asker, await self.sessions.at(entry.path), ruled)
         steps = {(deed.time_ms, message.part) for message in messages for deed in (message, *message.inner)}
-        return Hidden(hidden_from(asker, standing), steps)
+        return Hidden(hidden_from(asker, ruled), steps)
 
     async def _without_secrets(self, found: "Found", words: Sequence[str]) -> "Found":
         if not found.may_hold_secret:
             return found
-        session = await self.planner.sessions.at(found.entry.path)
+        session = await self.sessions.at(found.entry.path)
         texts = await asyncio.to_thread(Texts, session, partial(read_contents, session))
         passage = found.passage._replace(text=redact(found.passage.text, texts.secrets))
         return found._replace(passage=passage, score=ranking.score(words, passage))
 
     def _summaries(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Passage]]:
-        rules = {folder_name(key): rule for key, rule in self.planner.rules.current().items() if rule.summaries}
+        rules = {folder_name(key): rule for key, rule in self.rules.current().items() if rule.summaries}
         for entry in entries if rules else ():
             rule = rules.get(bare_id(entry.folder_name))
             for turns, text in rule.summaries_in_order if rule else ():
@@ -170,17 +160,19 @@ class Searcher:
             return behind if behind and not is_last else (find(index, wanted), errors)
 
         tries_left = TRIES
-        while isinstance(answer := await self.keeper.ask(_look(entries, partial(ask, is_last=not tries_left))), list):
+        while True:
+            answer = await self.keeper.ask(_look(entries, partial(ask, is_last=not tries_left)))
+            if not isinstance(answer, list):
+                return answer
             await self.keeper.read(answer)
             tries_left -= 1
-        return answer
 
     async def _hit(
         self, words: Sequence[str], prefixes: Counter[str], archived: Collection[str], found: "Found"
     ) -> Hit:
         header, passage = found.session.header, found.passage
         short, (snippet, marks) = bare_id(header.id)[:SHORT_ID_CHARS], ranking.snippet(words, passage.text)
-        dropped = (await standing_of(self.planner, found.entry, header)).dropped
+        dropped = (await self.lookup.ruled_session(found.entry, header)).dropped
         return Hit(
             session=header.id,
             cwd=header.cwd,

@@ -77,7 +77,7 @@ class Passages(msgspec.Struct):
             yield from self._result(event.message_id, event)
 
     def _call(self, call: Call) -> Iterator[Text]:
-        if not call.purpose.asks_dshd:  # Or each search would find the last.
+        if not call.purpose.asks_dshd:  # Otherwise each search would find the search before it.
             self.open_calls[call.id] = call.tool, _runs_something(call)
             yield "call", call.tool, _subjects(call)
 

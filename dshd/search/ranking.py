@@ -17,7 +17,7 @@ Span = tuple[int, int]
 
 
 def score(words: Sequence[str], passage: Passage) -> float:
-    """0 unless it has every word. Whole words count most, then who said them, their standing together, and brevity."""
+    """0 unless it has every word. Whole words count most, then who said them, their ruled together, and brevity."""
     text = lowered_for(words, passage.text)
     if not all(word in text for word in words):
         return 0
@@ -36,7 +36,8 @@ def _stands_alone(word: str, text: str) -> bool:
 
 
 def _is_joined(text: str, at: int) -> bool:
-    return len(pair := text[at - 1 : at + 1]) == 2 and pair.isascii() and pair.isalnum()
+    pair = text[at - 1 : at + 1]
+    return len(pair) == 2 and pair.isascii() and pair.isalnum()
 
 
 def _places(word: str, text: str) -> Iterator[int]:
@@ -60,8 +61,10 @@ def snippet(words: Sequence[str], text: str) -> tuple[str, list[Span]]:
     start = max(0, min(at - LEAD_CHARS, len(text) - SNIPPET_CHARS))
     start = text.find(" ", start, min(at, start + WORD_CHARS)) + 1 or start if start else 0
     end = max(until, start + SNIPPET_CHARS)
-    end = space if end < len(text) and (space := text.rfind(" ", max(until, end - WORD_CHARS), end)) > 0 else end
-    shown = "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+    space = text.rfind(" ", max(until, end - WORD_CHARS), end)
+    if end < len(text) and space > 0:
+        end = space
+    shown = ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
     marks: list[Span] = []
     for first, last, _ in _spans(words, shown):
         if marks and first <= marks[-1][1]:

@@ -53,7 +53,8 @@ class Call:
     def _text(self, *names: str) -> str | None:
         """The first of these arguments that is a text."""
         for name in names:
-            if isinstance(value := self.arguments.get(name), str):
+            value = self.arguments.get(name)
+            if isinstance(value, str):
                 return value
         return None
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.platform.files import literal
 from dshd.platform.spelling import plain
@@ -63,7 +64,7 @@ class Catalog:
             yield pair
 
     async def with_headers(self, entries: Iterable[Entry]) -> AsyncIterator[tuple[Entry, Header]]:
-        """Those that can be read."""
+        """The logs whose header can be read."""
         for number, entry in enumerate(entries, 1):
             with suppress(UnreadableLogError):
                 yield entry, self.header(entry)
@@ -86,7 +87,8 @@ class Catalog:
 
     async def name_to_type(self, session_id: str) -> str:
         """For a command that the user is to copy. An id that a shell would read as more than text is left to them."""
-        if not re.fullmatch(r"\w[\w.-]*", name := bare_id(session_id)):
+        name = bare_id(session_id)
+        if not re.fullmatch(r"\w[\w.-]*", name):
             return "SESSION"
         with suppress(DshdError):
             if await self.id_of(name[:SHORT_ID_CHARS]) == session_id:
@@ -99,7 +101,9 @@ class Catalog:
             async for entry, header in self.readable():
                 if not header.is_subagent:
                     return entry
-            raise _unknown(f"there is no session under {plain(self.root)}", "start one in DSH, or pass --home")
+            raise _unknown(
+                tr("there is no session under {root}", root=plain(self.root)), tr("start one in DSH, or pass --home")
+            )
         if exact := self.find(name):
             return exact
         prefix = folder_name(bare_id(name) or name)
@@ -108,11 +112,17 @@ class Catalog:
         ]
         if len(matches) > 1:
             some = ", ".join(sorted(entry.folder_name for entry in matches)[:CANDIDATES_NAMED])
-            message = f"{name!r} is ambiguous: {len(matches)} sessions start with it, such as {some}"
-            raise DshdError(message, fix="give more of the id", code="ambiguous-session")
+            message = tr(
+                "{name!r} is ambiguous: {count} sessions start with it, such as {some}",
+                name=name,
+                count=len(matches),
+                some=some,
+            )
+            raise DshdError(message, fix=tr("give more of the id"), code="ambiguous-session")
         if not matches:
             raise _unknown(
-                f"unknown session {name!r}: no id under {plain(self.root)} starts with it", "see `dshd sessions`"
+                tr("unknown session {name!r}: no id under {root} starts with it", name=name, root=plain(self.root)),
+                tr("`{dshd} sessions`"),
             )
         return matches[0]
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from dshd.base.language import tr
 from dshd.platform.files import inode_of
 
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 CURRENT_LOG_NAME = "session.v4.jsonl.zstd"
-STALE_LOGS = "DSH keeps sessions in its SQLite store, and the logs that dshd goes by are stale"
-STALE_WARNING = f"{STALE_LOGS}; see `dshd doctor`"
+STALE_LOGS = tr("DSH keeps sessions in its SQLite store, and the logs that dshd goes by are stale")
+STALE_WARNING = tr("{stale_logs}; see `{dshd} doctor`", stale_logs=STALE_LOGS)
 
 
 class Entry(NamedTuple):

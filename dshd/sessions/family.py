@@ -39,7 +39,8 @@ class Families:
     async def ancestors(self, entry: Entry) -> list[Ancestor]:
         """From the parent upward."""
         own = await self.lineage(entry)
-        if (line := self._ancestors.get(key := (entry.location, own.inherited_seq))) is None:
+        key = (entry.location, own.inherited_seq)
+        if (line := self._ancestors.get(key)) is None:
             line, complete = await self._trace(entry.path, own, {})
             if not complete:
                 line, _ = await self._trace(entry.path, own, self._remembered.ids_by_signature())
@@ -81,7 +82,8 @@ class Families:
             async for ancestor, lineage in sources:
                 complete &= lineage is not None
                 if ancestor and ancestor.session_id not in dict(line):
-                    line.append(Ancestor(ancestor.session_id, shared := min(shared, ancestor.shared_turns)))
+                    shared = min(shared, ancestor.shared_turns)
+                    line.append(Ancestor(ancestor.session_id, shared))
                     if fork := lineage:  # Its own log tells the rest.
                         break
         return line, complete
@@ -99,7 +101,8 @@ class Families:
         if parent := own.header.parent:
             lineage = None
             with suppress(UnreadableLogError):
-                lineage = await self.lineage(entry) if (entry := self._catalog.find(parent)) else None
+                entry = self._catalog.find(parent)
+                lineage = await self.lineage(entry) if entry else None
             yield Ancestor(parent, own.inherited_turns), lineage
         for signature, last_turn in reversed(own.copied):
             author = await self._author(project, signature, own.family)

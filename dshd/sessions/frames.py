@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 import zstandard
 
+from dshd.base.language import tr
+
 # The decoder copies whatever follows a frame, so feeding it the whole tail would be quadratic.
 # A slice this small also cannot expand past 32 MiB, which keeps the limits below meaningful.
 SLICE_BYTES = 1024
 LARGE_FRAME_BYTES = 2 << 20  # A larger one is never held whole.
 MAX_FRAME_BYTES = 1 << 30
 MAX_EVENT_BYTES = 16 << 20  # Some four million tokens, which no model reads.
-TOO_LONG = f"an event is longer than the limit of {MAX_EVENT_BYTES >> 20} MiB"
+TOO_LONG = tr("an event is longer than the limit of {max_event_bytes} MiB", max_event_bytes=MAX_EVENT_BYTES >> 20)
 
 
 class FrameError(Exception):
@@ -37,7 +39,7 @@ def zstd_frames(data: bytes, context: zstandard.ZstdDecompressor) -> Iterator[tu
             try:
                 part = decoder.decompress(piece)
             except zstandard.ZstdError as error:
-                raise FrameError(f"corrupt frame ({error})") from error
+                raise FrameError(tr("corrupt frame ({error})", error=error)) from error
             parts.append(part)
             size += len(part)
             offset += len(piece)
@@ -64,7 +66,9 @@ class LargeFrame:
             if max(lengths) > MAX_EVENT_BYTES:
                 raise FrameError(TOO_LONG)
             if size > MAX_FRAME_BYTES:
-                raise FrameError(f"a frame expands past the limit of {MAX_FRAME_BYTES >> 20} MiB")
+                raise FrameError(
+                    tr("a frame expands past the limit of {max_frame_bytes} MiB", max_frame_bytes=MAX_FRAME_BYTES >> 20)
+                )
             open_line = lengths[-1]
 
     def lines(self) -> Iterable[bytes]:
@@ -86,7 +90,7 @@ class LargeFrame:
             try:
                 yield decoder.decompress(piece)
             except zstandard.ZstdError as error:
-                raise FrameError(f"corrupt frame ({error})") from error
+                raise FrameError(tr("corrupt frame ({error})", error=error)) from error
         self.end = offset - len(decoder.unused_data)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from dshd.base.language import tr
 from dshd.sessions.usage import LARGEST
 
 NEWEST_VERSION = 4
@@ -10,7 +11,13 @@ NEWEST_VERSION = 4
 
 class NewerFormatError(ValueError):
     def __init__(self, version: int) -> None:
-        super().__init__(f"log format v{version} is newer than this dshd reads (v{NEWEST_VERSION})")
+        super().__init__(
+            tr(
+                "log format v{version} is newer than this dshd reads (v{newest_version})",
+                version=version,
+                newest_version=NEWEST_VERSION,
+            )
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +34,7 @@ class Header:
     @classmethod
     def parse(cls, record: Any) -> Self:
         if not isinstance(record, dict) or record.get("type") != "session" or not isinstance(record.get("id"), str):
-            raise ValueError("the first line is not a session header")
+            raise ValueError(tr("the first line is not a session header"))
         version, parent, cwd = _integer(record.get("version")), record.get("parentSession"), record.get("cwd")
         if version > NEWEST_VERSION:
             raise NewerFormatError(version)

@@ -32,7 +32,7 @@ class Lineage:
 
     @property
     def family(self) -> str | None:
-        """The same for a session and all its forks."""
+        """A value that a session shares with all its forks."""
         return self.copied[0].signature if self.copied else self.signature
 
     def apply(self, event: Event, _frame: int) -> None:

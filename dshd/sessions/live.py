@@ -9,6 +9,7 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.sessions.catalog import MAX_HEADERS, Catalog
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.entries import entry_in
@@ -61,7 +62,7 @@ class LiveSessions:
         # An older log is left behind when DSH migrates it.
         if not (path in self._in_use and self._in_use[path].fold.header.version == NEWEST_VERSION and path.exists()):
             if (entry := self.catalog.find(session_id)) is None:
-                raise DshdError(f"unknown session {session_id!r}", code="unknown-session")
+                raise DshdError(tr("unknown session {session_id!r}", session_id=session_id), code="unknown-session")
             path = self._paths[session_id] = entry.path
         self._tell(path)
         return await self._load(path, self._in_use)

@@ -76,7 +76,7 @@ class Session:
         self.descent = descent  # See `Families.descent`.
         self.title = ""
         self.goal: Goal | None = None
-        self.summaries: list[Message] = []  # Those of DSH's compactions.
+        self.summaries: list[Message] = []  # The summaries that DSH's compactions wrote.
         self.turns: dict[int, Turn] = {}
         self.surface: list[Message] = []  # In the order that the model reads them.
         self.open_calls: dict[str, Call] = {}

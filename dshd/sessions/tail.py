@@ -13,7 +13,8 @@ import msgspec
 import zstandard
 
 from dshd.base import codec
-from dshd.base.errors import DshdError
+from dshd.base.errors import DshdError, reason_of
+from dshd.base.language import tr
 from dshd.platform.files import inode_of, open_regular, read_at
 from dshd.platform.spelling import plain
 from dshd.sessions.content import Content, text_of
@@ -37,7 +38,7 @@ BLOCK_BYTES = 32 << 10
 STEP_BYTES = 128 << 10  # Decoded bytes a step: about a millisecond, after which other work gets a turn.
 FINGERPRINT_BYTES = 256
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, msgspec.MsgspecError)
-NEWER_FORMAT_FIX = "upgrade dshd; until then it can neither show nor change this session"
+NEWER_FORMAT_FIX = tr("upgrade dshd; until then it can neither show nor change this session")
 
 session_events = parser_of(*Session.HANDLERS)
 _events_with_content = parser_of(*MESSAGE_EVENTS, InnerCall)
@@ -87,8 +88,10 @@ class LogFile:
                 if block_bytes >= MAX_EVENT_BYTES:
                     raise FrameError(TOO_LONG)
                 block_bytes = min(4 * block_bytes, MAX_EVENT_BYTES)
-        if not end and (frame := LargeFrame(partial(read_at, self.descriptor), offset)).end:
-            yield frame.lines(), LARGE_FRAME_BYTES, frame.end
+        if not end:
+            frame = LargeFrame(partial(read_at, self.descriptor), offset)
+            if frame.end:
+                yield frame.lines(), LARGE_FRAME_BYTES, frame.end
 
     def header(self) -> Header:
         try:
@@ -96,7 +99,7 @@ class LogFile:
                 return Header.parse(codec.loads(next(iter(lines))))
         except (ValueError, FrameError) as error:
             raise UnreadableLogError(self.path, error) from error
-        raise UnreadableLogError(self.path, "the log has no header")
+        raise UnreadableLogError(self.path, tr("the log has no header"))
 
 
 @contextmanager
@@ -105,7 +108,7 @@ def open_log(path: Path) -> Iterator[LogFile]:
         with open_regular(path) as file:
             yield LogFile(path, file.fileno())
     except OSError as error:
-        raise UnreadableLogError(path, error.strerror) from error
+        raise UnreadableLogError(path, reason_of(error)) from error
 
 
 def read_text(session: Session, message: Message) -> str:
@@ -125,7 +128,7 @@ def read_contents(session: Session, messages: Collection[Message]) -> dict[Messa
                         contents[wanted[event.message_id]] = event.content
                         del wanted[event.message_id]
     if wanted:
-        raise UnreadableLogError(session.cursor.path, "the log changed while it was being read")
+        raise UnreadableLogError(session.cursor.path, tr("the log changed while it was being read"))
     return contents
 
 
@@ -166,7 +169,9 @@ class Tail(Generic[F]):
             try:
                 self._fold_block(log)
             except FrameError as error:
-                cursor.problem = f"{error} at byte {cursor.offset:,}; the rest of the log is not read"
+                cursor.problem = tr(
+                    "{error} at byte {offset:,}; the rest of the log is not read", error=error, offset=cursor.offset
+                )
                 cursor.blocked_as = (facts.st_size, facts.st_mtime_ns)
             cursor.fingerprint = self._fingerprint(log)
             return before < cursor.offset < facts.st_size
@@ -189,7 +194,11 @@ class Tail(Generic[F]):
                     if (event := parse(line)) is not None:
                         apply(event, cursor.offset)
                 except MALFORMED as error:
-                    cursor.problem = f"skipped a malformed event at byte {cursor.offset:,} ({type(error).__name__})"
+                    cursor.problem = tr(
+                        "skipped a malformed event at byte {offset:,} ({name})",
+                        offset=cursor.offset,
+                        name=type(error).__name__,
+                    )
             cursor.offset = end
             decoded += size
             if decoded > STEP_BYTES:

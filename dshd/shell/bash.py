@@ -40,7 +40,8 @@ def parse(text: str) -> list[Step]:
         if token["end"]:
             if step.words or step.outputs:
                 step.then = token[0]
-                steps.append(step := Step())
+                step = Step()
+                steps.append(step)
             step.opens += (token[0] == "(") - (token[0] == ")")
             while token[0] == "\n" and awaited:
                 reader, tag = awaited.pop(0)

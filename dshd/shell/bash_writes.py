@@ -31,7 +31,7 @@ NOT_OPENED = re.compile(r"sh: (?:line \d+: )?(.+): (?:Permission denied|Read-onl
 
 class Writes(NamedTuple):
     changed: tuple[str, ...] = ()
-    removed: tuple[str, ...] = ()  # Those of them that are gone.
+    removed: tuple[str, ...] = ()  # The files that the command deleted or moved.
 
 
 def files_written(command: str, folder: str, result: str) -> Writes:
@@ -48,8 +48,9 @@ def files_written(command: str, folder: str, result: str) -> Writes:
             folders[-1] = posixpath.join(folders[-1], words[-1] if words and words[-1] != "-" else UNKNOWN)
         named = [] if name in failed else list(_named_by(name, words, step, command, result))
         for path, gone in [*((path, False) for path in step.outputs if path not in refused), *named]:
-            if not NO_FILE.search(path := posixpath.join("" if path[:1] == "~" else folders[-1], path)):
-                is_gone[posixpath.normpath(path)] = gone
+            full = posixpath.join("" if path[:1] == "~" else folders[-1], path)
+            if not NO_FILE.search(full):
+                is_gone[posixpath.normpath(full)] = gone
     return Writes(tuple(is_gone), tuple(path for path, gone in is_gone.items() if gone))
 
 
@@ -66,7 +67,7 @@ def _named_by(name: str, words: list[str], step: Step, command: str, result: str
         *sources, target = paths
         is_folder = len(sources) > 1 or target.endswith(("/", ".")) or _has_ending(sources[0]) > _has_ending(target)
         for source in sources:
-            yield from [(source, True)] * (name == "mv")
+            yield from ([(source, True)] if name == "mv" else [])
             yield posixpath.join(target, posixpath.basename(source)) if is_folder else target, False
     elif name in ("rm", "tee", "touch"):
         yield from ((path, name == "rm") for path in paths)

@@ -81,7 +81,8 @@ def _check(words: list[str], cwd: str | None, folders: list[str]) -> Check:
     program = name_of(words[0])
     if program in INTERPRETERS and names:
         program = name_of(names.pop(0))
-    kind = KIND_OF_RUNNER.get(program := SAME_RUNNER.get(program, program), "")
+    program = SAME_RUNNER.get(program, program)
+    kind = KIND_OF_RUNNER.get(program, "")
     if program in TOOLCHAINS | TASK_RUNNERS:
         task = names.pop(0) if names else "build" if program == "make" else ""
         task = SAME_RUNNER.get(task, task)

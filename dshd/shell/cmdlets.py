@@ -80,14 +80,16 @@ class Invocation:
         values, wants_more = [], False
         for word in self.words:
             if not word.is_quoted and (found := PARAMETER.fullmatch(word.text)):
-                values = bound[name := _full_name(found[1].lower())]
-                values += [found[2]] if found[2] else [""] * (name in SWITCHES)
+                name = _full_name(found[1].lower())
+                values = bound[name]
+                values += [found[2]] if found[2] else ([""] if name in SWITCHES else [])
                 wants_more = not values
             elif word.says(","):
                 wants_more = True
             else:
                 if not wants_more:
-                    unnamed.append(values := [])
+                    values = []
+                    unnamed.append(values)
                 values.append(word.text)
                 wants_more = False
         open_positions = [name for name in POSITIONS.get(self.name, ("path",)) if name not in bound]

@@ -96,7 +96,7 @@ def _form(call: Invocation, inner_shells: int) -> str:
     if READS_A_FILE.match(call.name):
         return "cat"
     if not call.name:
-        return "tail" * any(INDEX.search(word.text) for word in call.words if not word.is_quoted)
+        return "tail" if any(INDEX.search(word.text) for word in call.words if not word.is_quoted) else ""
     if {"-?", "/?"} & set(call.texts):
         return "man it"
     return FORMS[call.name](call) if call.name in FORMS else _joined(call.name, *call.texts)
@@ -112,7 +112,7 @@ def _get_content(call: Invocation) -> str:
 
 def _select_string(call: Invocation) -> str:
     given = call.parameters()
-    flags = [*["-v"] * len(given["notmatch"]), *["-C1"] * bool(given["context"])]
+    flags = [*(["-v"] if given["notmatch"] else []), *(["-C1"] if given["context"] else [])]
     return _joined("grep", *flags, *(word for text in given["pattern"] for word in ("-e", text)), *given["path"])
 
 
@@ -120,7 +120,7 @@ def _findstr(call: Invocation) -> str:
     """Spaces part its alternatives, unless they come after `/C:`."""
     phrases = [text[3:] for text in call.texts if text.lower().startswith("/c:")]
     patterns = phrases or next((text.split() for text in call.texts if not text.startswith("/")), [])
-    flags = ["-v"] * ("/v" in map(str.lower, call.texts))
+    flags = ["-v"] if "/v" in map(str.lower, call.texts) else []
     return _joined("grep", *flags, *(word for text in patterns for word in ("-e", text)))
 
 
@@ -141,7 +141,7 @@ def _change_folder(call: Invocation) -> str:
 
 FORMS: dict[str, Callable[[Invocation], str]] = {
     "get-content": _get_content,
-    "select-object": lambda call: "head" * _is_partial(call),
+    "select-object": lambda call: "head" if _is_partial(call) else "",
     "select-string": _select_string,
     "findstr": _findstr,
     "where-object": _where_object,

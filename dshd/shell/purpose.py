@@ -24,7 +24,7 @@ SEARCHERS = MATCHERS | {"ls", "tree", "git ls-files", "find", "fd"}
 PRINTERS = frozenset({"echo", "printf", "write-host", "write-output"})
 # These print little, and nothing that a search beside them could be mistaken for.
 QUIET = PRINTERS | FOLDER_CHANGERS | {"pwd", "wc", "true", "git status", "git fetch", "git log", "git branch"}
-# These change nothing.
+# The following commands change nothing.
 LOOKERS = (VIEWERS | SEARCHERS | QUIET) - {"git fetch"} | {
     *("dir", "which", "sort", "uniq", "cut", "tr", "cmp", "stat", "du", "file", "jq", "tee", "date", "sleep", "dshd"),
     *("test", "[", "for", "done", "fi", "set", "source", "test-path", "git rev-parse", "git remote"),

@@ -60,110 +60,6 @@ function storePerSession(initial) {
   return (session) => stores.get(session) ?? stores.set(session, new Store(initial)).get(session);
 }
 
-// dshd/shim/panel/data.ts
-var POLL_MS = 3e3;
-var TICK_MS = 500;
-var REST_RATIO = 3;
-var TYPING_MS = 250;
-async function call(op, params) {
-  try {
-    const response = await fetch("api/dshd.call", { method: "POST", body: JSON.stringify({ ...params, op }) });
-    if (!response.ok) return { error: { code: response.status === 404 ? "no-route" : "no-dsh", message: response.statusText } };
-    const reply = await response.json();
-    delete reply.id;
-    return reply.ok ? { data: reply } : { error: reply.error };
-  } catch (error) {
-    return { error: { code: "no-dsh", message: String(error) } };
-  }
-}
-var Query = class extends Store {
-  constructor(op, params, everyMs) {
-    super({});
-    this.op = op;
-    this.params = params;
-    this.everyMs = everyMs;
-  }
-  op;
-  params;
-  everyMs;
-  cause;
-  dueAt = Infinity;
-  #asked = 0;
-  #text = "";
-  /** The last data stays beside an error, so that an outage blanks nothing. */
-  async load() {
-    const [ticket, started] = [++this.#asked, performance.now()];
-    this.dueAt = Infinity;
-    const result = await call(this.op, this.params);
-    if (ticket !== this.#asked) return;
-    const waitMs = Math.max(result.error ? POLL_MS : this.everyMs, REST_RATIO * Math.min(performance.now() - started, POLL_MS));
-    this.dueAt = performance.now() + waitMs;
-    if (this.#text !== (this.#text = JSON.stringify(result))) this.set({ data: this.get().data, ...result });
-  }
-};
-var queries = /* @__PURE__ */ new Map();
-var idle = new Store({});
-function startPolling() {
-  const timer = setInterval(() => {
-    for (const [key, query] of queries) {
-      if (!query.isWatched) {
-        if (query.cause !== void 0) queries.delete(key);
-      } else if (!document.hidden && query.dueAt <= performance.now()) void query.load();
-    }
-  }, TICK_MS);
-  return () => clearInterval(timer);
-}
-async function refresh() {
-  const watched = [...queries.values()].filter((query) => query.isWatched);
-  queries.forEach((query, key) => query.isWatched || queries.delete(key));
-  const loads = watched.map((query) => query.load());
-  await Promise.all(loads.filter((_, at) => watched[at].everyMs === POLL_MS));
-}
-function useQuery(op, params, cause = "", everyMs = POLL_MS) {
-  const key = params && JSON.stringify([op, params]);
-  const query = (0, import_react2.useMemo)(() => {
-    if (key && !queries.has(key)) queries.set(key, new Query(...JSON.parse(key), everyMs));
-    return key ? queries.get(key) : void 0;
-  }, [key, everyMs]);
-  (0, import_react2.useEffect)(() => {
-    if (!query || query.cause === cause) return;
-    query.cause = cause;
-    void query.load();
-  }, [query, cause]);
-  return useStore(query ?? idle);
-}
-function useTurns({ sessionId, useSession }) {
-  return useQuery("turns", { session: sessionId }, String(useSession((session) => session.running)));
-}
-function useLatest(result) {
-  const last = (0, import_react2.useRef)(result);
-  if (result.data || result.error) last.current = result;
-  return { ...last.current, isStale: last.current !== result };
-}
-function useAfterTyping(value) {
-  const [settled, setSettled] = (0, import_react2.useState)(value);
-  (0, import_react2.useEffect)(() => {
-    const timer = setTimeout(() => setSettled(value), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
-function useWriter() {
-  const [state, setState] = (0, import_react2.useState)({});
-  async function write(op, params) {
-    setState({ isBusy: true });
-    const { data, error } = await call(op, params);
-    await refresh();
-    setState({ error });
-    return data;
-  }
-  return { ...state, write };
-}
-
-// dshd/shim/panel/parts.tsx
-var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react3 = require("react");
-
 // dshd/shim/panel/strings.ts
 var PAIRS = {
   language: ["en", "zh-CN"],
@@ -190,24 +86,13 @@ var PAIRS = {
   copy: ["Copy", "复制"],
   copied: ["Copied", "已复制"],
   footnotes: ["Footnotes", "脚注"],
-  dropsAreOff: ["Drops do not reach the model. {why}", "丢弃不会对模型生效。{why}"],
-  "obstacle.sqlite-store": [
-    "DSH keeps sessions in its SQLite store, which dshd cannot read. /dshd doctor says how to go back to logs.",
-    "DSH 把会话存在 SQLite 中，dshd 无法读取。运行 /dshd doctor 查看如何改回日志。"
-  ],
-  "obstacle.older-shim": ["DSH still runs an older dshd. Restart DSH.", "DSH 仍在运行旧版 dshd。请重启 DSH。"],
-  "obstacle.lacking-host": [
-    "This DSH lacks something that they need. /dshd doctor names it; a newer dshd may do without it.",
-    "当前 DSH 缺少所需的功能。运行 /dshd doctor 查看详情，或升级 dshd。"
-  ],
-  "obstacle.newer-format": ["This log format is newer than dshd. Upgrade dshd.", "日志格式比 dshd 新。请升级 dshd。"],
-  "obstacle.no-shim": ["DSH last ran this session without dshd. Restart DSH.", "DSH 上次运行此会话时没有加载 dshd。请重启 DSH。"],
   health: ["Health", "运行状况"],
   healthHelp: ["The check also shows how to run dshd in a terminal.", "检查后还会显示如何在终端中运行 dshd。"],
   check: ["Check", "检查"],
   checking: ["Checking…", "正在检查…"],
   restart: ["Restart dshd", "重启 dshd"],
   restarting: ["Restarting…", "正在重启…"],
+  finding: ["{title}: {detail}. {fix}.", "{title}：{detail}。{fix}。"],
   noProblems: ["No problems.", "没有发现问题。"],
   problems: ["{n} problems:", "发现 {n} 个问题："],
   "problems.one": ["1 problem:", "发现 1 个问题："],
@@ -234,6 +119,12 @@ var PAIRS = {
     "DSH 没有加载 dshd。请启用插件或运行“dshd setup”，然后重启 DSH。"
   ],
   "error.down": ["dshd is not answering. Type /dshd doctor.", "dshd 没有响应。请输入 /dshd doctor。"],
+  "error.no-summary": [
+    "The model wrote no summary ({cause}), so nothing has changed.",
+    "模型没有写出摘要（{cause}），因此没有任何改动。"
+  ],
+  "error.summary-of-dropped": ["Those turns are dropped, so the model cannot read them.", "这些轮次已丢弃，模型读不到。"],
+  "error.not-loaded": ["DSH has not loaded this session yet. Send it a message first.", "DSH 尚未加载此会话，请先发送一条消息。"],
   "error.timeout": ["dshd is taking long to answer. This page keeps trying.", "dshd 响应较慢，页面会继续重试。"],
   "error.compacted-turn": ["DSH has already compacted this into its summary.", "DSH 已将这部分压缩为摘要，无法再丢弃。"],
   "error.running-turn": ["That is still running.", "这部分还在进行中。"],
@@ -329,47 +220,6 @@ var PAIRS = {
   pinHelp: [
     "Budgets and sweeps spare a pinned turn. The next request does not change.",
     "按预算丢弃和清扫都会跳过固定的轮次。下一次请求不变。"
-  ],
-  larger: ["This makes the request larger.", "这会让请求变大。"],
-  largerByStub: [
-    "This makes the request larger: what is sent instead outweighs what goes.",
-    "这会让请求变大：替代的文字比去掉的内容更长。"
-  ],
-  stillInSummary: ["DSH has already compacted {turns}; its summary is still sent.", "DSH 已压缩{turns}，其摘要仍会发送。"],
-  partlyInSummary: [
-    "DSH has compacted part of {turns}, and that part lives on in its summary.",
-    "DSH 已压缩{turns}的一部分，这部分仍留在其摘要中。"
-  ],
-  followsSummary: [
-    "DSH’s summary was written without it, so what was out of {turns} will follow that summary.",
-    "DSH 的摘要不含这些内容，因此{turns}中未发送的部分将附在摘要之后。"
-  ],
-  stillOut: ["Other rules still leave out: {what}.", "因其他规则仍不发送：{what}。"],
-  summaryComesBack: ["The summary that it had replaced is sent again.", "之前被替换的摘要会重新发送。"],
-  pinRestoresNothing: ["A pin brings nothing back. Still out: {what}.", "固定不会恢复内容。仍不发送：{what}。"],
-  inheritedPin: [
-    "That pin is of the session that this one was forked from. Take it off there.",
-    "该固定来自上级会话，请在那里取消。"
-  ],
-  questionKept: [
-    "The question of {turns} is still sent, as a later turn retries it.",
-    "{turns}的提问仍会发送，因为后面的轮次在重试它。"
-  ],
-  noLongerAudited: [
-    "This replaces the audit-only rule for {turns}, which is still sent.",
-    "这会取代{turns}的仅审计规则，它们仍会发送。"
-  ],
-  forks: ["This also changes {n} forks:", "同时会改变 {n} 个分叉会话："],
-  "forks.one": ["This also changes 1 fork:", "同时会改变 1 个分叉会话："],
-  alreadySo: ["That is so already.", "已经是这样了。"],
-  alreadyFits: ["It already fits: about {n} tokens.", "已在预算之内：约 {n} tokens。"],
-  cannotFit: [
-    "This budget cannot be met: about {n} tokens have to stay. Keep fewer turns, take pins off, or raise it.",
-    "无法满足该预算：至少要保留约 {n} tokens。请减少保留轮数、取消固定或提高预算。"
-  ],
-  sweepFreesLittle: [
-    "A sweep would free too little: about {n} tokens. Prompts, answers, pinned turns, the latest steps and the files being worked on stay.",
-    "清扫只能腾出约 {n} tokens，不值得执行。提问、回答、固定的轮次、最近的步骤和正在修改的文件都会保留。"
   ],
   void: ["The rules have changed since you opened this, so it no longer holds.", "打开之后规则发生了变化，这次确认已失效。"],
   review: ["Preview again", "重新预览"],
@@ -590,12 +440,10 @@ function turnsName(ranges) {
   return t(ranges.length === 1 && ranges[0][0] === ranges[0][1] ? "turnsNamed.one" : "turnsNamed", { n });
 }
 var turnName = (turn) => sentenceCase(turnsName([[turn, turn]]));
-function explained({ code, message, fix, chinese }) {
-  if (chinese) return t("language") === "en" ? message : chinese;
+function explained({ code, message, fix }) {
   const key = `error.${code}`;
-  return isKey(key) ? t(key) : [sentenceCase(message), fix].filter(Boolean).join("\n");
+  return isKey(key) ? t(key, { cause: message }) : [sentenceCase(message), fix].filter(Boolean).join("\n");
 }
-var obstacleText = ({ code }) => t("dropsAreOff", { why: t(`obstacle.${code}`) });
 function tokensIn(text) {
   const found = /^(\d{1,12}(?:\.\d+)?)\s*([km]?)$/.exec(
     text.trim().toLowerCase().replace(/,(?=\d{3})/g, "")
@@ -604,7 +452,115 @@ function tokensIn(text) {
   return found ? Math.round(Number(found[1]) * (found[2] === "m" ? 1e6 : found[2] ? 1e3 : 1)) : 0;
 }
 
+// dshd/shim/panel/data.ts
+var POLL_MS = 3e3;
+var TICK_MS = 500;
+var REST_RATIO = 3;
+var TYPING_MS = 250;
+async function call(op, params) {
+  try {
+    const response = await fetch("api/dshd.call", {
+      method: "POST",
+      body: JSON.stringify({ ...params, op, language: t("language") })
+    });
+    if (!response.ok) return { error: { code: response.status === 404 ? "no-route" : "no-dsh", message: response.statusText } };
+    const reply = await response.json();
+    delete reply.id;
+    return reply.ok ? { data: reply } : { error: reply.error };
+  } catch (error) {
+    return { error: { code: "no-dsh", message: String(error) } };
+  }
+}
+var Query = class extends Store {
+  constructor(op, params, everyMs) {
+    super({});
+    this.op = op;
+    this.params = params;
+    this.everyMs = everyMs;
+  }
+  op;
+  params;
+  everyMs;
+  cause;
+  dueAt = Infinity;
+  #asked = 0;
+  #text = "";
+  /** The last data stays beside an error, so that an outage blanks nothing. */
+  async load() {
+    const [ticket, started] = [++this.#asked, performance.now()];
+    this.dueAt = Infinity;
+    const result = await call(this.op, this.params);
+    if (ticket !== this.#asked) return;
+    const waitMs = Math.max(result.error ? POLL_MS : this.everyMs, REST_RATIO * Math.min(performance.now() - started, POLL_MS));
+    this.dueAt = performance.now() + waitMs;
+    if (this.#text !== (this.#text = JSON.stringify(result))) this.set({ data: this.get().data, ...result });
+  }
+};
+var queries = /* @__PURE__ */ new Map();
+var idle = new Store({});
+function startPolling() {
+  const timer = setInterval(() => {
+    for (const [key, query] of queries) {
+      if (!query.isWatched) {
+        if (query.cause !== void 0) queries.delete(key);
+      } else if (!document.hidden && query.dueAt <= performance.now()) void query.load();
+    }
+  }, TICK_MS);
+  return () => clearInterval(timer);
+}
+async function refresh() {
+  const watched = [...queries.values()].filter((query) => query.isWatched);
+  queries.forEach((query, key) => query.isWatched || queries.delete(key));
+  const loads = watched.map((query) => query.load());
+  await Promise.all(loads.filter((_, at) => watched[at].everyMs === POLL_MS));
+}
+function useQuery(op, params, cause = "", everyMs = POLL_MS) {
+  const key = params && JSON.stringify([op, params, t("language")]);
+  const query = (0, import_react2.useMemo)(() => {
+    if (key && !queries.has(key)) {
+      const [name, fields] = JSON.parse(key);
+      queries.set(key, new Query(name, fields, everyMs));
+    }
+    return key ? queries.get(key) : void 0;
+  }, [key, everyMs]);
+  (0, import_react2.useEffect)(() => {
+    if (!query || query.cause === cause) return;
+    query.cause = cause;
+    void query.load();
+  }, [query, cause]);
+  return useStore(query ?? idle);
+}
+function useTurns({ sessionId, useSession }) {
+  return useQuery("turns", { session: sessionId }, String(useSession((session) => session.running)));
+}
+function useLatest(result) {
+  const last = (0, import_react2.useRef)(result);
+  if (result.data || result.error) last.current = result;
+  return { ...last.current, isStale: last.current !== result };
+}
+function useAfterTyping(value) {
+  const [settled, setSettled] = (0, import_react2.useState)(value);
+  (0, import_react2.useEffect)(() => {
+    const timer = setTimeout(() => setSettled(value), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+function useWriter() {
+  const [state, setState] = (0, import_react2.useState)({});
+  async function write(op, params) {
+    setState({ isBusy: true });
+    const { data, error } = await call(op, params);
+    await refresh();
+    setState({ error });
+    return data;
+  }
+  return { ...state, write };
+}
+
 // dshd/shim/panel/parts.tsx
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react3 = require("react");
 var import_jsx_runtime = require("react/jsx-runtime");
 var Small = (props) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Button, { size: "sm", variant: "outline", ...props });
 var Label = ({ children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Tag, { tone: "neutral", className: "dshd-tag", children });
@@ -828,37 +784,7 @@ function titleOf(change, preview) {
   const what = change.op === "pin" || change.op === "unpin" ? turnsName(change.turns) : cuts;
   return what ? t("doWhat", { verb: t(verbOf(change)), what }) : t(change.op === "sweep" ? "sweep" : verbOf(change));
 }
-var isCutting = ({ op }) => op === "drop" || op === "budget" || op === "sweep";
-function refusalOf(change, preview) {
-  if (isCutting(change) && preview.obstacle && preview.obstacle.code !== "no-shim") return obstacleText(preview.obstacle);
-  if (named(preview.added) || named(preview.removed) || preview.added.keepTurns?.length || preview.added.keepItems?.length) {
-    return "";
-  }
-  if (preview.added.pinTurns?.length || preview.removed.pinTurns?.length) return "";
-  if (change.op === "sweep") return t("sweepFreesLittle", { n: count(preview.tokensBefore - (preview.smallestTokens ?? 0)) });
-  if (change.op === "unpin" && preview.pinned.length) return t("inheritedPin");
-  if (change.op !== "budget") return t("alreadySo");
-  return preview.fits ? t("alreadyFits", { n: count(preview.tokensBefore) }) : t("cannotFit", { n: count(preview.smallestTokens ?? 0) });
-}
 var putBackWarning = ({ tokens, turns }) => t("putBack", { n: about(tokens), turns: turnsName(turns) });
-function warningsOf(change, preview) {
-  const ifAny = (key, ranges) => ranges.length > 0 && sentenceCase(t(key, { turns: turnsName(ranges) }));
-  const isCut = isCutting(change);
-  return [
-    ...preview.warnings.map(sentenceCase),
-    isCut && preview.tokensAfter > preview.tokensBefore && t(preview.putBack.tokens ? "larger" : "largerByStub"),
-    isCut && preview.putBack.tokens > 0 && putBackWarning(preview.putBack),
-    isCut && ifAny("stillInSummary", preview.compactedTurns),
-    isCut && ifAny("partlyInSummary", preview.partlyCompactedTurns),
-    ifAny("followsSummary", preview.broughtBack),
-    change.op === "undrop" && named(preview.stillOut) && t("stillOut", { what: named(preview.stillOut) }),
-    change.op === "undrop" && preview.added.summaries?.length && t("summaryComesBack"),
-    change.op === "pin" && named(preview.about) && t("pinRestoresNothing", { what: named(preview.about) }),
-    ifAny("questionKept", preview.questionsKept),
-    ifAny("noLongerAudited", preview.noLongerAudited),
-    preview.forks.length > 0 && `${counted("forks", preview.forks.length)} ${listed(preview.forks.map(shortId))}`
-  ].filter((warning) => typeof warning === "string" && warning !== "");
-}
 var shortId = (id) => id.replace(/^session-(\w{8}).*/, "$1");
 
 // dshd/shim/panel/changes/Confirm.tsx
@@ -873,7 +799,7 @@ function Confirm({ session, change: asked, lead, onDone }) {
   const { isVoid, review } = useReview(JSON.stringify(change), isStale ? void 0 : preview?.key);
   const writer = useWriter();
   const [said, setSaid] = (0, import_react6.useState)("");
-  const refusal = preview && !said && !writer.isBusy ? refusalOf(change, preview) : "";
+  const refusal = preview && !said && !writer.isBusy ? preview.outcome?.text : "";
   const isReady = preview && !(error || refusal || isVoid || isStale || typed2 !== summary || writer.isBusy || said);
   async function apply() {
     if (!isReady) return;
@@ -933,7 +859,7 @@ function Effect({ change, preview }) {
         ]
       }
     ),
-    warningsOf(change, preview).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Warning, { children: warning }, warning)),
+    [...preview.warnings.map(sentenceCase), ...(preview.notices ?? []).map(({ text }) => text)].map((warning) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Warning, { children: warning }, warning)),
     change.op !== "undrop" && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Muted, { children: t(isPin ? "pinHelp" : "undoHelp") })
   ] });
 }
@@ -1481,7 +1407,7 @@ function Health() {
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error }),
     report ? /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { role: "status", children: problems ? counted("problems", problems) : t("noProblems") }) : /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("healthHelp") }),
-    report?.checks.filter(({ fix }) => fix).map(({ name, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Warning, { children: `${sentenceCase(name)}: ${detail}. ${sentenceCase(fix)}.` }, name + detail)),
+    report?.checks.filter(({ fix }) => fix).map(({ title, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Warning, { children: t("finding", { title: sentenceCase(title), detail, fix: sentenceCase(fix) }) }, title + detail)),
     report && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
       /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("commandHelp") }),
       /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("pre", { className: "dshd-pre", children: report.command }),
@@ -1963,7 +1889,7 @@ function Tab(props) {
         /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: t("offline") }),
         /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Restart, {}) })
       ] }),
-      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: obstacleText(data.obstacle) }),
+      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: data.obstacle.text }),
       data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Broken, { file: data.rulesError }),
       warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: sentenceCase(text) }, text)),
       /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Page, { context: data })

@@ -23,7 +23,7 @@ class Row(Shape):
     split: Money | None
     peak_added: float | None
     unpriced_models: list[str]
-    title: str | None = None  # These are of a session.
+    title: str | None = None  # Only a session's row has a title and a folder.
     cwd: str | None = None
 
 

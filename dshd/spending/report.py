@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from functools import cache
 
-from dshd.base.text import plural
+from dshd.base.language import counted, tr
 from dshd.costs.prices import MONEY_DIGITS, is_peak, moment_of, price_on
 from dshd.index.spending import SLOT_MS, Spending, Spent
 from dshd.platform.spelling import workspace_identity
@@ -50,14 +50,24 @@ def report(found: Sequence[Spending | str], request: ShowCost, settings: LedgerS
     if request.by not in ("day", "week"):
         rows.sort(key=lambda row: (-(row.cost or 0), -sum(row.usage.values())))
     total = pricer.row("total", [part for parts in sums.values() for part in parts])
-    warnings = [f"not counted: {why}" for why in found if isinstance(why, str)]
+    warnings = [tr("not counted: {why}", why=why) for why in found if isinstance(why, str)]
     if damaged:
-        warnings.append(f"{plural(damaged, 'log')} could be read only in part; see `dshd sessions`")
+        warnings.append(tr("{logs} could be read only in part; see `{dshd} sessions`", logs=counted(damaged, "log")))
     return CostReport(request.by, settings.currency, rows, total, dict(+without_usage), warnings)
 
 
+def costs_by_session(found: Sequence[Spending | str], settings: LedgerSettings) -> dict[str, float | None]:
+    """A user's session with its subagents, and each subagent by itself."""
+    subagents = [
+        spending._replace(parent=None) for spending in found if not isinstance(spending, str) and spending.parent
+    ]
+    reports = (report(spendings, ShowCost("session"), settings) for spendings in (subagents, found))
+    return {row.key: row.cost for by_session in reports for row in by_session.rows}
+
+
 def _day_and_peak(slot: int) -> tuple[date, bool]:
-    return (moment := moment_of(slot * SLOT_MS)).date(), is_peak(moment)
+    moment = moment_of(slot * SLOT_MS)
+    return moment.date(), is_peak(moment)
 
 
 def _chain(spending: Spending, by_id: dict[str, Spending]) -> list[str]:
@@ -95,7 +105,8 @@ class _Pricer:
             hit += share * usage.cache_read * price.cache_hit
             miss += share * usage.missed * price.cache_miss
             output += share * usage.output * price.output
-            peak_added += peak * (hit + miss + output - before) * (1 - price.off_peak)
+            if peak:
+                peak_added += (hit + miss + output - before) * (1 - price.off_peak)
         hit_rate = round(total.cache_read / total.prompt, 4) if total.prompt else None
         row = Row(key, requests, total.to_json(), hit_rate, None, None, None, sorted(unpriced))
         if is_priced or not unpriced:

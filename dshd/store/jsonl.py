@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from dshd.base import codec
 from dshd.base.codec import Json
+from dshd.base.language import tr
 from dshd.platform.files import open_private, open_regular, read_at
 
 FOLLOW_POLL_S = 0.1
@@ -25,7 +26,7 @@ def append(path: Path, records: Iterable[Json]) -> None:
             data = b"\n" + data  # Someone else's torn line must not swallow ours.
         if os.write(descriptor, data) < len(data):
             os.ftruncate(descriptor, size)
-            raise OSError(0, "no room for a whole line", str(path))
+            raise OSError(0, tr("no room for a whole line"), str(path))
     finally:
         os.close(descriptor)
 

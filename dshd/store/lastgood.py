@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from dshd.base.errors import DshdError
+from dshd.base.errors import DshdError, reason_of
+from dshd.base.language import tr
 from dshd.base.userfile import BrokenFileError, parse_bytes
 from dshd.platform.files import read_regular, write_atomic
 
@@ -23,13 +24,20 @@ def read_bytes(path: Path) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise BrokenFileError(path, f"cannot be read: {error.strerror}") from error
+        raise BrokenFileError(path, tr("cannot be read: {reason_of}", reason_of=reason_of(error))) from error
 
 
 def refuse_if_too_large(path: Path, data: bytes, fix: str) -> None:
     """A file that dshd wrote past its own limit would count as broken."""
     if len(data) > MAX_FILE_BYTES:
-        raise DshdError(f"nothing was changed, as {path} would pass its limit of {MAX_FILE_BYTES >> 20} MiB", fix=fix)
+        raise DshdError(
+            tr(
+                "nothing was changed, as {path} would pass its limit of {max_file_bytes} MiB",
+                path=path,
+                max_file_bytes=MAX_FILE_BYTES >> 20,
+            ),
+            fix=fix,
+        )
 
 
 class LastGood(Generic[T]):
@@ -47,7 +55,7 @@ class LastGood(Generic[T]):
         self._parse = parse
         self._absent = absent
         self._value = absent
-        self._seen: bytes | str | None = "nothing yet"
+        self._seen: bytes | str | None = tr("nothing yet")
 
     def current(self) -> T:
         """Compares the bytes on every call: two quick saves can leave the same size and time stamp."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dshd.base import codec
 from dshd.base.codec import Json
+from dshd.base.language import tr
 from dshd.base.patterns import Pattern
 from dshd.base.userfile import ContentError
 from dshd.sessions.tools import PATH_ARGUMENTS
@@ -29,7 +30,10 @@ class ArgumentTest:
                 return cls(name, contains=part)
             case dict() if any(key.startswith("$") for key in wanted):
                 raise ContentError(
-                    f"unknown operator in {as_text(wanted)}; use a plain value, or $re or $has with text"
+                    tr(
+                        "unknown operator in {as_text}; use a plain value, or $re or $has with text",
+                        as_text=as_text(wanted),
+                    )
                 )
         return cls(name, equals=as_text(wanted))
 

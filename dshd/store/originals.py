@@ -9,6 +9,7 @@ import msgspec
 
 from dshd.base import codec
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.platform.files import delete_scratch_of_others, literal, write_atomic
 from dshd.sessions.ids import folder_name
@@ -103,8 +104,8 @@ class Originals:
             return None
 
     def lost_receipt(self) -> DshdError:
-        fix = "bring the folder back from a backup, or carry on: folded text is taken from the session's log"
-        return DshdError(f"a file in {self.receipts} is missing or torn", fix=fix)
+        fix = tr("bring the folder back from a backup, or carry on: folded text is taken from the session's log")
+        return DshdError(tr("a file in {receipts} is missing or torn", receipts=self.receipts), fix=fix)
 
     def original(self, name: str) -> str | None:
         """None unless the file still matches the hash that is its name."""

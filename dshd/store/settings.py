@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
+from dshd.base.language import tr, voice
 from dshd.base.sizes import ceiling_amount
 from dshd.base.userfile import ContentError, line_of
 from dshd.sessions.tools import tool_named
@@ -44,7 +45,7 @@ class ReuseRule(Table, frozen=True):
 
     def __post_init__(self) -> None:
         if tool_named(self.tool).always_runs:
-            raise ValueError(f"`{self.tool}` always runs, and cannot be reused")
+            raise ValueError(tr("`{tool}` always runs, and cannot be reused", tool=self.tool))
         if self.args:
             from dshd.store.matching import CallMatch
 
@@ -68,10 +69,10 @@ class RouterSettings(MovedTable, frozen=True):
             try:
                 Pattern.compile(source)
             except ContentError as error:
-                raise ValueError(f"in `exemptCommands`, {error}") from error
+                raise ValueError(tr("in `exemptCommands`, {error}", error=error)) from error
         for root in self.roots:
             if not (root.startswith("~") or os.path.isabs(root)):
-                raise ValueError(f"in `roots`, {root!r} is not an absolute path")
+                raise ValueError(tr("in `roots`, {root!r} is not an absolute path", root=root))
 
 
 class SweepSettings(Table, frozen=True):
@@ -80,7 +81,12 @@ class SweepSettings(Table, frozen=True):
 
     def __post_init__(self) -> None:
         if self.ceiling is not None and not re.search(r"[1-9]", str(self.ceiling)):
-            raise ValueError(f'in `ceiling`, {self.ceiling!r} is not a number of tokens; try "400K", or leave it out')
+            raise ValueError(
+                tr(
+                    'in `ceiling`, {ceiling!r} is not a number of tokens; try "400K", or leave it out',
+                    ceiling=self.ceiling,
+                )
+            )
 
     @property
     def ceiling_tokens(self) -> int | None:
@@ -123,8 +129,13 @@ class Price(Table, frozen=True):
 
 
 class LedgerSettings(Table, frozen=True):
-    currency: Currency = "USD"
+    chosen_currency: Currency | None = msgspec.field(name="currency", default=None)
     prices: tuple[Price, ...] = ()
+
+    @property
+    def currency(self) -> Currency:
+        """Prices of the user's own are in dollars unless the file names a currency, whoever reads them."""
+        return self.chosen_currency or ("CNY" if voice.get().is_chinese and not self.prices else "USD")
 
 
 class Settings(MovedTable, frozen=True):
@@ -139,9 +150,9 @@ class Settings(MovedTable, frozen=True):
     def notices(self) -> list[str]:
         notices = []
         if any(table.inject_mode is not None for table in (self, self.router, self.inject)):
-            notices.append("injectMode has no effect, as a note is always an appended message; you can delete it")
+            notices.append(tr("injectMode has no effect, as a note is always an appended message; you can delete it"))
         if problem := self.sweep.ceiling_problem:
-            notices.append(f"the ceiling is off, as {problem}")
+            notices.append(tr("the ceiling is off, as {problem}", problem=problem))
         return notices
 
 
@@ -153,22 +164,24 @@ def parse_settings(text: str) -> Settings:
     except tomllib.TOMLDecodeError as error:
         if found := TOML_POSITION.fullmatch(str(error)):
             has_path = WINDOWS_PATH.search("".join(text.split("\n")[int(found[2]) - 1 :][:1]))
-            hint = "; put a path with backslashes in 'single quotes'" if has_path else ""
-            raise ContentError(f"not valid TOML: {found[1]}{hint}", int(found[2])) from error
-        raise ContentError(f"not valid TOML: {error}", text.count("\n") + 1) from error
+            hint = tr("; put a path with backslashes in 'single quotes'") if has_path else ""
+            raise ContentError(tr("not valid TOML: {found}{hint}", found=found[1], hint=hint), int(found[2])) from error
+        raise ContentError(tr("not valid TOML: {error}", error=error), text.count("\n") + 1) from error
     except msgspec.ValidationError as error:
         named = NAMED_KEY.search(str(error))
         name = next(filter(None, named.groups())) if named else ""
-        raise ContentError(f"{error}{_advice(str(error), name)}", line_of(text, name) if name else None) from error
+        raise ContentError(
+            tr("{error}{advice}", error=error, advice=_advice(str(error), name)), line_of(text, name) if name else None
+        ) from error
 
 
 def _advice(message: str, name: str) -> str:
     import difflib
 
     if "unknown field" not in message:
-        return f"; choose from {', '.join(get_args(CHOICES[name]))}" if name in CHOICES else ""
+        return tr("; choose from {get_args}", get_args=", ".join(get_args(CHOICES[name]))) if name in CHOICES else ""
     tables = [table for table in msgspec.structs.fields(Settings) if table.name not in ("version", "inject_mode")]
     places = {key.encode_name: table.name for table in tables for key in msgspec.structs.fields(table.type)}
-    return "".join(
-        f"; did you mean `{key}` under [{places[key]}]?" for key in difflib.get_close_matches(name, places, 1)
-    )
+    for key in difflib.get_close_matches(name, places, 1):
+        return tr("; did you mean `{key}` under [{table}]?", key=key, table=places[key])
+    return ""

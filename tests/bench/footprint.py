@@ -17,7 +17,7 @@ def memory(bench):
     for number in range(10):
         big_log(dshd, f"big{number}", 100 * MB)
     dshd.run("start")
-    wait_for(dshd.home.swept.exists)
+    wait_for(dshd.home.followed_until.exists)
     at_rest = resident_mb(dshd.pid)
     yield "Memory, idle", f"{at_rest:.0f} MB", "", "at most 60 MB", at_rest <= 60
     for number in range(10):

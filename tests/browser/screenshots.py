@@ -11,6 +11,7 @@ from dshd.demo.samples import failing_test_run, source_file
 from tests.browser.ui import web_ui
 from tests.support.host import Host
 from tests.support.mock_model import call
+from tests.support.product import BALANCED
 
 QUESTION = "How should the price lookups be cached?"
 FIRST = """Put a small cache in front of the price table.
@@ -54,6 +55,7 @@ LOOKS = (("en-US", "light", 1280), ("zh-CN", "dark", 1280), ("en-US", "dark", 40
 
 
 def converse(ui):
+    ui.host.dshd.configure(BALANCED)
     (ui.host.ws / "prices.py").write_text(source_file(120))
     (ui.host.ws / "run.txt").write_text(failing_test_run())
     (ui.host.ws / "check").write_text("cat run.txt")

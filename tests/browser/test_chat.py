@@ -35,7 +35,7 @@ def test_a_turn_is_dropped_and_restored_from_the_chat_while_the_daemon_is_down_a
 def test_the_command_answers_in_a_new_session_and_over_the_tab_and_leads_with_the_result(ui):
     answer = ui.page.get_by_role("region", name="/dshd")
     ui.start("/dshd help")
-    expect(answer).to_contain_text("/dshd drop 2-3")
+    expect(answer).to_contain_text("/dshd drop TURNS")
     ui.page.keyboard.press("Escape")
     expect(answer).to_have_count(0)
     ui.chat(3)
@@ -44,7 +44,7 @@ def test_the_command_answers_in_a_new_session_and_over_the_tab_and_leads_with_th
     expect(answer).to_have_count(0)
     ui.open("Context")
     ui.start("/dshd drop 3 4x")
-    expect(answer).to_have_text("“4x” names no turns. Write it as: /dshd drop 2-3,7")
+    expect(answer).to_have_text("“4x” names no turns. Try: `/dshd help drop`")
     assert ui.next_request() == [1, 3]
 
 
@@ -71,3 +71,24 @@ def test_a_shortened_read_keeps_dshs_card_and_gains_a_badge_and_the_next_session
     ui.tail(1).get_by_role("button", name="Note on an earlier session").click()
     sent = [block["text"] for block in ui.host.mock.requests[-1].body["messages"][-1]["content"]]
     assert ui.dialog.get_by_role("region").inner_text() in sent
+
+
+def test_slash_and_the_daemon_speak_the_language_of_the_page(ui, tmp_path):
+    ui.chat(3, "ANSWER-{} " + "word " * 400)
+    ui.host.dshd.drop("latest", 2)
+    ui.chat(1)
+    page = ui.visit(ui.session, locale="zh-CN")
+    ui.open("上下文")
+    expect(ui.panel).to_contain_text("¥")
+    ui.row(1).click()
+    ui.click("丢弃")
+    expect(ui.dialog).to_contain_text("¥")
+    ui.click("取消")
+    for typed, said in (("/dshd explain", "你丢弃了第 2 轮"), ("/dshd turns", "下一次请求约有")):
+        page.locator("[contenteditable=true]").first.click()
+        page.keyboard.insert_text(typed)
+        page.get_by_role("button", name="发送消息").click()
+        expect(page.locator(".dshd-answer")).to_contain_text(said)
+    box = page.locator(".dshd-answer pre")
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.screenshot(path=tmp_path / "slash.png")

@@ -120,7 +120,7 @@ def test_after_a_compaction_a_drop_can_be_undone_and_differs_from_what_is_in_the
     expect(rules.get_by_role("listitem")).to_contain_text(["carried out", "summary of it is still sent", "carried out"])
     ui.tab("Chat")
     ui.tail(1).get_by_role("button", name="dropped").click()
-    ui.confirm("Restore turn 1", "will follow that summary")
+    ui.confirm("Restore turn 1", "follows that summary")
     assert 1 in ui.next_request()
 
 

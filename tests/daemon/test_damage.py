@@ -55,14 +55,13 @@ def test_no_pointer_dangles_when_its_record_is_lost(pointing, dshd, damage, rest
 
 
 @pytest.mark.parametrize("record_too", [False, True])
-def test_a_pointer_whose_original_is_lost_says_so(pointing, dshd, record_too):
+def test_a_pointer_whose_original_is_lost_is_filled_from_the_log(pointing, dshd, record_too):
     for path in [original_of(pointing[1]), *(dshd.home.receipts.iterdir() if record_too else ())]:
         path.unlink()
     dshd.run("restart")
     dshd.drop("s", 1)
     sent = dshd.call("modelRequest", sessionId="s")["answer"]["restore"][pointing[0]]
-    assert "same as" not in sent and "lines can no longer be shown; call the tool again" in sent and "the end" in sent
-    assert "could not be put back" in dshd.run("status").stdout
+    assert "same as" not in sent and f"{numbered_file()}the end" in sent
 
 
 def test_torn_totals_are_reported_until_they_are_deleted(daemon, new_log):

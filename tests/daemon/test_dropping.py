@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from unittest.mock import ANY
 
 import pytest
 
@@ -24,7 +25,9 @@ def test_ranges_merge_and_split(dshd, new_log):
     assert dshd.drop("session-abc", 4, 6)["dropTurns"] == [[2, 6]]
     assert dshd.json("undrop", "ab", "--from", 4, "--to", 4)["dropTurns"] == [[2, 3], [5, 6]]
     assert states(dshd) == "sddsddss"
-    assert dshd.json("rules")["sessions"] == json.loads(dshd.home.rules.read_text())["sessions"]
+    in_file = json.loads(dshd.home.rules.read_text())["sessions"]
+    assert in_file["session-abc"].pop("turnMarks").keys() == {"2", "3", "5", "6"}
+    assert dshd.json("rules")["sessions"] == in_file
     assert dshd.json("undrop", "latest")["sessions"] == {}
 
 
@@ -70,7 +73,7 @@ def test_rewriting_keeps_unknown_keys_and_saves_a_copy_of_comments(dshd, new_log
     dshd.home.rules.write_bytes(text.encode())
     assert "saved at" in dshd.run("drop", "abc", "--from", 3).stderr
     dshd.drop("abc", 2)
-    entry = {"dropTurns": [[1, 3]], "dryRun": False, "note": "备注"}
+    entry = {"dropTurns": [[1, 3]], "dryRun": False, "note": "备注", "turnMarks": {"2": ANY, "3": ANY}}
     assert json.loads(dshd.home.rules.read_bytes()) == {"version": 1, "owner": "http://x", "sessions": {"abc": entry}}
     assert list(snapshot(dshd.home.backups).values()) == [text.encode()]
 
@@ -199,7 +202,7 @@ def test_sync_does_not_say_saved_when_the_write_failed(dshd, new_log):
     dshd.home.state.mkdir(parents=True, exist_ok=True)
     dshd.home.plans.write_text("a file in the way")
     assert "the rule is written and holds, but the plan was not saved" in dshd.run("drop", "abc", "--from", 1).stderr
-    done = dshd.run("sync", "abc", status=1)
-    assert "not saved" in done.stderr and not done.stdout
+    sync = ("call", '{"op": "sync", "session": "abc"}')
+    assert "not saved" in dshd.json(*sync, status=1)["error"]["message"]
     dshd.home.plans.unlink()
-    assert "Saved" in dshd.run("sync", "abc").stdout and (dshd.home.plans / "session-abc").exists()
+    assert dshd.json(*sync)["ok"] and (dshd.home.plans / "session-abc").exists()

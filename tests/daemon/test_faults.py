@@ -117,7 +117,7 @@ def test_sigkill_at_random_points_in_rule_writes(dshd):
 
 
 def test_what_was_logged_while_the_daemon_was_down_is_booked_unasked(worker, dshd):
-    wait_for(dshd.home.swept.exists)
+    wait_for(dshd.home.followed_until.exists)
     call_id, shown = worker.propose("bash", {"command": "pytest"}, failing_test_run())
     dshd.kill()
     worker.log.result(call_id, shown)

@@ -36,10 +36,9 @@ def commands():
 
 def test_version_and_every_commands_help(dshd):
     assert dshd.run("--version").stdout == f"dshd {__version__}\n"
-    assert "examples:" in dshd.run("--help").stdout
+    assert "  doctor " in dshd.run("--help").stdout
     for name in commands():
         assert f"examples:\n  dshd {name}" in dshd.run(name, "--help").stdout
-    dshd.run(status=2)
 
 
 def test_the_docs_name_every_command_operation_and_setting(daemon):

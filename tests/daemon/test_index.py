@@ -89,7 +89,7 @@ def test_what_is_indexed_is_not_read_again(new_log, service, monkeypatch):
         Digest, "apply", lambda digest, event, frame: parsed.append(event) or apply(digest, event, frame)
     )
     log.chat(1)
-    assert service.call("sessions")["sessions"][0]["turns"] == 51 and len(parsed) == 2
+    assert service.call("sessions")["sessions"][0]["turns"] == 51 and len(parsed) == 3
 
 
 @pytest.mark.parametrize("with_daemon", [True, False])

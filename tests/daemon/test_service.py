@@ -99,7 +99,7 @@ def test_launchd_owns_the_daemon_on_macos(dshd, manager_calls, tmp_path, monkeyp
     monkeypatch.setattr(sys, "platform", "darwin")
     home, domain = Home(tmp_path / "user/.dsh"), f"gui/{os.getuid()}"
     try:
-        service.install(home, login_service=True)
+        service.install(home, login_service=True, must_restart=False)
         path = tmp_path / "user/Library/LaunchAgents/local.dshd.plist"
         agent = plistlib.loads(path.read_bytes())
         assert (agent["Label"], agent["KeepAlive"], agent["Umask"]) == (path.stem, {"SuccessfulExit": False}, 0o77)

@@ -29,7 +29,7 @@ def dsh(host):
 def test_the_next_sessions_first_request_has_the_note_and_it_resumes_after_uninstalling(host, dsh):
     if not WINDOWS:  # Wine reports no change in a folder that is older than the watch on its tree.
         wait_for(lambda: b"Rendered" in b"".join(snapshot(host.dshd.home.workspaces).values()), "the live state")
-    assert dsh.run("Write a haiku.", session_id="second").finish_reason == "completed"
+    assert dsh.run("Continue. Then write a haiku.", session_id="second").finish_reason == "completed"
     [request] = host.mock.requests
     note = request.body["messages"][-1]["content"][-1]["text"]
     assert NOTE in note and "Changed: billing.py" in note and "To do: Update the docs" in note
@@ -102,7 +102,7 @@ def test_the_note_is_from_the_last_session_that_worked_and_its_task_follows_the_
     dsh.close()
     with host.sdk() as restarted:
         restarted.resume_session("first")
-        restarted.run("Hello.", session_id="fourth")
+        restarted.run("继续", session_id="fourth")
         assert "Task: 修复登录页\\nChanged: third.py" in host.prompt
         shown = host.remote("command", session="fourth", text="/dshd note")["result"]["text"]
     assert shown.count("Task: 修复登录页") == 2 and "This session was told this" in shown

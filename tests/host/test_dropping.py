@@ -180,7 +180,7 @@ def test_a_dropped_turn_does_not_come_back_in_a_summary(host, model, daemon_up):
     assert not any(2 in turns_in(request.prompt) for request in host.mock.requests[3:])
     assert "MOCK SUMMARY" in host.prompt
     assert "compaction" in [line["purpose"] for line in read_lines(host.dshd.home.audit)]
-    assert "Nothing comes back" in host.dshd.run("undrop", "main").stdout
+    assert "follows that summary" in host.dshd.run("undrop", "main").stdout
 
 
 def test_a_manual_compaction_straight_after_a_drop_succeeds_without_the_turn(host):

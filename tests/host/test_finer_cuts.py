@@ -141,7 +141,7 @@ def test_the_ring_is_right_after_a_compaction_and_what_was_out_then_can_come_bac
         dsh.run("Next.", session_id="s")
         assert "ANSWER-4" not in host.prompt and ring == pytest.approx(host.mock.count(host.prompt), rel=0.2)
         without = host.prompt
-        assert "now follows that summary" in typed(host, "/dshd undrop")
+        assert "follows that summary" in typed(host, "/dshd undrop")
         dsh.run("And now?", session_id="s")
         back = host.prompt
         assert [back.count(text) for text in ("QUESTION-2", "ANSWER-2", "QUESTION-4", "ANSWER-4")] == [1, 1, 1, 1]

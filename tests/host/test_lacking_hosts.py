@@ -7,6 +7,7 @@ from tests.host.test_dropping import ask, turns_in
 from tests.host.test_newer_hosts import NOTE
 from tests.host.test_router import A_LINE, FILE, read, turn
 from tests.support.follow_ups import after, write_graph
+from tests.support.mock_model import call
 
 SEEN = ("drops", "follow-ups", "shortening", "notes", "command")
 WITH_REQUESTS = ["drops", "follow-ups", "summaries"]
@@ -15,7 +16,7 @@ OLD_READS = ("session.eventAt", "session.snapshotEvents")
 
 def features_off(dshd):
     checks = {check["name"]: check["detail"] for check in dshd.json("doctor", status=None)["checks"]}
-    named = [feature for feature, words in FEATURES.items() if f"{words} off" in checks["features"]]
+    named = [feature for feature, words in FEATURES.items() if str(words) in checks["features"]]
     return sorted([*named, "meter"] if "is off" in checks["token meter"] else named)
 
 
@@ -50,6 +51,7 @@ def test_dsh_never_suffers_from_a_lack_and_only_what_needs_it_is_off(host, lacki
     host.dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
     write_graph(host.dshd.home, [after("read", "glob", pattern="*")])
     with host.sdk(patches=host.lacking(lacking)) as dsh:
+        host.mock.script(call("write", file_path="b.py", content=""), "Done.")
         assert dsh.run("Tidy up the computation in a.py", session_id="earlier").finish_reason == "completed"
         ask(host, dsh, 1, session="s")
         _, repeat = turn(host, dsh, read(), read())

@@ -38,7 +38,7 @@ def test_a_fork_that_names_no_parent_has_drops_shortened_results_and_leaves_a_no
         [shown] = turn(host, dsh, bash("sh tests.sh"), session="child")
         assert turns_in(host.prompt) == [2] and NOTE not in host.prompt
         assert "dshd" in shown and "test_case_100 " not in shown and "assert 10.0 == 10.01" in shown
-        dsh.run("Hello.", session_id="next")
+        dsh.run("Continue.", session_id="next")
     assert NOTE in host.prompt and "Failing: sh tests.sh" in host.prompt and turns_in(host.prompt) == [2]
 
 

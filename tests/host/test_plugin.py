@@ -127,7 +127,7 @@ def test_the_thin_package_finds_its_runtime_or_says_that_it_is_missing(host):
             path = host.home / "profiles/sdk/node_modules/dshd-runtime-linux-x64" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
-        assert "set up and running" in typed(host, "/dshd restart") and runs_on_the_plugins_python(host)
+        assert "is running" in typed(host, "/dshd restart") and runs_on_the_plugins_python(host)
 
 
 def test_another_platforms_tarball_says_which_one_to_get(host):
@@ -149,7 +149,7 @@ def test_a_disk_that_is_full_or_runs_nothing_is_named_and_a_later_try_works(host
             assert cause in once_set_up(host) and runtimes(host) == []
         finally:
             subprocess.run([program("umount"), "--lazy", folder], check=True)
-        assert "set up and running" in typed(host, "/dshd restart")
+        assert "is running" in typed(host, "/dshd restart")
 
 
 def test_an_unpacking_that_was_killed_and_two_at_once_end_well(host, tarball):

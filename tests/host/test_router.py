@@ -225,14 +225,14 @@ def test_a_web_search_is_reused_within_its_ttl_marked_with_its_age(host):
 
     web = host.patch(*({"id": row, "disabled": False} for row in ("tool-web", "web-search-deepseek")))
     with host.sdk(patches=[web]) as dsh:
-        assert "seconds ago" not in turn(host, dsh, search(), search(), session="by default")[1]
-        host.mock.requests.clear()
         host.dshd.configure('[[router.reuse]]\ntool = "web_search"')
         first, again, other = turn(host, dsh, search(), search(), search("else"))
         assert "SEARCH-1" in first and "SEARCH-1" in again and "SEARCH-2" in other and "seconds ago" in again
         assert "SEARCH-3" in turn(host, dsh, search(), session="another")[0]
         host.dshd.configure('[[router.reuse]]\ntool = "web_search"\nttlSeconds = 0')
         [expired] = turn(host, dsh, search())
+        host.dshd.configure("")
+        assert "SEARCH-5" in turn(host, dsh, search())[0]
     assert "SEARCH-4" in expired and "seconds ago" not in expired
 
 

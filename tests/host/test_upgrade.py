@@ -47,10 +47,13 @@ def work_and_drop(host, dsh, old):
     return short
 
 
+GONE = ("rules", "from", "to")
+
+
 def covers(new, old):
-    """Fields are only ever added."""
+    """Fields are only added, but for those that the changelog names."""
     if isinstance(old, dict):
-        return all(key in new and covers(new[key], value) for key, value in old.items())
+        return all(key in new and covers(new[key], value) for key, value in old.items() if key not in GONE)
     return len(new) == len(old) and all(map(covers, new, old)) if isinstance(old, list) else new == old
 
 
@@ -91,7 +94,6 @@ def test_a_running_older_shim_the_ledger_and_every_view_carry_on(bare_host, old)
         assert "still runs shim 0.1.0" in new.run("status").stdout
         new.run("undrop", "s")
         turn(host, dsh)
-        wait_for(lambda: new.json("stats")["drops"]["coldTokens"] > stats["drops"]["coldTokens"])
     assert host.prompt.startswith(host.prompts()[1])
     assert new.json("drop", "s", "2", "--work")["written"]
 

@@ -56,8 +56,8 @@ def test_the_slash_command_works_without_a_model_turn(host):
         assert [command(text)["kind"] for text in ("drop 1 --home /", "uninstall", "drop 3; ls")] == ["error"] * 3
         for typed in ("2 3 --dry", "2,3 --dry", "2..3 --dry", "--dry 2-3", "turns 2 – 3 —dry"):
             assert command(f"drop {typed}")["text"].startswith("Would drop turns 2-3: ~")
-        assert command("drop 20K")["text"] == "“20K” is a size, not turns. Write it as: /dshd drop --budget 20K"
-        assert command("drop 3-2")["text"] == "The range 3-2 is reversed; write 2-3. Write it as: /dshd drop 2-3,7"
+        assert command("drop 20K")["text"] == "“20K” is a size, not turns. Try: `/dshd help drop`"
+        assert command("drop 3-2")["text"] == "The range 3-2 is reversed; write 2-3. Try: `/dshd help drop`"
         assert all(command(name)["text"].startswith("The next request holds") for name in ("", "turns"))
         assert len(host.mock.requests) == 3
         dsh.run("Next.", session_id="s")

@@ -7,8 +7,11 @@ from pathlib import Path
 from dshd.api.features import Features, Reporter
 from dshd.api.operations import Operations
 from dshd.base import codec
+from dshd.base.clock import now_ms
 from dshd.demo.samples import read_step
+from dshd.store import jsonl
 from tests.support.logs import message_of
+from tests.support.product import read_lines
 
 ORIGINAL = re.compile(r"Full text: (.+?\.txt)\]")
 
@@ -41,6 +44,16 @@ def as_sent(log, plan, compaction=False):
             content[at] = block | {"arguments": cut["text"]} if is_call else {"type": "text", "text": cut["text"]}
         sent.append(message | {"content": content})
     return sent
+
+
+def note_applied(home, log, plan):
+    """Write the journal, as the shim does before a request goes out."""
+    journal, turns = home.applied / log.id, sorted({turn for turn, _, _ in plan["drop"].values()})
+    last = [line["revision"] for line in read_lines(journal)[-1:]]
+    if (home.plans / log.id).exists() and last != [plan["revision"]]:
+        line = {"version": 1, "time": now_ms(), "seq": len(log.events), "revision": plan["revision"]}
+        line |= {"dropTurns": [[turn, turn] for turn in turns], "hadComeback": "comeback" in plan}
+        jsonl.append(journal, [line | ({"cutBy": plan["cutBy"]} if "cutBy" in plan else {})])
 
 
 class InProcess:
@@ -112,7 +125,7 @@ class Agent:
     def request(self, compaction=False):
         """The tool results in the next request, as the shim would send it."""
         plan = self.daemon.call("modelRequest", sessionId=self.log.id)["answer"]
-        self.daemon.call("applied", sessionId=self.log.id, revision=plan["revision"])
+        note_applied(self.daemon.home, self.log, plan)
         sent = as_sent(self.log, plan, compaction)
         return [message["content"][0]["text"] for message in sent if message["role"] == "tool"]
 

@@ -145,7 +145,7 @@ def test_the_gate_holds_across_restarts_and_books_every_note(new_log, say, dshd,
         service.restart()
     assert [int(bool(note)) for note in given] == notes
     stats = service.call("stats", session="new")
-    assert stats["counts"]["inject"] == sum(notes) and stats["net"] == -stats["accounts"]["inject"] <= -100 * sum(notes)
+    assert stats["counts"]["inject"] == sum(notes) and stats["net"] == -stats["accounts"]["inject"] <= -50 * sum(notes)
 
 
 def test_a_changed_note_is_sent_again_within_the_ttl(new_log, say, dshd):

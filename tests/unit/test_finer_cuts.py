@@ -119,7 +119,9 @@ def test_each_action_is_undone_alone(agent, cli):
     cli("drop", "s", 2)
     cli("drop", "s", 4)
     assert cli("drop", "s", "--budget", 200, "--keep", 1)["dropTurns"] == [[1, 4]]
-    assert [(row["from"], row["to"]) for row in cli("turns", "s")["rules"]] == [(1, 1), (2, 2), (3, 3), (4, 4)]
+    assert [row["turns"] for row in cli("turns", "s")["cuts"] if row["kind"] == "turns"] == [
+        [[n, n]] for n in (1, 2, 3, 4)
+    ]
     assert [cli("undrop", "s", "--last")["dropTurns"] for _ in range(3)] == [[[2, 2], [4, 4]], [[2, 2]], []]
     assert "left to undo" in cli("undrop", "s", "--last", status=1)
 
@@ -136,7 +138,7 @@ def test_a_sweep_starts_with_what_is_stale_and_spares_pins_the_latest_steps_and_
     assert "in3" not in files_in(request(agent))
     assert not cli("sweep", "s", "--to", 100)["fits"]
     assert files_in(request(agent)) == ["in2", "in4", "out4", "in5"]
-    assert "Nothing was put away" in cli("sweep", "s", as_text=True)
+    assert "Nothing is put away" in cli("sweep", "s", as_text=True)
     assert cli("undrop", "s", "--swept")["tokensAfter"] == before and cli("unpin", "s")["pinned"] == []
 
 
@@ -191,7 +193,7 @@ def test_what_has_no_original_in_place_is_sent_as_it_is(agent, cli, dshd):
     shutil.rmtree(dshd.home.outputs, ignore_errors=True)
     dshd.home.outputs.write_text("in the way")
     dshd.write_rules({"s": {"dropWork": [[1, 1]]}})
-    assert "its text is still sent" in cli("sync", "s", as_text=True, status=1)
+    assert "its text is still sent" in cli("call", '{"op": "sync", "session": "s"}', as_text=True, status=1)
     assert request(agent) == whole and agent.daemon.failures.pop()[0] == "original.not_stored"
     agent.daemon.failures.clear()
 

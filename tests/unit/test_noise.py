@@ -287,7 +287,7 @@ def test_a_test_that_printed_keeps_its_suite(agent):
     [
         ("./sync.sh --dry-run", "Downloading assets/{name}.png ..."),
         ("./release.sh", "Installing lib/{name}.so to /opt/app/{n}/lib"),
-        ("./drain.sh", "Waiting for order {n}7 to be released"),
+        ("./drain.sh", "Waiting for order {n}{n}3{n} to be released"),
         ("curl -s localhost:8080/app.js", "function a(b,c){{return b+c}};var x={n};" * 60),
     ],
     ids=["a dry run", "destinations", "ids in waits", "minified text that was asked for"],

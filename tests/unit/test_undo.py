@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from dshd.store.lastgood import MAX_FILE_BYTES
-from tests.support.agent import as_sent, numbered_file, original_of
+from tests.support.agent import as_sent, note_applied, numbered_file, original_of
 
 
 @pytest.fixture
@@ -26,12 +26,7 @@ def request_of(service):
 
     def send(log):
         plan = service.call("modelRequest", sessionId=log.id)["answer"]
-        turns = sorted({turn for turn, _, _ in plan["drop"].values()})
-        line = {"version": 1, "time": 1, "seq": len(log.events), "revision": plan["revision"]}
-        line |= {"dropTurns": [[turn, turn] for turn in turns], "hadComeback": "comeback" in plan}
-        service.home.applied.mkdir(parents=True, exist_ok=True)
-        with (service.home.applied / log.id).open("a") as journal:
-            journal.write(json.dumps(line | ({"cutBy": plan["cutBy"]} if "cutBy" in plan else {})) + "\n")
+        note_applied(service.home, log, plan)
         blocks = (block for message in as_sent(log, plan) for block in message["content"])
         return "\n".join(block.get("text") or block["arguments"] for block in blocks)
 

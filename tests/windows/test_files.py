@@ -1,13 +1,14 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
 from dshd.costs import files as ledger_files
 from dshd.demo.samples import failing_test_run
 from dshd.platform.files import write_atomic
-from dshd.platform.processes import is_alive
+from dshd.platform.processes import has_run_since
 from dshd.store import jsonl
 from tests.support.agent import Agent, original_of
 from tests.support.logs import Log
@@ -77,7 +78,7 @@ def test_a_file_that_dshd_follows_can_be_renamed(dshd):
 
 def test_asking_whether_a_process_lives_does_not_end_it():
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
-        assert is_alive(child.pid) and is_alive(child.pid)
+        assert has_run_since(child.pid, time.time() + 1) and has_run_since(child.pid, time.time() + 1)
         child.communicate(b"\n")
         assert child.returncode == 0
-        wait_for(lambda: not is_alive(child.pid))
+        wait_for(lambda: not has_run_since(child.pid, time.time() + 1))

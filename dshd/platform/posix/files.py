@@ -7,6 +7,8 @@ import stat
 import sys
 from pathlib import Path
 
+from dshd.base.language import tr
+
 assert sys.platform != "win32"
 
 CAN_LINK = True
@@ -67,9 +69,11 @@ def keep_private(folder: Path) -> None:
 def exposure(path: Path) -> tuple[str, str] | None:
     facts = path.stat()
     if facts.st_uid != os.geteuid():
-        return f"{path} belongs to another user", f"sudo chown $USER {shlex.quote(str(path))}"
+        return tr("{path} belongs to another user", path=path), f"sudo chown $USER {shlex.quote(str(path))}"
     if facts.st_mode & 0o077:
-        return f"{path} has mode {stat.S_IMODE(facts.st_mode):o}", f"chmod go-rwx {shlex.quote(str(path))}"
+        return tr(
+            "{path} has mode {S_IMODE:o}", path=path, S_IMODE=stat.S_IMODE(facts.st_mode)
+        ), f"chmod go-rwx {shlex.quote(str(path))}"
     return None
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from dshd.base.clock import wait_until
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.platform import units
 from dshd.platform.files import make_private_dir, write_atomic
 from dshd.platform.manager import Manager, Supervisor
@@ -30,10 +31,11 @@ def _attempt(*command: str) -> subprocess.CompletedProcess[str]:
 
 
 def _require(*command: str) -> None:
-    if (done := _attempt(*command)).returncode:
-        message = f"`{shlex.join(command)}` failed: {done.stderr.strip()}"
+    done = _attempt(*command)
+    if done.returncode:
+        message = tr("`{command}` failed: {said}", command=shlex.join(command), said=done.stderr.strip())
         raise DshdError(
-            message, fix="`dshd serve` shows any error of dshd's own; `dshd setup --no-service` needs no manager"
+            message, fix=tr("`dshd serve` shows any error of dshd's own; `dshd setup --no-service` needs no manager")
         )
 
 
@@ -161,7 +163,10 @@ class Launchd(FileService):
         if self._is_loaded():
             _attempt("launchctl", "bootout", self._target)  # It reports an error while the job is still ending.
             if not wait_until(lambda: not self._is_loaded(), STOP_TIMEOUT_S):
-                raise DshdError(f"launchd does not unload {self._target}", fix=f"launchctl bootout {self._target}")
+                raise DshdError(
+                    tr("launchd does not unload {target}", target=self._target),
+                    fix=shlex.join(["launchctl", "bootout", self._target]),
+                )
 
 
 MANAGERS: tuple[type[Manager], ...] = (Launchd, Systemd)

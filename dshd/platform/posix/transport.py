@@ -26,7 +26,8 @@ def address_of(path: Path) -> Path:
 
 
 def connect(path: Path, timeout_s: float) -> socket.socket:
-    if (address := address_of(path)).stat().st_uid != os.geteuid():
+    address = address_of(path)
+    if address.stat().st_uid != os.geteuid():
         raise PermissionError(f"{address} belongs to another user")
     connection = socket.socket(socket.AF_UNIX)
     try:

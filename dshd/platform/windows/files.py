@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from dshd.base.clock import wait_until
+from dshd.base.language import tr
 from dshd.platform.spelling import LITERAL
 from dshd.platform.windows import api, security
 
@@ -24,7 +25,8 @@ REPLACE_WAIT_S = 0.1  # Time for a reader or a virus scanner to finish, and well
 
 
 def literal(path: Path) -> Path:
-    if (text := str(path)).startswith(LITERAL):
+    text = str(path)
+    if text.startswith(LITERAL):
         return path
     return Path(f"{LITERAL}UNC{text[1:]}" if text.startswith("\\\\") else LITERAL + text)
 
@@ -64,7 +66,7 @@ def open_without_links(path: Path) -> int:
     try:
         api.final_path(msvcrt.get_osfhandle(descriptor), found, len(found), 0)
         if Path(found.value) != literal(path):
-            raise OSError(0, "a link is in the way", str(path))
+            raise OSError(0, tr("a link is in the way"), str(path))
     except OSError:
         os.close(descriptor)
         raise
@@ -119,7 +121,9 @@ def keep_private(path: Path) -> None:
 def exposure(path: Path) -> tuple[str, str] | None:
     if strangers := _strangers(path):
         quoted = str(path).replace("'", "''")
-        return f"{path} is open to {', '.join(strangers)}", f"icacls '{quoted}' /reset /t /q; dshd restart"
+        return tr(
+            "{path} is open to {strangers}", path=path, strangers=", ".join(strangers)
+        ), f"icacls '{quoted}' /reset /t /q; dshd restart"
     return None
 
 

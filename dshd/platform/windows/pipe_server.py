@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.platform.windows import security
 
 assert sys.platform == "win32"
@@ -34,7 +35,8 @@ class PrivateServer(windows_events.PipeServer):
             0,
             security.for_user_alone(),
         )
-        self._free_instances.add(pipe := windows_utils.PipeHandle(handle))
+        pipe = windows_utils.PipeHandle(handle)
+        self._free_instances.add(pipe)
         self.is_private = True
         return pipe
 
@@ -45,5 +47,7 @@ async def serve_privately(name: str, protocol: Callable[[], asyncio.Protocol]) -
     server: windows_events.PipeServer = (await loop.start_serving_pipe(protocol, name))[0]
     if not getattr(server, "is_private", False):
         server.close()
-        raise DshdError("this Python's asyncio cannot make a private pipe", fix="upgrade dshd, or use an older Python")
+        raise DshdError(
+            tr("this Python's asyncio cannot make a private pipe"), fix=tr("upgrade dshd, or use an older Python")
+        )
     return server

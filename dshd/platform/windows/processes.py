@@ -52,7 +52,7 @@ def when_asked_to_stop(stop: Callable[[], object]) -> None:
 
     def wait() -> None:
         _winapi.WaitForSingleObject(event, _winapi.INFINITE)
-        with suppress(RuntimeError):  # It has stopped already.
+        with suppress(RuntimeError):  # The loop has stopped already.
             loop.call_soon_threadsafe(stop)
 
     threading.Thread(target=wait, daemon=True).start()

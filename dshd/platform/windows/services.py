@@ -6,6 +6,7 @@ import winreg
 from contextlib import suppress
 
 from dshd.base.errors import DshdError
+from dshd.base.language import tr
 from dshd.platform.manager import Manager
 from dshd.platform.processes import python_command
 
@@ -36,8 +37,12 @@ class RunKey(Manager):
         command = subprocess.list2cmdline([*python_command(), "start", "--home", str(self.home.root)])
         if len(command) > MAX_COMMAND_CHARS:
             raise DshdError(
-                f"Windows runs at most {MAX_COMMAND_CHARS} characters at login, and this is longer: {command}",
-                fix="install dshd in a shorter folder, or run `dshd setup --no-service`",
+                tr(
+                    "Windows runs at most {max_command_chars} characters at login, and this is longer: {command}",
+                    max_command_chars=MAX_COMMAND_CHARS,
+                    command=command,
+                ),
+                fix=tr("install dshd in a shorter folder, or run `dshd setup --no-service`"),
             )
         if self._value(RUN) == command and self.is_enabled():
             return False

@@ -1,5 +1,6 @@
 """Windows' consoles and code pages. Python writes to a console in UTF-16, so the code page matters most in a pipe."""
 
+import ctypes
 import errno
 import io
 import msvcrt
@@ -16,6 +17,7 @@ assert sys.platform == "win32"
 UTF8_PAGE = 65001
 CHINESE_PAGES = {936: "gbk", 950: "cp950", 54936: "gb18030"}
 OBEY_ESCAPES = 4
+PRIMARY_LANGUAGE, CHINESE = 0x3FF, 0x04  # In a language's id.
 
 
 def _encoding_was_chosen() -> bool:
@@ -45,3 +47,7 @@ def may_garble_utf8() -> bool:
 def is_closed_pipe(error: OSError) -> bool:
     """The C runtime calls that an invalid argument."""
     return error.errno == errno.EINVAL and not (error.filename or error.winerror)
+
+
+def displays_chinese() -> bool:
+    return int(ctypes.windll.kernel32.GetUserDefaultUILanguage()) & PRIMARY_LANGUAGE == CHINESE

@@ -80,7 +80,8 @@ def address_of(path: Path) -> Path:
 
 def _name_in(path: Path) -> str:
     with suppress(ValueError, LookupError, TypeError):
-        if PIPE_NAME.fullmatch(name := json.loads(read_regular(path, MAX_RECORD_BYTES))["pipe"]):
+        name = json.loads(read_regular(path, MAX_RECORD_BYTES))["pipe"]
+        if PIPE_NAME.fullmatch(name):
             return str(name)
     raise ConnectionError(f"{path} names no pipe of dshd's")
 

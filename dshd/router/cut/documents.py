@@ -63,7 +63,9 @@ def summarise(value: Any, scale: int, string_chars: int, depth: int = 0) -> Any:
         keys = list(value)
         note = {f"{MARK}]": f"cut {len(keys) - len(kept):,} of {len(keys):,} keys"} if len(kept) < len(keys) else {}
         return dict(zip([keys[at] for at in shown], kept, strict=True)) | note
-    return [f"{MARK}: cut {len(items) - len(kept):,} of {len(items):,} items]"] * (len(kept) < len(items)) + kept
+    return (
+        [f"{MARK}: cut {len(items) - len(kept):,} of {len(items):,} items]"] if len(kept) < len(items) else []
+    ) + kept
 
 
 def _worth_showing(items: list[Any], samples: int) -> list[int]:

@@ -39,7 +39,8 @@ def cut_log(draft: Draft, output: Output, budgets: Budgets) -> None:
                 excess -= sum([sizes[at] for at in record.lines])
         cut_records(draft, output, doomed)
     for at in draft.free_indexes():
-        if len(line := draft.lines.raw[at]) > budgets.log + budgets.slack and draft.shown[at] == line:
+        line = draft.lines.raw[at]
+        if len(line) > budgets.log + budgets.slack and draft.shown[at] == line:
             ends = [(0, budgets.log // 2), (len(line) - budgets.log // 4, len(line))]
             draft.clip_line(at, ends + stretches_to_keep(line, budgets.line, MAX_ITEM_CHARS))
 

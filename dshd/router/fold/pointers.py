@@ -62,7 +62,8 @@ def pointer(own: Source, start: int, count: int, source: Source, source_start: i
     assert own.lines and source.lines
     here, there = numbered_span(own.lines, start, count), numbered_span(source.lines, source_start, count)
     omitted = f"lines {here}" if here else "1 line" if count == 1 else f"{count} lines"
-    if source is own and count > (period := start - source_start):
+    period = start - source_start
+    if source is own and count > period:
         return f"[dshd: {omitted} omitted, repeating the {'line' if period == 1 else f'{period} lines'} above]"
     quoted = ends(own.lines.bodies[start : start + count])
     place = "above" if source is own else f"in {describe(source, own, which)}"

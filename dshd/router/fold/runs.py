@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from dshd.router.draft import Draft, Run
+from dshd.router.draft import Draft, FoldedRun
 from dshd.router.fold.cache import LineIndex, Place, Source, ToolCache
 from dshd.router.fold.pointers import anchor, ends, numbered_span, pointer
 from dshd.router.lines import MARK
@@ -50,7 +50,8 @@ def fold_repeats(draft: Draft, own: Source, output: Output) -> None:
     if len(set(bodies)) > len(bodies) - MIN_REPEAT_LINES:
         return
     while at < len(bodies):
-        match = draft.free[at] and (places := index.get(bodies[at])) and _longest(draft, at, places, own)
+        places = index.get(bodies[at]) if draft.free[at] else None
+        match = _longest(draft, at, places, own) if places else None
         if match and match.count >= MIN_REPEAT_LINES:
             for part in _repeats_in(draft, output, match):
                 _fold(draft, own, part, "")
@@ -105,7 +106,7 @@ def _between_records(output: Output, start: int, end: int) -> list[tuple[int, in
 def _fold(draft: Draft, own: Source, match: Match, which: str) -> None:
     count, start, source, source_start = match.count, match.start, match.source, match.source_start
     draft.replace(start, count, pointer(own, start, count, source, source_start, which))
-    draft.runs.append(Run(start, count, None if source is own else source.key, source_start))
+    draft.runs.append(FoldedRun(start, count, None if source is own else source.key, source_start))
 
 
 def _worthwhile(draft: Draft, match: Match) -> bool:
@@ -182,4 +183,5 @@ def _positions(items: Sequence[object], wanted: object) -> Iterator[int]:
     at = -1
     with suppress(ValueError):
         while True:
-            yield (at := items.index(wanted, at + 1))
+            at = items.index(wanted, at + 1)
+            yield at

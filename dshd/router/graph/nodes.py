@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from dshd.base.codec import Json
+from dshd.base.language import tr
 from dshd.base.patterns import Pattern
 from dshd.base.userfile import ContentError, line_of, parse_json
 from dshd.sessions.tools import ESCALATION_ARGUMENTS
@@ -98,7 +99,7 @@ class Next(Strict, frozen=True):
 
     def __post_init__(self) -> None:
         if asked := ESCALATION_ARGUMENTS & self.args.keys():
-            raise ValueError(f"a follow-up cannot ask to leave the sandbox; remove `{min(asked)}`")
+            raise ValueError(tr("a follow-up cannot ask to leave the sandbox; remove `{asked}`", asked=min(asked)))
         for text in texts_in(self.args):
             _check_template(text)
 
@@ -123,7 +124,7 @@ class _Node(Strict, frozen=True):
 
     def __post_init__(self) -> None:
         if not (self.then or self.next):
-            raise ValueError("it does nothing; give it `then`, a list of actions, or `next`, a call")
+            raise ValueError(tr("it does nothing; give it `then`, a list of actions, or `next`, a call"))
 
 
 @dataclass(frozen=True)
@@ -143,13 +144,14 @@ def parse_graph(text: str) -> Graph:
     if isinstance(document, dict):
         if document.get("version", VERSION) != VERSION:
             raise ContentError(
-                f"version is {document['version']!r}; this dshd reads {VERSION}", line_of(text, "version")
+                tr("version is {version!r}; this dshd reads {version2}", version=document["version"], version2=VERSION),
+                line_of(text, "version"),
             )
         document = document.get("nodes")
     if not isinstance(document, list):
-        raise ContentError('expected a list of nodes, or an object with that list under "nodes"', 1)
+        raise ContentError(tr('expected a list of nodes, or an object with that list under "nodes"'), 1)
     if len(document) > MAX_NODES:
-        raise ContentError(f"more than the limit of {MAX_NODES} nodes")
+        raise ContentError(tr("more than the limit of {max_nodes} nodes", max_nodes=MAX_NODES))
     return tuple(_parse_node(record, number, text) for number, record in enumerate(document, 1))
 
 
@@ -160,10 +162,16 @@ def _parse_node(record: Any, number: int, text: str) -> Node:
         match = CallMatch.parse(node.match.tool, node.match.args)
         return Node(node.id, match, node.guard or Guard(), node.then, node.next)
     except ValueError as error:
-        hint = f"; the actions are {', '.join(ACTION_NAMES)}, and none runs a command" if ".act`" in str(error) else ""
+        hint = (
+            tr("; the actions are {action_names}, and none runs a command", action_names=", ".join(ACTION_NAMES))
+            if ".act`" in str(error)
+            else ""
+        )
         if isinstance(name, str):
-            raise ContentError(f"node {name!r}: {error}{hint}", line_of(text, name)) from error
-        raise ContentError(f"node {number}: {error}{hint}") from error
+            raise ContentError(
+                tr("node {name!r}: {error}{hint}", name=name, error=error, hint=hint), line_of(text, name)
+            ) from error
+        raise ContentError(tr("node {number}: {error}{hint}", number=number, error=error, hint=hint)) from error
 
 
 def compile_json_path(source: str) -> Any:
@@ -171,13 +179,19 @@ def compile_json_path(source: str) -> Any:
     import jsonpath
 
     if PATTERN_IN_PATH.search(source):
-        raise ValueError("a jsonPath cannot hold a pattern; add a `regex` guard instead")
+        raise ValueError(tr("a jsonPath cannot hold a pattern; add a `regex` guard instead"))
     if not source.startswith("$"):
         source = "$" + "".join(f"[{key}]" if key.isdecimal() else f"[{key!r}]" for key in source.split("."))
     try:
         return jsonpath.compile(source)
     except jsonpath.JSONPathError as error:
-        raise ValueError(f"the jsonPath {source!r} is not valid: {str(error).splitlines()[0]}") from error
+        raise ValueError(
+            tr(
+                "the jsonPath {source!r} is not valid: {splitlines}",
+                source=source,
+                splitlines=str(error).splitlines()[0],
+            )
+        ) from error
 
 
 def texts_in(value: object) -> list[str]:
@@ -189,4 +203,4 @@ def texts_in(value: object) -> list[str]:
 def _check_template(template: str) -> None:
     for name in TEMPLATE.findall(template):
         if not KNOWN_TEMPLATE.fullmatch(name):
-            raise ValueError(f"unknown template ${{{name}}}; use ${{args.NAME}} or ${{cwd}}")
+            raise ValueError(tr("unknown template ${{{name}}}; use ${{args.NAME}} or ${{cwd}}", name=name))

@@ -23,7 +23,8 @@ class Noise(NamedTuple):
 
 def sounds_troubled(text: str) -> bool:
     """By its words alone: `errors.c` and `-Werror` are names."""
-    if not (TROUBLE.search(lower := text.lower()) or WARNING.search(lower)):
+    lower = text.lower()
+    if not (TROUBLE.search(lower) or WARNING.search(lower)):
         return False
     words = " ".join(word for word in lower.split() if not re.search(r"\w[./_@-]\w|^--?\w", word))
     return bool(TROUBLE.search(words) or WARNING.search(words))

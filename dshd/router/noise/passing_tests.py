@@ -59,7 +59,8 @@ def find(output: Output, lines: list[int]) -> Iterator[Noise]:
     texts = output.unlabelled
     found: dict[int, str | None] = {}
     for at in lines if _is_test_run(output) else ():
-        if is_pass(text := texts[at]):
+        text = texts[at]
+        if is_pass(text):
             if not (NOT_JUST_PASSED.search(text) or FIGURE.search(text) or at in output.rows):
                 found[at] = "passing test"
         elif DOTS.match(text[:MAX_LINE_CHARS]):

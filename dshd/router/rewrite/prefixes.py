@@ -34,7 +34,7 @@ def factor_prefixes(draft: Draft) -> None:
             prefix, at = shared, at + 1
         if len(prefix) * (at - start - 1) >= MIN_SAVED_CHARS and len(set(raw[start:at])) > (at - start) / 2:
             for line in range(start, at):
-                note = f'{MARK}: each of the next {at - start} lines starts with "{prefix}"]\n' * (line == start)
+                note = f'{MARK}: each of the next {at - start} lines starts with "{prefix}"]\n' if line == start else ""
                 draft.replace(line, 1, note + raw[line][len(prefix) :])
 
 

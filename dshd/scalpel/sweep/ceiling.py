@@ -4,6 +4,7 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from dshd.base.clock import now_ms
+from dshd.base.language import tr
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.choice import under_ceiling
@@ -44,8 +45,12 @@ class Ceiling:
         if last is None or last.items or last.ceiling != self.tokens:
             return []
         return [
-            f"In turn {last.turn} the context passed the ceiling of {last.ceiling:,} tokens, but a sweep could not "
-            "free much, so none ran. Drop turns or their work, or lower `keepRequests`."
+            tr(
+                "In turn {turn} the context passed the ceiling of {ceiling:,} tokens, but a sweep could"
+                " not free much, so none ran. Drop turns or their work, or lower `keepRequests`.",
+                turn=last.turn,
+                ceiling=last.ceiling,
+            )
         ]
 
     def _read(self, session: Session) -> tuple[Swept | None, frozenset[str]]:

@@ -55,7 +55,8 @@ def _take(session: Session, rule: Rule, plan: Plan, items: list[Item], target: i
     waiting, chosen = items[::-1], set()
     while waiting and tokens > target:
         while waiting and tokens > target:
-            chosen.add((item := waiting.pop()).id)
+            item = waiting.pop()
+            chosen.add(item.id)
             tokens -= item.saved_tokens
         tokens = make_plan(session, rule | Rule(swept=frozenset(chosen))).sent_tokens(session)  # Text may come back.
     return Sweep(frozenset(chosen), before, tokens)

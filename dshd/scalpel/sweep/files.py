@@ -31,7 +31,8 @@ class Files:
             if message.part != "tool":
                 continue
             self._last_changed |= dict.fromkeys(self._changed_by(message), step)
-            if (use := self._use_of(message)).is_whole and not (message.failed or is_hidden(message)):
+            use = self._use_of(message)
+            if use.is_whole and not (message.failed or is_hidden(message)):
                 self._last_whole |= dict.fromkeys(use.files, step)
 
     def _changed_by(self, result: Message) -> Iterator[str]:

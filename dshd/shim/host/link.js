@@ -4,6 +4,8 @@ import { Connection } from './connection.js'
 export class Link {
   #autostart
   #connection
+  /** @type {'en' | 'zh' | undefined} That of the page which asked last. Only a browser knows which one DSH shows. */
+  language
 
   /** @param flush Writes a session's log out. The daemon goes by the log, so that comes before each question. */
   constructor(flush, home, trace, autostart) {

@@ -33,4 +33,9 @@ export class NotReady extends DaemonError {
     super(code, english)
     this.chinese = chinese
   }
+
+  /** In both languages until a page has said which one it shows. */
+  textIn(language) {
+    return { en: this.message, zh: this.chinese }[language] ?? `${this.message}\n${this.chinese}`
+  }
 }

@@ -92,7 +92,7 @@ export class Plans {
     this.#recorded.set(session, { key, line })
   }
 
-  /** A request for a summary leaves no mark in the log either. */
+  /** A request for a summary leaves no mark in the log, so its usage goes into the journal. */
   recordSummary(session, model, summaryUsage) {
     this.#journal(session, { revision: '', dropTurns: [], ...this.#recorded.get(session)?.line, model, summaryUsage })
   }

@@ -1,7 +1,7 @@
 // The panel's one route. DSH checks the host, the origin and the login cookie before it gets here.
 import { runCli } from './cli.js'
 import { DaemonError } from './connection.js'
-import { refuseIfFutile, writeSummary } from './summarize.js'
+import { writeSummary } from './summarize.js'
 import { commandFor } from './writes.js'
 
 const READ_DEADLINE_MS = 20_000
@@ -30,25 +30,25 @@ export function registerRoute(ctx, shim) {
 
   // The socket changes no rule and no setting. The command does, so each file has one writer.
   async function write(op, params) {
-    const { ok, stderr } = await runCli(link.home, op === 'restart' ? [op] : commandFor(op, params), CLI_TIMEOUT_MS)
-    if (!ok) throw new DaemonError('refused', stderr.trim().replace(/^Error: /, ''))
+    const { ok, stderr } = await runCli(link.home, op === 'restart' ? [op] : commandFor(op, params), CLI_TIMEOUT_MS, params.language)
+    if (!ok) throw new DaemonError('refused', stderr.trim())
     return { ok: true, said: stderr.trim() }
   }
 
   /** It exits 1 if it finds a problem. */
-  async function checkHealth() {
-    const { stdout, stderr } = await runCli(link.home, ['doctor', '--json'], CLI_TIMEOUT_MS)
+  async function checkHealth({ language }) {
+    const { stdout, stderr } = await runCli(link.home, ['doctor', '--json'], CLI_TIMEOUT_MS, language)
     if (!stdout) throw new DaemonError('refused', stderr.trim())
     return { ...JSON.parse(stdout), ok: true }
   }
 
   /** It only writes the text. The user reads that, and confirms it as any other summary. */
-  async function summarize(live, { session, turns }, signal) {
-    const preview = await read('previewDrop', { session, turns, summary: '.' })
+  async function summarize(live, params, signal) {
+    const preview = await read('previewDrop', { ...params, summary: '.' })
     if (!preview.ok) return preview
-    refuseIfFutile(preview.obstacle)
-    if (!preview.summaryRequest) throw new DaemonError('failed', 'Those turns are dropped, so the model cannot read them.')
-    if (!live) throw new DaemonError('failed', 'DSH has not loaded this session yet. Send it a message first.')
+    if (preview.outcome.code === 'obstacle') throw new DaemonError('failed', preview.outcome.text)
+    if (!preview.summaryRequest) throw new DaemonError('summary-of-dropped')
+    if (!live) throw new DaemonError('not-loaded')
     return { ok: true, text: await writeSummary(ctx, shim, live, preview.summaryRequest, signal) }
   }
 
@@ -58,17 +58,19 @@ export function registerRoute(ctx, shim) {
     requestBody: 'buffered',
     async fetch(request) {
       try {
-        const { op, ...params } = await request.json()
+        const { op, ...asked } = await request.json()
+        shim.link.language = ['en', 'zh'].find((known) => String(asked.language).startsWith(known)) ?? shim.link.language
+        const params = { ...asked, language: shim.link.language, inDsh: true }
         if (op === 'setUp') return Response.json({ ok: true, isSettingUp: Boolean(shim.plugin.setUpIfNeeded()) })
         if (shim.plugin.notReady) throw shim.plugin.notReady
-        if (op === 'doctor') return Response.json(await checkHealth())
+        if (op === 'doctor') return Response.json(await checkHealth(params))
         const live = ctx.sessions.get(params.session)
         if (live) await link.flush(live)
         if (op === 'summarize') return Response.json(await summarize(live, params, request.signal))
         return Response.json(await (READS.has(op) ? read(op, params) : write(op, params)))
       } catch (error) {
-        const { code = 'failed', message, fix, chinese } = error
-        return Response.json({ ok: false, error: { code, message, fix, chinese } })
+        const message = error.textIn?.(shim.link.language) ?? error.message
+        return Response.json({ ok: false, error: { code: error.code ?? 'failed', message, fix: error.fix } })
       }
     },
   })

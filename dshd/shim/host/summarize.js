@@ -4,14 +4,6 @@ import { Lacking } from './features.js'
 
 const MAX_TOKENS = 16_000 // With its reasoning.
 const MAX_CHARS = 12_000 // It goes on a command line.
-const FIX = 'Try again, or write one with `/dshd drop TURNS --summary TEXT`.'
-
-/** No money is spent on a summary that could not be put in place. */
-export function refuseIfFutile(obstacle) {
-  if (obstacle && obstacle.code !== 'no-shim') {
-    throw new DaemonError('failed', `No summary was written, as ${obstacle.message}`, obstacle.fix)
-  }
-}
 
 /**
  * The request repeats the session's last one, so that it is read from the cache. It passes through the shim's own
@@ -21,7 +13,7 @@ export async function writeSummary(ctx, { features, history, plans }, session, i
   const { openIds } = await history.of(session)
   if (features.lackOf('summaries')) throw new Lacking(features.lackOf('summaries'))
   const { config, tools } = session.requestHeader() ?? {}
-  if (!config) throw new DaemonError('failed', 'This session has not used a model yet')
+  if (!config) throw new DaemonError('no-summary', 'no model yet')
   const earlier = session.deriveMessages().filter((message) => message.role === 'system' || !openIds.has(message.id))
   const request = {
     ...config,
@@ -45,6 +37,6 @@ export async function writeSummary(ctx, { features, history, plans }, session, i
   }
   const cause = finish?.kind !== 'stop' ? finish?.failure?.message ?? finish?.kind ?? 'no reply'
     : !text.trim() ? 'it was empty' : text.length > MAX_CHARS && 'it was too long'
-  if (cause) throw new DaemonError('failed', `The model wrote no summary (${cause}), so nothing has changed`, FIX)
+  if (cause) throw new DaemonError('no-summary', cause)
   return text.trim().replaceAll('\0', '')
 }

@@ -5,7 +5,7 @@ import { Card, Muted, Problem, Small, Warning } from './parts'
 import { counted, sentenceCase, t } from './words'
 
 interface Report {
-  checks: { name: string; ok: boolean; detail: string; fix: string }[]
+  checks: { title: string; ok: boolean; detail: string; fix: string }[]
   command: string
   launchers: string | null
 }
@@ -46,8 +46,8 @@ export function Health() {
       )}
       {report?.checks
         .filter(({ fix }) => fix)
-        .map(({ name, detail, fix }) => (
-          <Warning key={name + detail}>{`${sentenceCase(name)}: ${detail}. ${sentenceCase(fix)}.`}</Warning>
+        .map(({ title, detail, fix }) => (
+          <Warning key={title + detail}>{t('finding', { title: sentenceCase(title), detail, fix: sentenceCase(fix) })}</Warning>
         ))}
       {report && (
         <>

@@ -8,7 +8,7 @@ import { Boundary, Broken, Notice, Problem, Tabs, Waiting, Warning } from './par
 import { SavingsPage } from './savings/SavingsPage'
 import { Settings } from './Settings'
 import { Store, useStore } from './store'
-import { obstacleText, sentenceCase, t } from './words'
+import { sentenceCase, t } from './words'
 
 export const VIEW = 'dshd'
 const PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage }
@@ -57,7 +57,7 @@ export function Tab(props: Dsh.ViewProps) {
             </div>
           </>
         )}
-        {data.obstacle && <Warning>{obstacleText(data.obstacle)}</Warning>}
+        {data.obstacle && <Warning>{data.obstacle.text}</Warning>}
         {data.rulesError && <Broken file={data.rulesError} />}
         {warnings.map((text) => (
           <Warning key={text}>{sentenceCase(text)}</Warning>

@@ -48,6 +48,7 @@ export namespace base {
     code: 'lacking-host' | 'newer-format' | 'no-shim' | 'older-shim' | 'sqlite-store'
     message: string
     fix: string
+    text: string
   }
   interface Ping {}
   interface Shape {}
@@ -208,7 +209,7 @@ export namespace explain {
     text: string
     command: string
   }
-  interface Call {
+  interface BilledCall {
     seq: number
     turn: number
     time: number
@@ -236,7 +237,7 @@ export namespace explain {
     peakAdded: number
     unpricedModels: Array<string>
     requests: Array<explain.RequestRow>
-    otherCalls: Array<explain.Call>
+    otherCalls: Array<explain.BilledCall>
     turns: Array<explain.TurnCost>
     tools: Array<explain.ToolCost>
     advice: Array<explain.Advice>
@@ -278,6 +279,7 @@ export namespace health {
 export namespace index {
   interface ListSessions {
     limit?: number | null
+    folder?: string | null
   }
   interface Progress {
     done: number
@@ -287,6 +289,7 @@ export namespace index {
     sessions: Array<index.SessionRow>
     skipped: Array<string>
     total: number
+    currency: string
   }
   interface SessionRow {
     id: string
@@ -295,12 +298,15 @@ export namespace index {
     turns: number
     usage: Record<string, number>
     ownUsage: Record<string, number>
+    createdAt: number
     modifiedAt: number
     formatVersion: number
     parent: string | null
     fork: boolean
     subagent: boolean
     problem: string | null
+    prompt: string
+    cost: number | null
   }
   interface ShowProgress {}
 }
@@ -352,7 +358,6 @@ export namespace scalpel {
     overhead: scalpel.Overhead
     turns: Array<scalpel.TurnRow>
     largestResults: Array<scalpel.LargeResult>
-    rules: Array<scalpel.RuleRow>
     rulesError: base.Breakage | null
     cuts: Array<scalpel.CutRow>
     putBack: scalpel.PutBack
@@ -404,6 +409,14 @@ export namespace scalpel {
     turn: number
     text: string
   }
+  interface Notice {
+    code: string
+    text: string
+  }
+  interface Outcome {
+    code: 'already-fits' | 'already-so' | 'cannot-fit' | 'changes' | 'frees-little' | 'inherited-pin' | 'not-out' | 'obstacle'
+    text: string
+  }
   interface Overhead {
     tokens: number
     toolSchemas: number
@@ -450,6 +463,8 @@ export namespace scalpel {
     currency: string
     paybackRequests: number | null
     obstacle?: base.Obstacle | null
+    outcome?: scalpel.Outcome
+    notices?: Array<scalpel.Notice>
     summary?: string
     summaryRequest?: string | null
     fits?: boolean
@@ -520,13 +535,6 @@ export namespace scalpel {
     sessions: Record<string, scalpel.RuleEntry>
     unknownSessions: Array<string>
     error: base.Breakage | null
-  }
-  interface RuleRow {
-    from: number
-    to: number
-    owner: string | null
-    dryRun: boolean
-    applied: boolean
   }
   interface SavedPlan {
     version: 1

@@ -2,6 +2,7 @@
 import { useEffect, useMemo, useRef, useState } from 'react'
 import type { Operations } from './api'
 import { Store, useStore } from './store'
+import { t } from './words'
 
 const POLL_MS = 3000 // Rules can change in a terminal, and the daemon can come back.
 const TICK_MS = 500
@@ -12,7 +13,6 @@ export interface Failure {
   code: string
   message: string
   fix?: string
-  chinese?: string // The message, where the shim has it in both languages.
 }
 
 /** `offline` is set if the daemon did not answer, and the command read the files instead. */
@@ -27,7 +27,10 @@ export type Params<Op extends keyof Operations> = Operations[Op]['request']
 export async function call<T>(op: string, params: object): Promise<Result<T>> {
   try {
     // No leading slash: the address is relative to the page, as the host's own calls are.
-    const response = await fetch('api/dshd.call', { method: 'POST', body: JSON.stringify({ ...params, op }) })
+    const response = await fetch('api/dshd.call', {
+      method: 'POST',
+      body: JSON.stringify({ ...params, op, language: t('language') }),
+    })
     if (!response.ok) return { error: { code: response.status === 404 ? 'no-route' : 'no-dsh', message: response.statusText } }
     const reply = await response.json()
     delete reply.id
@@ -89,9 +92,12 @@ export async function refresh() {
 
 /** `{}` at first, and while `params` is null. A change of `cause` asks again at once. */
 export function useQuery<Op extends keyof Operations>(op: Op, params: Params<Op> | null, cause = '', everyMs = POLL_MS) {
-  const key = params && JSON.stringify([op, params])
+  const key = params && JSON.stringify([op, params, t('language')])
   const query = useMemo(() => {
-    if (key && !queries.has(key)) queries.set(key, new Query(...(JSON.parse(key) as [string, object]), everyMs))
+    if (key && !queries.has(key)) {
+      const [name, fields] = JSON.parse(key) as [string, object]
+      queries.set(key, new Query(name, fields, everyMs))
+    }
     return key ? queries.get(key) : undefined
   }, [key, everyMs])
   useEffect(() => {

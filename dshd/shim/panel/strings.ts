@@ -25,25 +25,13 @@ const PAIRS = {
   copied: ['Copied', '已复制'],
   footnotes: ['Footnotes', '脚注'],
 
-  dropsAreOff: ['Drops do not reach the model. {why}', '丢弃不会对模型生效。{why}'],
-  'obstacle.sqlite-store': [
-    'DSH keeps sessions in its SQLite store, which dshd cannot read. /dshd doctor says how to go back to logs.',
-    'DSH 把会话存在 SQLite 中，dshd 无法读取。运行 /dshd doctor 查看如何改回日志。',
-  ],
-  'obstacle.older-shim': ['DSH still runs an older dshd. Restart DSH.', 'DSH 仍在运行旧版 dshd。请重启 DSH。'],
-  'obstacle.lacking-host': [
-    'This DSH lacks something that they need. /dshd doctor names it; a newer dshd may do without it.',
-    '当前 DSH 缺少所需的功能。运行 /dshd doctor 查看详情，或升级 dshd。',
-  ],
-  'obstacle.newer-format': ['This log format is newer than dshd. Upgrade dshd.', '日志格式比 dshd 新。请升级 dshd。'],
-  'obstacle.no-shim': ['DSH last ran this session without dshd. Restart DSH.', 'DSH 上次运行此会话时没有加载 dshd。请重启 DSH。'],
-
   health: ['Health', '运行状况'],
   healthHelp: ['The check also shows how to run dshd in a terminal.', '检查后还会显示如何在终端中运行 dshd。'],
   check: ['Check', '检查'],
   checking: ['Checking…', '正在检查…'],
   restart: ['Restart dshd', '重启 dshd'],
   restarting: ['Restarting…', '正在重启…'],
+  finding: ['{title}: {detail}. {fix}.', '{title}：{detail}。{fix}。'],
   noProblems: ['No problems.', '没有发现问题。'],
   problems: ['{n} problems:', '发现 {n} 个问题：'],
   'problems.one': ['1 problem:', '发现 1 个问题：'],
@@ -71,6 +59,12 @@ const PAIRS = {
     'DSH 没有加载 dshd。请启用插件或运行“dshd setup”，然后重启 DSH。',
   ],
   'error.down': ['dshd is not answering. Type /dshd doctor.', 'dshd 没有响应。请输入 /dshd doctor。'],
+  'error.no-summary': [
+    'The model wrote no summary ({cause}), so nothing has changed.',
+    '模型没有写出摘要（{cause}），因此没有任何改动。',
+  ],
+  'error.summary-of-dropped': ['Those turns are dropped, so the model cannot read them.', '这些轮次已丢弃，模型读不到。'],
+  'error.not-loaded': ['DSH has not loaded this session yet. Send it a message first.', 'DSH 尚未加载此会话，请先发送一条消息。'],
   'error.timeout': ['dshd is taking long to answer. This page keeps trying.', 'dshd 响应较慢，页面会继续重试。'],
   'error.compacted-turn': ['DSH has already compacted this into its summary.', 'DSH 已将这部分压缩为摘要，无法再丢弃。'],
   'error.running-turn': ['That is still running.', '这部分还在进行中。'],
@@ -169,47 +163,6 @@ const PAIRS = {
   pinHelp: [
     'Budgets and sweeps spare a pinned turn. The next request does not change.',
     '按预算丢弃和清扫都会跳过固定的轮次。下一次请求不变。',
-  ],
-  larger: ['This makes the request larger.', '这会让请求变大。'],
-  largerByStub: [
-    'This makes the request larger: what is sent instead outweighs what goes.',
-    '这会让请求变大：替代的文字比去掉的内容更长。',
-  ],
-  stillInSummary: ['DSH has already compacted {turns}; its summary is still sent.', 'DSH 已压缩{turns}，其摘要仍会发送。'],
-  partlyInSummary: [
-    'DSH has compacted part of {turns}, and that part lives on in its summary.',
-    'DSH 已压缩{turns}的一部分，这部分仍留在其摘要中。',
-  ],
-  followsSummary: [
-    'DSH’s summary was written without it, so what was out of {turns} will follow that summary.',
-    'DSH 的摘要不含这些内容，因此{turns}中未发送的部分将附在摘要之后。',
-  ],
-  stillOut: ['Other rules still leave out: {what}.', '因其他规则仍不发送：{what}。'],
-  summaryComesBack: ['The summary that it had replaced is sent again.', '之前被替换的摘要会重新发送。'],
-  pinRestoresNothing: ['A pin brings nothing back. Still out: {what}.', '固定不会恢复内容。仍不发送：{what}。'],
-  inheritedPin: [
-    'That pin is of the session that this one was forked from. Take it off there.',
-    '该固定来自上级会话，请在那里取消。',
-  ],
-  questionKept: [
-    'The question of {turns} is still sent, as a later turn retries it.',
-    '{turns}的提问仍会发送，因为后面的轮次在重试它。',
-  ],
-  noLongerAudited: [
-    'This replaces the audit-only rule for {turns}, which is still sent.',
-    '这会取代{turns}的仅审计规则，它们仍会发送。',
-  ],
-  forks: ['This also changes {n} forks:', '同时会改变 {n} 个分叉会话：'],
-  'forks.one': ['This also changes 1 fork:', '同时会改变 1 个分叉会话：'],
-  alreadySo: ['That is so already.', '已经是这样了。'],
-  alreadyFits: ['It already fits: about {n} tokens.', '已在预算之内：约 {n} tokens。'],
-  cannotFit: [
-    'This budget cannot be met: about {n} tokens have to stay. Keep fewer turns, take pins off, or raise it.',
-    '无法满足该预算：至少要保留约 {n} tokens。请减少保留轮数、取消固定或提高预算。',
-  ],
-  sweepFreesLittle: [
-    'A sweep would free too little: about {n} tokens. Prompts, answers, pinned turns, the latest steps and the files being worked on stay.',
-    '清扫只能腾出约 {n} tokens，不值得执行。提问、回答、固定的轮次、最近的步骤和正在修改的文件都会保留。',
   ],
   void: ['The rules have changed since you opened this, so it no longer holds.', '打开之后规则发生了变化，这次确认已失效。'],
   review: ['Preview again', '重新预览'],

@@ -1,5 +1,4 @@
 // The panel's words and figures, in the page's language.
-import type { base } from './api'
 import type { Failure } from './data'
 import type { Range } from './ranges'
 import { STRINGS, type Counted, type Key } from './strings'
@@ -36,13 +35,10 @@ export function turnsName(ranges: Range[]) {
 
 export const turnName = (turn: number) => sentenceCase(turnsName([[turn, turn]]))
 
-export function explained({ code, message, fix, chinese }: Failure) {
-  if (chinese) return t('language') === 'en' ? message : chinese
+export function explained({ code, message, fix }: Failure) {
   const key = `error.${code}`
-  return isKey(key) ? t(key) : [sentenceCase(message), fix].filter(Boolean).join('\n')
+  return isKey(key) ? t(key, { cause: message }) : [sentenceCase(message), fix].filter(Boolean).join('\n')
 }
-
-export const obstacleText = ({ code }: base.Obstacle) => t('dropsAreOff', { why: t(`obstacle.${code}`) })
 
 /** `80K`, `1.5m` or `150,000`; 0 for anything else. */
 export function tokensIn(text: string) {

@@ -6,8 +6,8 @@ import { call, useAfterTyping, useLatest, useQuery, useWriter, type Failure } fr
 import { closeDialog, Dialog, openDialog } from '../dialogs'
 import { Figures, Muted, Problem, Small, Warning } from '../parts'
 import { isIn, type Range } from '../ranges'
-import { about, counted, dotted, money, t, turnName } from '../words'
-import { refusalOf, titleOf, usePreview, verbOf, warningsOf, type Change } from './change'
+import { about, counted, dotted, money, sentenceCase, t, turnName } from '../words'
+import { titleOf, usePreview, verbOf, type Change } from './change'
 
 const TURNS_LISTED = 4
 
@@ -29,7 +29,7 @@ function Confirm({ session, change: asked, lead, onDone }: Asked) {
   const writer = useWriter()
   const [said, setSaid] = useState('')
 
-  const refusal = preview && !said && !writer.isBusy ? refusalOf(change, preview) : ''
+  const refusal = preview && !said && !writer.isBusy ? preview.outcome?.text : ''
   const isReady = preview && !(error || refusal || isVoid || isStale || typed !== summary || writer.isBusy || said)
 
   async function apply() {
@@ -124,7 +124,7 @@ function Effect({ change, preview }: { change: Change; preview: scalpel.Preview 
           ]}
         />
       )}
-      {warningsOf(change, preview).map((warning) => (
+      {[...preview.warnings.map(sentenceCase), ...(preview.notices ?? []).map(({ text }) => text)].map((warning) => (
         <Warning key={warning}>{warning}</Warning>
       ))}
       {change.op !== 'undrop' && <Muted>{t(isPin ? 'pinHelp' : 'undoHelp')}</Muted>}

@@ -5,35 +5,22 @@ from dataclasses import replace
 from functools import partial
 
 from dshd.base.ranges import Ranges
-from dshd.scalpel.actions import Action
+from dshd.scalpel.actions import RuleChange
 from dshd.scalpel.changes import in_summary, items_of
-from dshd.scalpel.messages import CutRow, CutStatus, RuleRow
+from dshd.scalpel.messages import CutRow, CutStatus
 from dshd.scalpel.missed import missed_in
-from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import InForce, Rule
 from dshd.sessions.session import Session
 
 
-def rule_rows(session: Session, rules: InForce, done: Sequence[Action], plan: Plan, last_sent: Ranges) -> list[RuleRow]:
-    """The dropped turns, in ranges that no two actions share."""
-    closed = session.last_closed_turn
-    waiting = Ranges.of_numbers({m.turn for m in session.surface if plan.left_out.get(m) == "dropped-turn"}) - last_sent
-    return [
-        RuleRow(first, last, owner, dry_run, not dry_run and first <= closed and not Ranges.span(first, last) & waiting)
-        for owner, rule in ((None, rules.own), *rules.inherited)
-        for dry_run, ranges in ((False, rule.drop), (True, rule.audit))
-        for first, last in sorted(_by_action(ranges, () if owner else done))
-    ]
-
-
-def _by_action(turns: Ranges, done: Sequence[Action]) -> Iterator[tuple[int, int]]:
+def _by_action(turns: Ranges, done: Sequence[RuleChange]) -> Iterator[tuple[int, int]]:
     for action in done:
         yield from turns & action.added.drop
         turns -= action.added.drop
     yield from turns
 
 
-def cut_rows(session: Session, rules: InForce, done: Sequence[Action], last_sent: Rule) -> Iterator[CutRow]:
+def cut_rows(session: Session, rules: InForce, done: Sequence[RuleChange], last_sent: Rule) -> Iterator[CutRow]:
     """What DSH compacted while it was out is carried out, whatever the last request held."""
     missed, (gone, _) = missed_in(session), in_summary(session, rules.rule.turns)
     known = items_of(session) if rules.rule.items or rules.rule.swept else {}

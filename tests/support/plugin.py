@@ -9,7 +9,7 @@ from dshd.platform.client import ping
 from tests.support import needs
 from tests.support.product import wait_for
 
-PROGRAMS = ("sh", "true", "bash", "bwrap", "env", "cat", "uname", "ldd", "getconf")
+PROGRAMS = ("node", "sh", "true", "bash", "bwrap", "env", "cat", "uname", "ldd", "getconf")
 
 
 def built(platform):

@@ -14,6 +14,8 @@ from tests.support.agent import Agent, original_of
 from tests.support.logs import Log
 from tests.support.product import Dshd, read_lines, wait_for
 
+pytestmark = pytest.mark.usefixtures("balanced")
+
 
 def test_bytes_stay_bytes(tmp_path):
     data = b"a\nb\r\n\x1a" + "中".encode()

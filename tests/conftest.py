@@ -138,7 +138,7 @@ def say(service):
 @pytest.fixture
 def clock(monkeypatch):
     """Made-up logs are dated from `clock.ms`, which starts an hour ago and moves on with each event."""
-    clock = SimpleNamespace(ms=now_ms() - 3_600_000)
+    clock = SimpleNamespace(ms=now_ms() - 3_630_000)  # Mid-minute, so that a note's age holds during a test.
 
     def tick():
         clock.ms += 10

@@ -88,8 +88,8 @@ def _say_total(result: Explanation) -> None:
     if result.unpriced_models:
         say(
             tr(
-                "There is no price for {unpriced_models}, so the money leaves that out.",
-                unpriced_models=listed(result.unpriced_models),
+                "There is no price for {models}, so the money leaves that out.",
+                models=listed(result.unpriced_models),
             )
         )
 

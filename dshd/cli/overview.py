@@ -45,7 +45,7 @@ def _problems(run: Run) -> list[str]:
     if not run.home.installation.exists():
         return [tr("dshd is not set up yet. `dshd setup` does that, and `dshd demo` gives a tour.")]
     return [
-        tr("dshd is not running for {root}. Try `dshd start`.", root=run.home.root),
+        tr("dshd is not running for {root}. Try `{dshd} start`.", root=run.home.root),
         *problems_in(run.ask(ShowStatus())),
     ]
 

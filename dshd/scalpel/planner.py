@@ -108,17 +108,16 @@ class Planner:
 
     def warnings_about(self, session: Session) -> list[str]:
         """Why a view of this session may not be what the user expects."""
-        stale = self.rules_for(session).stale
-        return [
-            *([stale_rule_warning(stale)] if stale else []),
-            *([tr("the log is damaged: {problem}", problem=session.cursor.problem)] if session.cursor.problem else []),
-            *([STALE_WARNING] if self.sessions.catalog.is_stale else []),
-            *(
-                [tr("the last good rules hold: {message}", message=self.rules.error.message)]
-                if self.rules.error
-                else []
-            ),
-        ]
+        warnings = []
+        if stale := self.rules_for(session).stale:
+            warnings.append(stale_rule_warning(stale))
+        if session.cursor.problem:
+            warnings.append(tr("the log is damaged: {problem}", problem=session.cursor.problem))
+        if self.sessions.catalog.is_stale:
+            warnings.append(STALE_WARNING)
+        if self.rules.error:
+            warnings.append(tr("the last good rules hold: {message}", message=self.rules.error.message))
+        return warnings
 
     async def keep_saved(self, session: Session, *, must_save: bool = False) -> SavedPlan:
         # One that was made before the log was damaged knows of turns that can no longer be read, and must not be lost.

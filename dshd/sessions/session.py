@@ -284,7 +284,7 @@ class Session:
             # The range runs by position in the list, so its numbers need not ascend.
             first, last = map(self._position, event.replaced_range)
             for hidden in self.surface[first : last + 1]:
-                hidden.compacted, hidden.compacted_at = True, self.last_seq
+                hidden.compacted_at = self.last_seq
                 if hidden.part != "standing" and hidden.turn in self.turns:
                     self.turns[hidden.turn].compacted_at = self.last_seq
             if isinstance(event, events.UserMessage):

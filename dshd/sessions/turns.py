@@ -43,8 +43,11 @@ class Message:
     calls_tools: bool = False
     is_partial: bool = False  # A view of only some lines of a file.
     pruned: bool = False
-    compacted: bool = False
     compacted_at: int = 0  # The `seq` of what took its place.
+
+    @property
+    def compacted(self) -> bool:
+        return self.compacted_at > 0
 
     @property
     def intact(self) -> bool:

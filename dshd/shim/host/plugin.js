@@ -71,7 +71,7 @@ export class Plugin {
     const folder = this.#folderFor(facts)
     const python = path.join(folder, facts.python)
     if (!fs.existsSync(python)) {
-      if (fs.existsSync(folder) && !fs.existsSync(python)) await discard(folder)
+      await discard(folder) // What is left of a runtime that has lost its Python, if anything.
       await unpack([
         { file: path.join(carrier, 'runtime.tar.br'), sha256: facts.sha256, into: '' },
         { file: path.join(PACKAGE, 'source.tar.br'), sha256: this.#source.sha256, into: facts.packages },

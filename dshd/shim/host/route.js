@@ -35,7 +35,7 @@ export function registerRoute(ctx, shim) {
     return { ok: true, said: stderr.trim() }
   }
 
-  /** It exits 1 if it finds a problem. */
+  /** `doctor` exits 1 when it finds a problem, so only a lack of output is a failure. */
   async function checkHealth({ language }) {
     const { stdout, stderr } = await runCli(link.home, ['doctor', '--json'], CLI_TIMEOUT_MS, language)
     if (!stdout) throw new DaemonError('refused', stderr.trim())
@@ -61,7 +61,10 @@ export function registerRoute(ctx, shim) {
         const { op, ...asked } = await request.json()
         shim.link.language = ['en', 'zh'].find((known) => String(asked.language).startsWith(known)) ?? shim.link.language
         const params = { ...asked, language: shim.link.language, inDsh: true }
-        if (op === 'setUp') return Response.json({ ok: true, isSettingUp: Boolean(shim.plugin.setUpIfNeeded()) })
+        if (op === 'setUp') {
+          shim.plugin.setUpIfNeeded()
+          return Response.json({ ok: true })
+        }
         if (shim.plugin.notReady) throw shim.plugin.notReady
         if (op === 'doctor') return Response.json(await checkHealth(params))
         const live = ctx.sessions.get(params.session)

@@ -112,6 +112,7 @@ def test_stored_outputs_at_their_cap(dshd, new_log):
     agent = Agent(new_log(), dshd)
     shown = [agent.shell(f"pytest {n}", failing_test_run().replace("case", f"c{n}")) for n in range(14)]
     assert not shown[-1].startswith("[dshd") and "at the cap" in dshd.problems()["stored outputs"]
+    assert "no longer shortened" in dshd.run("status", status=None).stdout
 
 
 def test_the_two_plugins_still_loaded(dshd):

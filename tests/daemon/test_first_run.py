@@ -13,7 +13,9 @@ def test_the_demo_shows_every_feature_and_cleans_up(dshd, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     dshd.env["TMPDIR"] = str(scratch)
-    shown = dshd.run("demo").stdout
+    done = dshd.run("demo")
+    shown = done.stdout
+    assert "another project" not in done.stderr
     assert all(
         part in shown
         for part in (

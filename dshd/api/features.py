@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +15,8 @@ from dshd.base.tasks import Background, OnFailure
 from dshd.continuity.operations import Continuity
 from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
-from dshd.costs.prices import price_at
+from dshd.costs.operations import Bills
+from dshd.costs.unbooked import UnbookedLogs
 from dshd.explain.operations import Explainer
 from dshd.followups.operations import FollowUps
 from dshd.health.failures import Failures
@@ -41,7 +41,7 @@ from dshd.scalpel.views import Views
 from dshd.search.lookup import RuleLookup
 from dshd.search.operations import Searcher, keeper_at
 from dshd.sessions.catalog import Catalog
-from dshd.sessions.entries import Entry
+from dshd.sessions.entries import Entry, entry_in
 from dshd.sessions.family import Families
 from dshd.sessions.header import Header
 from dshd.sessions.lineage import Ancestor
@@ -51,7 +51,7 @@ from dshd.sessions.recent import RecentLogs
 from dshd.sessions.session import Reader
 from dshd.store.lastgood import LastGood, OnBroken
 from dshd.store.originals import Originals
-from dshd.store.settings import Price, Settings, parse_settings
+from dshd.store.settings import Settings, parse_settings
 
 
 class Reporter(NamedTuple):
@@ -80,11 +80,13 @@ class Features:
         families = Families(self.catalog, self._plans)
         self.sessions = sessions = LiveSessions(self.catalog, families, self._readers)
         keeps_indexes = bool(daemon) or home.own.is_dir()
-        self.index = Index(home.index if keeps_indexes else None, self.catalog, families)
+        self.index = Index(home.index if keeps_indexes else None, home.spending, self.catalog, families)
         self.workspaces = Workspaces(home, self.catalog, self.index)
         self._recent = RecentLogs(home.followed_until)
         if daemon:
             self._recent.begin()
+        self._unbooked = UnbookedLogs(home, self._recent, self.index)
+        self.bills = Bills(home, self.index, self.catalog, self.workspaces, self.settings)
 
         sweeps = SweepJournal(home)
         ceiling = Ceiling(sweeps, self.settings, daemon.on_sweep if daemon else lambda sweep: None)
@@ -100,7 +102,7 @@ class Features:
             self.on_failure,
         )
         self.follow_ups = FollowUps(sessions, self.settings, self.graph, self.originals, self.on_failure)
-        self.ledger = Ledger(home, sessions, self._recent, self.settings, self.on_failure if daemon else None)
+        self.ledger = Ledger(home, sessions, self._unbooked, self.bills, self.on_failure if daemon else None)
         if daemon:
             self.ledger.begin_journals(self._plans, home.journals_begun)
         self.views = Views(
@@ -115,7 +117,7 @@ class Features:
             self.settings,
             planner,
             self.ledger.last_sent,
-            self._price_now,
+            self.bills.rates_now,
         )
         self.continuity = Continuity(
             home,
@@ -127,7 +129,9 @@ class Features:
             Sources(home, sessions, self.rules, planner),
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
-        self.explainer = Explainer(self.catalog, families, self.settings, self.originals, self._plans, planner)
+        self.explainer = Explainer(
+            self.catalog, families, self.settings, self.bills, self.originals, self._plans, planner
+        )
         self.lookup = RuleLookup(self.catalog, families, sessions, self.rules)
         self.searcher = Searcher(
             home,
@@ -167,9 +171,6 @@ class Features:
             return installation.installed_ms if installation else None
         return None
 
-    def _price_now(self, model: str) -> Price | None:
-        return price_at(datetime.now().astimezone(), model, self.settings.current().ledger)
-
     async def follow(self, log: Path) -> bool:
         """Work ahead on a log that has grown. False if its lines could not be booked, and have to be tried again."""
         is_booked = True
@@ -179,6 +180,8 @@ class Features:
             if log in self.sessions.paths_in_use:
                 await self.planner.mend_originals(session)
             is_booked = await self.ledger.book(session)
+            if session.last_turn.ending:
+                self.background.start(("record", log), partial(self._record, log))
             await self.continuity.keep_current(session)
             if log in self.sessions.paths_in_use:
                 await session.reader(ToolMemory).cache.index_all()
@@ -186,11 +189,16 @@ class Features:
             self.on_failure("session.not_followed", error)
         return is_booked
 
+    async def _record(self, log: Path) -> None:
+        """The session may be deleted before the index's next round."""
+        if entry := entry_in(log.parent):
+            await self.index.keeper.read([entry], is_awaited=False)
+
     async def follow_missed(self) -> list[Path]:
         started_ns, entries = time.time_ns(), await self.catalog.newest_first()
         self.searcher.listing.reset(entries)
         self.background.start("index", partial(self._fill_indexes, entries))
-        logs, are_booked = self._recent.among(entries), True
+        logs, are_booked = await self._unbooked.among(entries), True
         for log in logs:
             are_booked &= await self.follow(log)
             await asyncio.sleep(0)
@@ -200,6 +208,8 @@ class Features:
 
     async def _fill_indexes(self, newest_first: list[Entry]) -> None:
         await self.index.keeper.fill(newest_first)
+        with suppress(OSError, DshdError):  # `status` names a full disk and a damaged ledger.
+            await self.ledger.begin_record(self.home)
         await self.searcher.fill(newest_first)
 
     async def tidy(self) -> None:

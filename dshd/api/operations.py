@@ -24,7 +24,7 @@ from dshd.config.messages import ShowConfig
 from dshd.config.operations import config
 from dshd.continuity.messages import ShowHandOver, ShowNote, StepStart
 from dshd.costs import shortened
-from dshd.costs.messages import ShowOriginal, ShowShortened, ShowStats
+from dshd.costs.messages import ShowCost, ShowOriginal, ShowShortened, ShowStats
 from dshd.explain.messages import Explain
 from dshd.followups.messages import NextStep
 from dshd.index.messages import ListSessions, Progress, ShowProgress
@@ -37,8 +37,6 @@ from dshd.search.messages import Search, ShowTranscript
 from dshd.search.showing import show
 from dshd.sessions.entries import STALE_WARNING
 from dshd.sessions.messages import Locate
-from dshd.spending.messages import ShowCost
-from dshd.spending.operations import cost, sessions
 
 PROTOCOL = 1
 
@@ -66,7 +64,7 @@ class Operations:
             scalpel.PreviewPin: previews.pin,
             scalpel.ShowItems: views.items,
             ShowStats: features.ledger.stats,
-            ShowCost: partial(cost, features.index, features.catalog, features.settings),
+            ShowCost: features.bills.cost,
             Explain: features.explainer.explain,
             ShowShortened: partial(shortened.shortened, features.sessions, planner),
             ShowOriginal: partial(shortened.original, features.sessions, features.originals),
@@ -78,7 +76,7 @@ class Operations:
             ShowConfig: partial(config, features.settings, features.user_files),
             Locate: features.workspaces.locate,
             Compare: partial(compare, features.sessions, planner),
-            ListSessions: partial(sessions, features.index, features.catalog, features.workspaces, features.settings),
+            ListSessions: features.bills.sessions,
             ShowProgress: self._progress,
             ShowStatus: self._status,
             Ping: self._ping,

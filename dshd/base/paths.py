@@ -33,6 +33,8 @@ class Home:
         self.handoffs = self.own / "handoffs"
         self.outputs = self.own / "outputs"
         self.requests = self.own / "requests.jsonl"
+        self.spending = self.own / "spending"
+        self.unlogged_calls = self.spending / "unlogged.jsonl"
         self.backups = self.own / "backups"
 
         self.logs = self.own / "logs"
@@ -48,6 +50,7 @@ class Home:
         self.sweeps = self.state / "sweeps"
         self.actions = self.state / "actions"
         self.journals_begun = self.state / "journals-begun"
+        self.record_begun = self.state / "record-begun"
         self.planned_rules = self.state / "answered-rules.json"
         self.receipts = self.state / "records"
         self.workspaces = self.state / "workspaces"

@@ -12,18 +12,19 @@ from dshd.config.messages import ShowConfig
 def config(run: Run) -> None:
     name, typed = run.args.name, run.args.value
     if typed is not None:
-        from dshd.config.editing import set_value
+        from dshd.config.editing import set_currency, set_value
 
-        set_value(
-            run.home,
-            *values.PLACES[name],
-            values.value_of(name, typed, _standing_tokens(run) if name == "ceiling" else 0),
-        )
+        value = values.value_of(name, typed, _standing_tokens(run) if name == "ceiling" else 0)
+        if name == "currency":
+            set_currency(run.home, value)
+        else:
+            set_value(run.home, *values.PLACES[name], value)
     result = run.ask(ShowConfig())
     if run.emit_json(result):
         return
     ceiling = tr("{ceiling:,} tokens", ceiling=result.ceiling) if result.ceiling else tr("off")
     shown = {"ceiling": ceiling, "notes": tr("on") if result.notes else tr("off"), "currency": result.currency}
+    shown["rate"] = f"$1 = ¥{result.rate:g}" if result.rate else tr("off")
     for key in [name] if name else shown:
         say(f"{key}: {shown[key]}")
     for notice in result.notices:

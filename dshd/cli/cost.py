@@ -10,15 +10,16 @@ from msgspec.structs import replace
 from dshd.base.errors import DshdError
 from dshd.base.language import counted, listed, tr, voice
 from dshd.base.text import money, printable
-from dshd.cli.figures import NO_PRICE, amounts, calls_of, compact, print_figures, short_ids
+from dshd.cli.figures import NO_PRICE, amounts, compact, left_out, print_figures, short_ids
 from dshd.cli.run import Run, say, warn
-from dshd.costs.prices import peak_hours
-from dshd.index.spending import Spending
+from dshd.costs.bill import Bill, id_on_record
+from dshd.costs.direct import Reading
+from dshd.costs.hours import peak_hours
+from dshd.costs.messages import CostReport, Row, ShowCost
+from dshd.costs.prices import Pricer
+from dshd.costs.report import report
 from dshd.sessions.entries import STALE_WARNING
 from dshd.sessions.usage import Usage
-from dshd.spending.direct import Reading
-from dshd.spending.messages import CostReport, Row, ShowCost
-from dshd.spending.report import report
 from dshd.store.lastgood import LastGood
 from dshd.store.settings import LedgerSettings, Settings, parse_settings
 
@@ -44,8 +45,12 @@ def cost(run: Run) -> None:
         )
     if args.since and args.until and args.since > args.until:
         raise DshdError(tr("--since is after --until"), fix=tr("swap them"), code="usage")
-    request = ShowCost(args.by, args.since, args.until, args.session and _id_of(run, args.session))
-    ask = reporter(run)
+    if args.forget_deleted:
+        _forget_deleted(run)
+        return
+    bill = _read(run)
+    request = ShowCost(args.by, args.since, args.until, args.session and _id_of(run, args.session, bill))
+    ask = partial(report, bill, pricer=Pricer(_settings(run)))
     result = ask(request)
     if run.home.session_database.exists():
         result.warnings.append(STALE_WARNING)
@@ -66,16 +71,32 @@ def cost(run: Run) -> None:
         say(tr("No model request is logged in {sessions}.", sessions=run.home.sessions))
 
 
-def reporter(run: Run) -> Callable[[ShowCost], CostReport]:
-    return partial(report, _read(run), settings=_settings(run))
+def spent_today(run: Run) -> CostReport:
+    return report(_read(run), ShowCost(since=date.today()), Pricer(_settings(run)))  # noqa: DTZ011 - the user's own day.
 
 
-def _id_of(run: Run, name: str) -> str:
+def _forget_deleted(run: Run) -> None:
+    count = Reading(run.home).forget_deleted()
+    if not run.emit_json({"forgotten": count}):
+        say(
+            tr(
+                "Took {sessions} off the record. Sessions that have a log still count.",
+                sessions=counted(count, "deleted session"),
+            )
+        )
+
+
+def _id_of(run: Run, name: str, bill: Bill) -> str:
     import asyncio
 
     from dshd.sessions.catalog import Catalog
 
-    return asyncio.run(Catalog(run.home).id_of(name))
+    try:
+        return asyncio.run(Catalog(run.home).id_of(name))
+    except DshdError as error:
+        if error.code == "unknown-session" and (deleted := id_on_record(bill, name)):
+            return deleted
+        raise
 
 
 def _settings(run: Run) -> LedgerSettings:
@@ -86,14 +107,14 @@ def _settings(run: Run) -> LedgerSettings:
     return settings
 
 
-def _read(run: Run) -> list[Spending | str]:
+def _read(run: Run) -> Bill:
     reading = Reading(run.home)
     if not sys.stderr.isatty():
-        return reading.spendings()
+        return reading.bill()
     from dshd.cli.waiting import showing_progress
 
     with showing_progress(lambda _request: reading.progress):
-        return reading.spendings()
+        return reading.bill()
 
 
 def _print_table(result: CostReport, limit: int | None) -> None:
@@ -102,9 +123,7 @@ def _print_table(result: CostReport, limit: int | None) -> None:
     shown = slice(-limit, None) if by_time else slice(limit)
     names = [row.key or tr("(unknown)") for row in result.rows]
     if result.by == "session":
-        names = [
-            f"{name} {row.title or row.cwd or ''}" for name, row in zip(short_ids(names), result.rows, strict=True)
-        ]
+        names = [_session_name(name, row) for name, row in zip(short_ids(names), result.rows, strict=True)]
     rows = [*result.rows[shown], result.total]
     costs, added = (amounts([getattr(row, name) for row in rows], result.currency) for name in ("cost", "peak_added"))
     table: list[list[str]] = [
@@ -125,6 +144,10 @@ def _print_table(result: CostReport, limit: int | None) -> None:
         table.append([name, f"{row.requests:,}", *tokens, rate, peak if row.peak_added else "-", mark + amount])
     if voice.get().in_dsh:  # Its box is narrow, and the names need the room.
         table = [[name, requests, hit_rate, amount] for name, requests, *_, hit_rate, _, amount in table]
+    if result.total.subagents:
+        shares = [f"{row.subagents / row.cost:.0%}" if row.subagents and row.cost else "-" for row in rows]
+        for line, share in zip(table, [tr("Subagents"), *shares], strict=True):
+            line.insert(-1, share)
     print_figures(table, keeps_end=result.by == "project")
     if limit < len(result.rows):
         total = len(result.rows)
@@ -133,6 +156,12 @@ def _print_table(result: CostReport, limit: int | None) -> None:
             if by_time
             else tr("The costliest {limit} of {total:,}; --limit 0 shows all.", limit=limit, total=total)
         )
+
+
+def _session_name(name: str, row: Row) -> str:
+    if not row.key:
+        return tr("(no session)")
+    return " ".join([name, *([tr("(deleted)")] if row.is_deleted else []), row.title or row.cwd or ""])
 
 
 def _is_partial(row: Row) -> bool:
@@ -147,14 +176,20 @@ def _say_total(result: CostReport) -> None:
             f"{amount(part)} ({part / total.cost:.0%})" for part in (split.cache_hit, split.cache_miss, split.output)
         )
         say(tr("Hits {hits}, misses {misses}, output {output}.", hits=hits, misses=misses, output=output))
+    if total.split and total.split.fees:
+        say(tr("Fees for web searches and fetches: {amount}.", amount=amount(total.split.fees)))
     if total.peak_added:
         hours = peak_hours(date.today())  # noqa: DTZ011 - the user's own day.
-        say(tr("Peak hours added {amount} ({hours} local, on weekdays).", amount=amount(total.peak_added), hours=hours))
-    if models := ", ".join(name or tr("(unknown)") for name in total.unpriced_models):
-        say("* " + tr("There is no price for {models}, so the money leaves that out.", models=models))
-        say(tr("  To set one, add [[ledger.prices]] to config.toml."))
-    if calls := listed([calls_of(purpose, count) for purpose, count in result.without_usage.items()], with_and=True):
-        say(tr("Not counted, as DSH logs no usage for them: {calls}.", calls=calls))
+        say(tr("Peak hours added {amount} ({hours} local, on workdays).", amount=amount(total.peak_added), hours=hours))
+    for line in left_out(
+        total.unpriced_models, total.in_other_currency, result.currency, result.without_usage, mark="* "
+    ):
+        say(line)
+    lists = result.price_lists
+    if "others" in lists:
+        say(tr("The newest price lists: DeepSeek's of {deepseek}, and other providers' of {others}.", **lists))
+    else:
+        say(tr("The newest price list is DeepSeek's of {deepseek}.", **lists))
     say(
         tr("`{dshd} explain{SESSION}` says why.")
         if result.by == "session"
@@ -183,7 +218,11 @@ def in_short(name: str, row: Row, currency: str) -> str:
     line = tr(
         "{name}: {amount} for {requests}, {tokens} tokens", name=name, amount=amount, requests=requests, tokens=tokens
     )
-    return line if row.hit_rate is None else tr("{line}, {hit_rate:.0%} from cache", line=line, hit_rate=row.hit_rate)
+    if row.hit_rate is not None:
+        line = tr("{line}, {hit_rate:.0%} from cache", line=line, hit_rate=row.hit_rate)
+    if row.subagents and row.cost:
+        line = tr("{line}; subagents spent {share:.0%} of it", line=line, share=row.subagents / row.cost)
+    return line
 
 
 def _write_csv(result: CostReport) -> None:
@@ -192,14 +231,26 @@ def _write_csv(result: CostReport) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     money_names = ["cost", "cacheHitCost", "cacheMissCost", "outputCost", "peakAdded"]
     writer.writerow(
-        [result.by, "title", "requests", *result.total.usage, "hitRate", *money_names, "currency", "noPrice"]
+        [
+            result.by,
+            "title",
+            "requests",
+            *result.total.usage,
+            "hitRate",
+            *money_names,
+            "currency",
+            "noPrice",
+            "fees",
+            "subagents",
+        ]
     )
     for row in result.rows:
         split = row.split and (row.cost, row.split.cache_hit, row.split.cache_miss, row.split.output, row.peak_added)
         costs = [f"{amount:.8f}" for amount in split] if split else [CSV_NO_PRICE] + [""] * (len(money_names) - 1)
         figures = [row.requests, *row.usage.values(), row.hit_rate, *costs, result.currency]
+        parts = [f"{row.split.fees:.8f}", f"{row.subagents:.8f}"] if row.split else ["", ""]
         writer.writerow(
-            [_as_text(row.key), _as_text(row.title or ""), *figures, _as_text(" ".join(row.unpriced_models))]
+            [_as_text(row.key), _as_text(row.title or ""), *figures, _as_text(" ".join(row.unpriced_models)), *parts]
         )
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 from dshd.base.language import counted, listed, tr
 from dshd.base.text import money
 from dshd.cli import render
-from dshd.cli.figures import amounts, calls_of, cells_of, compact
+from dshd.cli.figures import amounts, calls_of, cells_of, compact, left_out, short_ids
 from dshd.cli.run import Run, say
 from dshd.explain.messages import PARTS, Cause, Explain, Explanation, RequestRow
 from dshd.sessions.usage import Usage
@@ -60,6 +60,7 @@ def explain(run: Run) -> None:
     else:
         _draw(result.requests)
         _print_costliest(result)
+        _print_subagents(result)
         _print_colds(result)
     if result.advice:
         say()
@@ -68,8 +69,12 @@ def explain(run: Run) -> None:
 
 
 def _say_total(result: Explanation) -> None:
-    usage, others = Usage.parse(result.usage), Counter(call.purpose for call in result.other_calls)
+    usage, others = Usage.parse(result.usage), Counter[str]()
+    for call in result.other_calls:
+        others[call.purpose] += call.calls
     calls = [counted(len(result.requests), "request"), *(calls_of(purpose, n) for purpose, n in others.items())]
+    if result.subagents:
+        calls.append(counted(len(result.subagents), "subagent"))
     spent = (
         listed(calls)
         if result.cost is None
@@ -85,13 +90,11 @@ def _say_total(result: Explanation) -> None:
             written=written,
         )
     )
-    if result.unpriced_models:
-        say(
-            tr(
-                "There is no price for {models}, so the money leaves that out.",
-                models=listed(result.unpriced_models),
-            )
-        )
+    if result.subagents_cost and result.cost:
+        amount, share = money(result.subagents_cost, result.currency), result.subagents_cost / result.cost
+        say(tr("Subagents spent {amount} of that ({share:.0%}).", amount=amount, share=share))
+    for line in left_out(result.unpriced_models, result.in_other_currency, result.currency, result.without_usage):
+        say(line)
 
 
 def _size(request: RequestRow) -> int:
@@ -179,6 +182,22 @@ def _print_costliest(result: Explanation) -> None:
                 for row, cost in zip(tools, column([row.cost for row in tools]), strict=True)
             ],
         )
+
+
+def _print_subagents(result: Explanation) -> None:
+    if not result.subagents:
+        return
+    rows = result.subagents[:TOP]
+    names, costs = short_ids([row.session_id for row in rows]), amounts([row.cost for row in rows], result.currency)
+    say(tr("\nThe costliest subagents:"))
+    figures = map(render.figure, (tr("Requests"), tr("Tokens"), tr("Cost")))
+    render.print_table(
+        [render.label(tr("Session")), *figures, render.filler(tr("Title"))],
+        [
+            [name, f"{row.requests:,}", compact(row.tokens), cost, row.title or ""]
+            for row, name, cost in zip(rows, names, costs, strict=True)
+        ],
+    )
 
 
 def _print_colds(result: Explanation) -> None:

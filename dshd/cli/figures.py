@@ -1,11 +1,11 @@
 """Ids, times and tables of figures, without rich: importing that takes half as long as all of `cost`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from dshd.base.language import counted, tr
+from dshd.base.language import counted, listed, tr
 from dshd.base.text import money, money_digits, printable
 from dshd.cli.run import table_width
 from dshd.platform.terminal import shows_unicode
@@ -51,11 +51,38 @@ def ending_in_words(ending: str | None) -> str:
 
 
 def calls_of(purpose: str, count: int) -> str:
-    """DSH's calls to a model beside a session's own requests."""
-    nouns = {"title": counted(count, "title call"), "search": counted(count, "web search")}
-    return nouns.get(purpose) or (
-        counted(count, "compaction call") if purpose == "compaction" else counted(count, "other call")
-    )
+    """Calls beside a session's own requests."""
+    nouns = {
+        "title": counted(count, "title call"),
+        "compaction": counted(count, "compaction call"),
+        "summary": counted(count, "summary call"),
+        "attempt": counted(count, "failed attempt"),
+        "cut-off": counted(count, "stopped answer"),
+        "search": counted(count, "web search"),
+        "search-api": counted(count, "web search"),
+        "search-asked": counted(count, "search fee"),
+        "fetch-api": counted(count, "web fetch"),
+    }
+    return nouns.get(purpose) or counted(count, "other call")
+
+
+def left_out(
+    unpriced: Sequence[str], in_other_currency: float, currency: str, without_usage: Mapping[str, int], mark: str = ""
+) -> Iterator[str]:
+    """The lines that say what a sum of money lacks."""
+    if unpriced:
+        models = ", ".join(name or tr("(unknown)") for name in unpriced)
+        yield mark + tr("There is no price for {models}, so the money leaves that out.", models=models)
+        if in_other_currency:
+            amount = money(in_other_currency, "USD" if currency == "CNY" else "CNY")
+            yield tr(
+                "  {amount} of it has a price in the other currency. To add that in: `{dshd} config rate 7.1`.",
+                amount=amount,
+            )
+        else:
+            yield tr("  To set one, add [[ledger.prices]] to config.toml.")
+    if calls := listed([calls_of(purpose, count) for purpose, count in without_usage.items()], with_and=True):
+        yield tr("Not counted, as no usage was reported for them: {calls}.", calls=calls)
 
 
 def amounts(costs: Sequence[float | None], currency: str, *, sign: bool = False) -> list[str]:

@@ -1,7 +1,6 @@
 """`dshd` with no command: whether all is well, what today cost, and the session in this folder."""
 
 import os
-from datetime import date
 
 from dshd.base.errors import DshdError
 from dshd.base.language import counted, listed, tr
@@ -13,7 +12,6 @@ from dshd.cli.running import problems_in
 from dshd.index.messages import ListSessions, SessionRow
 from dshd.install.messages import ShowStatus
 from dshd.platform.client import ping
-from dshd.spending.messages import ShowCost
 
 TITLE_CHARS = 60
 SESSIONS_READ = 50  # The latest may be subagents.
@@ -21,7 +19,7 @@ SESSIONS_READ = 50  # The latest may be subagents.
 
 def overview(run: Run) -> None:
     problems, session = _problems(run), _session_here(run)
-    spent = cost.reporter(run)(ShowCost(since=date.today()))  # noqa: DTZ011 - the user's own day.
+    spent = cost.spent_today(run)
     fields = {"ok": not problems, "problems": problems, "today": spent.total.to_json(), "currency": spent.currency}
     if run.emit_json(fields, session=session and session.to_json()):
         return

@@ -204,6 +204,9 @@ def _add_spending(commands: _Commands) -> None:
     cost.add_argument("--session", type=session_name, metavar="SESSION", help=tr("only this one, with its subagents"))
     cost.add_argument("--limit", type=count, metavar="N", help=tr("rows in the table (default: 30; 0 is all)"))
     cost.add_argument("--csv", action="store_true", help=tr("print every row for a spreadsheet"))
+    cost.add_argument(
+        "--forget-deleted", action="store_true", help=tr("clear the record of what deleted sessions cost")
+    )
     explain = commands.add_for_session("explain", "explain:explain", tr("show why a session cost what it did"))
     stats = commands.add("stats", "stats:stats", tr("show what dshd saved"), "stats", "stats --session here")
     stats.add_argument("--session", metavar="SESSION", help=str(SESSION_HELP))
@@ -341,8 +344,10 @@ def _add_routing(commands: _Commands) -> None:
     )
     examples = ("config", "config ceiling 400K", "config notes off", "config currency CNY")
     config = commands.add("config", "config:config", tr("show or change the ceiling, notes or currency"), *examples)
-    config.add_argument("name", nargs="?", choices=("ceiling", "notes", "currency"))
-    config.add_argument("value", nargs="?", metavar="VALUE", help=tr("`off` takes the ceiling away"))
+    config.add_argument("name", nargs="?", choices=("ceiling", "notes", "currency", "rate"))
+    config.add_argument(
+        "value", nargs="?", metavar="VALUE", help=tr("`off` takes the ceiling or the rate, in yuan for a dollar, away")
+    )
     summary = tr("replay session logs and report what each preset would have done to the bill")
     ab = commands.add("ab", "replaying:ab", summary, "ab", "ab --preset lean", "ab --cases")
     ab.add_argument(

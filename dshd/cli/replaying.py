@@ -23,6 +23,7 @@ from dshd.cli.logs import named_logs, with_progress
 from dshd.cli.parser import PRESETS
 from dshd.cli.run import Run, say, warn
 from dshd.cli.stats import WAYS
+from dshd.costs.prices import Pricer
 from dshd.costs.replay import Replayed, Totals, replay
 from dshd.followups.history import moments_in
 from dshd.followups.rehearsal import Rehearsal
@@ -90,12 +91,12 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
         features.settings.current(),
         {p: Totals() for p in _policies(run)},
     )
-    rehearsal = Rehearsal(graph, settings)
+    rehearsal, pricer = Rehearsal(graph, settings), Pricer(settings.ledger)
     for log in with_progress(logs, tr("Replaying")):
         try:
             for (preset, ceiling), totals in results.items():
                 sweeper = Sweeper(run.home, ceiling, settings.sweep.keep_requests, write_sweep) if ceiling else None
-                async for result in replay(log, _router(run, graph, preset), settings.ledger, totals, sweeper):
+                async for result in replay(log, _router(run, graph, preset), pricer, totals, sweeper):
                     emit(result)
             if any(node.next for node in graph):
                 rehearsal.play(moments_in(log, ScratchOriginals(run.home)))
@@ -213,7 +214,7 @@ async def _replay_cases(run: Run, emit: Emit) -> None:
     router, rows = _router(run, checked(EXAMPLE), run.args.preset or "balanced"), []
     with tempfile.TemporaryDirectory(prefix="dshd-cases-") as scratch:
         for case, log, original in write_cases(Path(scratch)):
-            last = [result async for result in replay(log, router, LedgerSettings(), Totals())][-1]
+            last = [result async for result in replay(log, router, Pricer(LedgerSettings()), Totals())][-1]
             emit(last)
             sizes = {"tokensBefore": estimate(original), "tokensAfter": estimate(last.text)}
             rows.append({"name": case.name, "expected": case.should_match, "hit": last.changed, **sizes})

@@ -50,5 +50,8 @@ def _title(session: SessionRow) -> str:
     marks = [
         session.problem and tr("(damaged)"),
         tr("(subagent)") if session.subagent else session.fork and tr("(fork)"),
+        tr("({share:.0%} subagents)", share=session.subagents_cost / session.cost)
+        if session.subagents_cost and session.cost
+        else None,
     ]
     return " ".join([*(mark for mark in marks if isinstance(mark, str)), session.title or session.prompt])

@@ -1,15 +1,17 @@
 """`stats`."""
 
+import math
+
 from dshd.base.language import counted, tr
 from dshd.base.text import money, signed
-from dshd.cli.figures import amounts, print_figures, short_ids
+from dshd.cli.figures import amounts, left_out, print_figures, short_ids
 from dshd.cli.run import Run, say
 from dshd.costs.messages import Report, ShowStats
 
 GROUPS_SHOWN = 10
 WAYS = {"dedupe": tr("Repeats folded"), "trim": tr("Noise and long output cut"), "edg": tr("Your decision graph")}
 PRICES = {
-    "reread": tr("Read again or put back"),
+    "reread": tr("Originals opened or put back"),
     "inject": tr("Notes from earlier sessions"),
     "summary": tr("Summaries written"),
 }
@@ -20,17 +22,27 @@ def stats(run: Run) -> None:
     if run.emit_json(result):
         return
     say(_headline(result))
-    if unpriced := ", ".join(name or tr("(unknown)") for name in result.unpriced_models):
-        say(
-            tr(
-                "There is no price for {unpriced}, so the money leaves that out: add [[ledger.prices]] to config.toml.",
-                unpriced=unpriced,
-            )
+    if result.money["subagents"]:
+        amount, share = (
+            money(result.money["subagents"], result.currency),
+            result.money["subagents"] / result.money["spent"],
         )
+        say(tr("Subagents spent {amount} of that ({share:.0%}).", amount=amount, share=share))
+    for line in left_out(result.unpriced_models, 0.0, result.currency, {}):
+        say(line)
     if not (rows := _accounts(result)):
         return
     say(tr("\nAgainst what DSH alone would have sent. Plus is saved, minus is spent."))
     print_figures([[tr("What"), tr("Times"), tr("Tokens"), tr("Money")], *rows])
+    if again := result.counts["asked-again"]:
+        say(
+            tr(
+                "The model asked again for {results}, and got the whole text. That is not charged, as DSH alone may "
+                "have sent it too. If shortening caused every one, that cost {amount}, and more in later requests.",
+                results=counted(again, "shortened result"),
+                amount=money(-result.money["asked-again"], result.currency),
+            )
+        )
     sections = [(tr("Tool"), "tool", result.by_tool[:GROUPS_SHOWN]), (tr("Day"), "day", result.by_day[-GROUPS_SHOWN:])]
     if not result.session_id:
         sections.insert(0, (tr("Session"), "session_id", result.by_session[:GROUPS_SHOWN]))
@@ -49,9 +61,9 @@ def stats(run: Run) -> None:
 
 def _headline(result: Report) -> str:
     spent, net, requests = result.money["spent"], result.money["net"], counted(result.spent["requests"], "request")
-    who = tr("This session") if result.session_id else tr("With dshd, your sessions")
+    who = tr("This session") if result.session_id else tr("Your sessions")
     if not result.spent["requests"]:
-        return tr("dshd has seen no model request yet; `{dshd} cost` covers the sessions from before it.")
+        return tr("There has been no model request yet.")
     if not spent:
         tokens = result.net + result.carried_tokens + result.skipped["tokens"] + result.drops["tokens"]
         return tr(
@@ -66,7 +78,10 @@ def _headline(result: Report) -> str:
     )
     if not net:
         return tr("{start}, and dshd has saved nothing yet (0%).", start=start)
-    share = tr("{abs:.1%} of what DSH alone would have cost", abs=abs(net) / max(spent + net, abs(net)))
+    followed = result.money["followed"]
+    share = tr("{abs:.1%} of what DSH alone would have cost", abs=abs(net) / max(followed + net, abs(net)))
+    if not math.isclose(followed, spent, rel_tol=0.01):
+        share = tr("{share} in the sessions that dshd was there for", share=share)
     return (
         tr("{start}, and dshd saved {amount}, {share}.", start=start, amount=amount, share=share)
         if net > 0

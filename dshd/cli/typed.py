@@ -27,7 +27,7 @@ class Form(NamedTuple):
 
 
 FORMS = {
-    "cost": Form("by= since= until= limit=", {"[--by project]": tr("what was spent")}, "words"),
+    "cost": Form("by= since= until= limit= forget-deleted", {"[--by project]": tr("what was spent")}, "words"),
     "explain": Form("", {"": tr("why this session cost what it did")}),
     "turns": Form("", {"": tr("what fills the context, by turn")}),
     "items": Form("limit=", {"": tr("the largest results and attachments")}),

@@ -27,6 +27,19 @@ def set_value(home: Home, table: str, key: str, value: object) -> None:
     _edit(home, partial(_set, table, key, value))
 
 
+def set_currency(home: Home, currency: object) -> None:
+    """The user's own prices stay in the currency that they were written in."""
+
+    def change(document: tomlkit.TOMLDocument) -> None:
+        ledger = document.get("ledger", {})
+        before = ledger.get("currency", "USD")
+        for price in ledger.get("prices", ()) if before != currency else ():
+            price.setdefault("currency", str(before))
+        _set("ledger", "currency", currency, document)
+
+    _edit(home, change)
+
+
 def _edit(home: Home, change: Callable[[tomlkit.TOMLDocument], None]) -> None:
     with edit_lock(home.rules_lock):
         data = read_bytes(home.settings) or b""

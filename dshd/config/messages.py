@@ -9,6 +9,7 @@ class Config(Shape):
     ceiling: int | None
     notes: bool
     currency: str
+    rate: float | None  # Yuan for a dollar.
     notices: list[str]
     errors: list[Breakage]  # Of any file that the user edits.
 

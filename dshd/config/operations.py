@@ -18,6 +18,7 @@ async def config(file: LastGood[Settings], user_files: Sequence[LastGood[Any]], 
         ceiling=settings.sweep.ceiling_tokens,
         notes=settings.inject.enabled,
         currency=settings.ledger.currency,
+        rate=settings.ledger.yuan_per_dollar,
         notices=settings.notices,
         errors=[other.error.details for other in user_files if other.error],
     )

@@ -19,7 +19,6 @@ from dshd.continuity.neighbours import Neighbour, neighbours_in
 from dshd.continuity.sources import Sources, work_of
 from dshd.continuity.work import Work
 from dshd.costs.ledger import Ledger
-from dshd.costs.messages import ShowStats
 from dshd.index.workspaces import Workspaces
 from dshd.platform.processes import typed_command
 from dshd.scalpel.changes import existing
@@ -186,6 +185,6 @@ class Continuity:
     async def _ledger_line(self, settings: InjectSettings, now: int) -> str | None:
         if not settings.ledger_summary:
             return None
-        net = (await self.ledger.stats(ShowStats())).net
+        net = await self.ledger.net_tokens()
         is_due = now - await self.ledger.last_summary_ms() >= settings.ledger_summary_minutes * gate.MINUTE_MS
         return f"dshd net {signed(net)} tokens" if is_due else ""

@@ -5,16 +5,17 @@ whenever that log is read.
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec import UNSET
 
 from dshd.base.clock import now_ms
 from dshd.base.codec import Json
-from dshd.costs.tally import Marks
+from dshd.costs.caches import cache_of, warm_share, was_cold_anyway
+from dshd.costs.lines import Booking, Sent, fields_of
 from dshd.router.memory import Outcome
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
@@ -25,17 +26,15 @@ from dshd.sessions.session import News, Reader, Session
 from dshd.sessions.turns import Message, Said
 from dshd.sessions.usage import Usage
 
-VERSION = 1
 LEDGER_LABEL = "Ledger: "  # How a note's line on the ledger starts.
-REQUEST_KINDS = ("request", "compaction", "cold")  # Lines of these kinds have a file of their own.
 
 
-class Booking(NamedTuple):
-    seq: int | None  # None if it comes from a plan, and not from an event.
+class Cut(NamedTuple):
+    """A change of plan that no request has shown the price of yet."""
+
+    before: Plan
     time_ms: int
-    kind: str
-    tokens: int
-    details: Json | Billed
+    put_back_tokens: int  # They are charged as such.
 
 
 class Account(Reader):
@@ -53,8 +52,12 @@ class Account(Reader):
         self._items: list[Booking] = []
         self._waiting: list[tuple[Booking, Json]] = []
         self._balances: list[tuple[Message, int]] = []
-        self._balance = self._balance_sent = self._no_longer_saved = 0
+        self._balance = self._balance_sent = self._put_back = 0
+        self._had_comeback = False
         self._uncharged_request: Billed | None = None
+        self._last_request: Billed | None = None
+        self._replacements = self._dropped = 0
+        self._cut: Cut | None = None
 
     def expect(self, session: Session, seq: int, time_ms: int) -> None:
         # A plan is in the journal before any event that follows it exists. The clock may have stepped back since.
@@ -65,7 +68,7 @@ class Account(Reader):
             self._apply(session, self._plans.popleft())
 
     def take(self, session: Session, news: News) -> None:
-        if isinstance(news, Billed):
+        if isinstance(news, Billed) and not session.billing.replaced:
             self._on_request(session, news)
         elif isinstance(news, Said) and news.message.made_by:
             self._on_made_step(session, news.message)
@@ -102,31 +105,40 @@ class Account(Reader):
         before, self.last_sent = _plan_under(session, self.last_sent), applied.rule
         if session.header.is_fork and not self.has_journal:
             self._inherited_restored = {message.id: tokens for message, tokens in before.added_tokens.items()}
-        self._plan, model = _plan_under(session, self.last_sent), applied.model or session.model
-        if cold := sum(map(self._plan.size_of, self._plan.cold_after(before, session))):
-            details = {"model": model, "dropTurns": self.last_sent.drop.to_json()}
-            self._items.append(Booking(None, applied.time, "cold", cold, details))
+        self._plan, put_back = _plan_under(session, self.last_sent), 0
+        model = fields_of(session.model._replace(name=applied.model or session.model.name))
         for message, tokens in self._plan.added_tokens.items():
-            if (own := tokens - self._inherited_restored.get(message.id, 0)) > self._restored.get(message.id, 0):
+            own, booked = tokens - self._inherited_restored.get(message.id, 0), self._restored.get(message.id, 0)
+            if own > booked:
                 self._restored[message.id] = own
-                self._items.append(Booking(None, applied.time, "reread", own, {"model": model, "restored": message.id}))
+                put_back += own - booked
+                self._items.append(Booking(None, applied.time, "reread", own, {**model, "restored": message.id}))
+        if self._cut:
+            self._cut = Cut(self._cut.before, applied.time, self._cut.put_back_tokens + put_back)
+        elif (
+            self._plan.first_change(before, session) < len(session.surface)
+            or applied.had_comeback != self._had_comeback
+        ):
+            self._cut = Cut(before, applied.time, put_back)
         if applied.summary_usage is not UNSET:
             with suppress(ValueError, TypeError):
                 usage = Usage.parse(applied.summary_usage)
-                spent = {"model": model, "usage": usage.to_json()}
+                spent = {**model, "usage": usage.to_json()}
                 self._items.append(Booking(None, applied.time, "summary", sum(usage) - usage.cache_read, spent))
-        self.has_journal = True
-        self._count_no_longer_saved()
+        self.has_journal, self._had_comeback = True, applied.had_comeback
+        self._count_cuts()
 
-    def _count_no_longer_saved(self) -> None:
-        """Text that was put back, and what was saved in results that are no longer sent."""
-        dropped = sum(gain for message, gain in self._balances if self._plan.takes(message))
-        self._no_longer_saved = dropped + sum(self._plan.added_tokens.values())
+    def _count_cuts(self) -> None:
+        plan = self._plan
+        cut = [message for message in {*plan.left_out, *plan.put_away} if not message.compacted]
+        self._dropped = sum(message.tokens - plan.size_of(message) for message in cut)
+        self._put_back = sum(plan.added_tokens.values())
 
     def _name_model(self, session: Session) -> None:
         """A note is logged before the first request, which names the model. It costs nothing until then."""
-        if session.model:
-            self._items += [note._replace(details={**fields, "model": session.model}) for note, fields in self._waiting]
+        if session.model.name:
+            model = fields_of(session.model)
+            self._items += [note._replace(details=fields | model) for note, fields in self._waiting]
             self._waiting.clear()
 
     def _on_request(self, session: Session, billed: Billed) -> None:
@@ -136,41 +148,67 @@ class Account(Reader):
             self._compactions = session.compactions
             self._balances = [(message, tokens) for message, tokens in self._balances if tokens < 0 and message.intact]
             self._balance = self._balance_sent = sum(tokens for _, tokens in self._balances)
-            self._count_no_longer_saved()
-        # The net saving that the request carried in its cached prefix.
-        carried = min(self._balance_sent, max(0, self._balance_sent - self._no_longer_saved))
-        kind, tokens = ("compaction", 0) if billed.purpose == "compaction" else ("request", carried)
-        self._items.append(Booking(billed.seq, billed.time_ms, kind, tokens, billed))
-        self._balance_sent, self._uncharged_request = self._balance, billed
+            self._count_cuts()
+        if billed.purpose != "main":
+            self._items.append(Booking(billed.seq, billed.time_ms, "compaction", 0, Sent(billed, 0.0, 0)))
+            return
+        warm = self._charge_cut(session, billed, self._cut) if self._cut else warm_share(billed, self._last_request)
+        # The net saving in the text that earlier requests had sent.
+        carried = min(self._balance_sent, max(0, self._balance_sent - self._put_back))
+        self._items.append(
+            Booking(billed.seq, billed.time_ms, "request", carried, Sent(billed, 1 - warm, self._dropped))
+        )
+        self._balance_sent, self._replacements, self._cut = self._balance, session.replacements, None
+        self._last_request = self._uncharged_request = billed
+
+    def _charge_cut(self, session: Session, billed: Billed, cut: Cut) -> float:
+        """A cut pays for the old text that missed the cache because of it. Gives the share that would have hit."""
+        last, usage = self._last_request, billed.usage
+        if last is None or not session.has_had_hits or self._replacements != session.replacements:
+            return usage.cache_read / max(1, usage.prompt)
+        if was_cold_anyway(billed, last, cut.before, self._plan, session):
+            return 0.0
+        since_last = takewhile(lambda message: message.seq > last.seq, reversed(session.surface))
+        new = sum(self._plan.size_of(message) for message in since_last if message.seq != billed.seq)
+        cold = usage.missed - new - cut.put_back_tokens
+        if cold > cache_of(billed.model).block_tokens:
+            details = {**fields_of(billed.model), "dropTurns": self.last_sent.drop.to_json()}
+            self._items.append(Booking(None, cut.time_ms, "cold", cold, details))
+        return 1.0
 
     def _on_made_step(self, session: Session, step: Message) -> None:
         """The request that was skipped would have read all that came before the step."""
-        details = {"turn": step.turn, "model": session.model, "node": ", ".join(step.made_by)}
+        details = {"turn": step.turn, **fields_of(session.model), "node": ", ".join(step.made_by)}
         prompt = self._plan.sent_tokens(session) - step.tokens
         self._items.append(Booking(step.seq, step.time_ms, "skipped", prompt, details))
         self._add(session, step, "follow-up", -step.tokens, node=details["node"])
 
     def take_result(self, session: Session, result: Result, outcome: Outcome) -> None:
-        message = result.message
+        message, receipt = result.message, outcome.receipt
+        saved = {kind: round(tokens * session.token_scale) for kind, tokens in receipt.saved.items()} if receipt else {}
         if result.call.asked_in.made_by:  # Whole, as what shortening took off it is booked as a saving below.
-            whole = message.tokens + (sum(outcome.receipt.saved.values()) if outcome.receipt else 0)
-            self._add(session, message, "follow-up", -whole, tool=message.kind)
-        if receipt := outcome.receipt:
-            for kind, tokens in receipt.saved.items():
+            self._add(session, message, "follow-up", -message.tokens - sum(saved.values()), tool=message.kind)
+        if receipt:
+            for kind, tokens in saved.items():
                 node = {"node": receipt.node} if receipt.node else {}
                 self._add(session, message, kind, tokens, tool=message.kind, original=receipt.original, **node)
         elif outcome.asked_again and not (result.call.asked_in.made_by or self._plan.hides(outcome.asked_again)):
-            # The request that asked again was needless too. Several calls in one request share it.
-            wasted, self._uncharged_request = self._uncharged_request, None
-            extra = {"contextTokens": wasted.usage.prompt, "outputTokens": wasted.usage.output} if wasted else {}
+            self._on_asking_again(session, message, opens_original=outcome.asked_again is message)
+
+    def _on_asking_again(self, session: Session, message: Message, *, opens_original: bool) -> None:
+        """Only dshd has originals to open. A call that is made again may be one that DSH alone would have run too."""
+        wasted, self._uncharged_request = self._uncharged_request, None  # Several calls in one request share it.
+        extra = {"contextTokens": wasted.usage.prompt, "outputTokens": wasted.usage.output} if wasted else {}
+        if opens_original:
             self._add(session, message, "reread", -message.tokens, tool=message.kind, **extra)
-        elif outcome.was_too_small:
-            self._add(session, message, "trim-skip", 0, tool=message.kind)
+        else:
+            details = {"turn": message.turn, **fields_of(session.model), "tool": message.kind, **extra}
+            self._items.append(Booking(message.seq, message.time_ms, "asked-again", message.tokens, details))
 
     def _add(self, session: Session, message: Message, kind: str, gain: int, **details: object) -> None:
-        details = {"turn": message.turn, "model": session.model, **details}
+        details = {"turn": message.turn, **fields_of(session.model), **details}
         item = Booking(message.seq, message.time_ms, kind, abs(gain), details)
-        if kind == "inject" and not session.model:
+        if kind == "inject" and not session.model.name:
             self._waiting.append((item, details))
         else:
             self._items.append(item)
@@ -182,27 +220,3 @@ class Account(Reader):
 def _plan_under(session: Session, rule: Rule) -> Plan:
     """A journal names only the turns that were still in DSH's history, so it cannot tell what was brought back."""
     return make_plan(session, rule, brings_back=False)
-
-
-def new_lines(session_id: str, items: list[Booking], booked: Marks) -> Iterator[Json]:
-    """The lines that one of the ledger's files does not have yet."""
-    restored = dict(booked.restored)
-    for seq, time_ms, kind, tokens, details in items:
-        fields: Json
-        if isinstance(details, Billed):
-            fields = {"model": details.model, "usage": details.usage.to_json(), "carriedTokens": tokens}
-        else:
-            fields = {"tokens": tokens, **details}
-        if seq is not None:
-            fields["seq"], is_new = seq, seq > booked.seq or time_ms > booked.time_ms
-        elif kind == "cold":
-            is_new = time_ms > booked.cold_ms
-        elif kind == "summary":
-            is_new = time_ms > booked.summarized_ms
-        else:
-            fields["tokens"] -= restored.get(fields["restored"], 0)
-            if is_new := fields["tokens"] > 0:
-                restored[fields["restored"]] = tokens
-        if is_new:
-            time = datetime.fromtimestamp(time_ms / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-            yield {"version": VERSION, "time": time, "sessionId": session_id, "kind": kind, **fields}

@@ -1,7 +1,52 @@
-"""The ledger's operations: what each takes and gives."""
+"""The operations on the bill and the ledger: what each takes and gives."""
+
+from datetime import date
+from typing import Literal
 
 from dshd.base.messages import AboutSession, Count, Name, Request, Shape
 from dshd.base.ranges import Range
+
+By = Literal["day", "week", "project", "session", "model"]
+
+
+class Money(Shape):
+    cache_hit: float
+    cache_miss: float  # With what was written to the cache.
+    output: float
+    fees: float
+
+
+class Row(Shape):
+    key: str
+    requests: int
+    usage: dict[str, int]
+    hit_rate: float | None
+    unpriced_models: list[str]
+    cost: float | None = None  # None if no request has a price. It and the next three leave out those that have none.
+    split: Money | None = None
+    peak_added: float | None = None
+    subagents: float = 0.0  # Their part of the cost.
+    in_other_currency: float = 0.0  # What some of the unpriced models cost, in the only currency that they list.
+    title: str | None = None  # Only a session's row has the last three.
+    cwd: str | None = None
+    is_deleted: bool = False
+
+
+class CostReport(Shape):
+    by: By
+    currency: str
+    rows: list[Row]
+    total: Row
+    without_usage: dict[str, int]
+    warnings: list[str]
+    price_lists: dict[str, date]  # The date of the newest list of `deepseek`, and of `others` if they were used.
+
+
+class ShowCost(Request[CostReport], tag="cost"):
+    by: By = "day"
+    since: date | None = None
+    until: date | None = None
+    session: Name | None = None  # With its subagents.
 
 
 class Figures(Shape):

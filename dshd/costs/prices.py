@@ -1,71 +1,114 @@
-"""What tokens cost, by model and by the time of the request."""
+"""The one pricer: what a request costs, by its provider, its model, its size and its own moment."""
 
-from collections.abc import Iterator
-from datetime import UTC, date, datetime, time
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
-from dshd.base.language import listed
-from dshd.sessions.usage import Usage
+from dshd.base.money import Currency, Rates
+from dshd.costs.hours import is_peak, local_day, utc_day
+from dshd.costs.lists import DEEPSEEK_MODELS, deepseek_lists, list_number_at, listed_price
+from dshd.index.spending import NO_REQUESTS, SLOT_MS, Spent, price_step
+from dshd.sessions.usage import Model, Usage
 from dshd.store.settings import LedgerSettings, Price
 
-# DeepSeek's list prices of December 2026 for a million tokens at peak hours: cache hit, cache miss, output.
-FLASH = {"USD": (0.006, 0.30, 1.20), "CNY": (0.04, 2.0, 8.0)}
-PRO = {"USD": (0.044, 1.32, 3.96), "CNY": (0.30, 9.0, 27.0)}
-LIST_PRICES = {
-    "deepseek-flash": FLASH,
-    "deepseek-v4-flash": FLASH,
-    "deepseek-v4-flash-vision-exp": FLASH,
-    "deepseek-v4-pro": PRO,
-}
-MONEY_DIGITS = 8
 OFF_PEAK_SHARE = 0.5
-PEAK_HOURS_UTC = frozenset({1, 2, 3, 6, 7, 8, 9})
-TIMES_MS = 86_400_000, 32 * 10**12  # Windows has no local time for the first day of 1970, nor after the year 3000.
+MILLION = 1e6
+CALLS_A_FEE = 1000
+REMEMBERED = 20_000
 
 
-def moment_of(time_ms: int) -> datetime:
-    """In the local time zone, whose days are those of reports and of a price's `since`."""
-    return datetime.fromtimestamp(min(max(time_ms, TIMES_MS[0]), TIMES_MS[1]) / 1000, UTC).astimezone()
+class Period(NamedTuple):
+    """All about a moment that a price can depend on."""
+
+    day: date
+    utc_day: date
+    list_number: int
+    is_peak: bool
+    is_peak_of_own: bool  # The user's own prices go by the hours of today's list.
 
 
-def peak_hours(today: date) -> str:
-    """In local time, as `09:00-12:00 and 14:00-18:00`."""
-    edges = sorted(PEAK_HOURS_UTC ^ {hour + 1 for hour in PEAK_HOURS_UTC})
-    local = [f"{datetime.combine(today, time(hour), UTC).astimezone():%H:%M}" for hour in edges]
-    return listed(map("-".join, zip(local[::2], local[1::2], strict=True)), with_and=True)
+def period_of(slot: int) -> Period:
+    time_ms = slot * SLOT_MS
+    peaks = is_peak(time_ms), is_peak(time_ms, "workdays")
+    return Period(local_day(time_ms), utc_day(time_ms), list_number_at(time_ms), *peaks)
 
 
-def is_peak(moment: datetime) -> bool:
-    """Chinese public holidays are off-peak too, but are not known here."""
-    utc = moment.astimezone(UTC)
-    return utc.weekday() < 5 and utc.hour in PEAK_HOURS_UTC
+class Pricer:
+    def __init__(self, settings: LedgerSettings, currency: Currency | None = None) -> None:
+        self.currency = currency or settings.currency
+        self._settings = settings
+        self.period_of = lru_cache(REMEMBERED)(period_of)
+        self.quote = lru_cache(REMEMBERED)(self._quote)
+
+    def rates(self, model: Model, time_ms: int, prompt_tokens: int = 0) -> Rates | None:
+        """None if there is no price in this currency."""
+        quoted = self.quote(model, self.period_of(time_ms // SLOT_MS), price_step(prompt_tokens))
+        return quoted if quoted and quoted.currency == self.currency else None
+
+    def cost(self, model: Model, time_ms: int, usage: Usage) -> float | None:
+        rates = self.rates(model, time_ms, usage.prompt)
+        return rates.cost(usage) if rates else None
+
+    def cost_of(self, spent: Spent) -> float | None:
+        if spent.purpose in NO_REQUESTS:
+            return self.fees_of(spent)
+        rates = self.rates(spent.model, spent.time_ms, spent.step + 1)
+        return rates.cost(spent.usage) if rates else None
+
+    def fees_of(self, spent: Spent) -> float:
+        fees = deepseek_lists()[self.period_of(spent.slot).list_number].fees
+        has_fee = spent.model.is_deepseeks and spent.purpose in fees
+        return spent.requests * fees[spent.purpose][self.currency] / CALLS_A_FEE if has_fee else 0.0
+
+    def _quote(self, model: Model, period: Period, step: int) -> Rates | None:
+        """In the other currency if the price is listed only in that, and the user has stated no rate of exchange."""
+        rates = self._own(model, period) or self._listed(model, period, step)
+        yuan_per_dollar = self._settings.yuan_per_dollar
+        if rates is None or rates.currency == self.currency or not yuan_per_dollar:
+            return rates
+        factor = yuan_per_dollar if self.currency == "CNY" else 1 / yuan_per_dollar
+        return _scaled(rates[:4], factor, self.currency, rates.peak_share)
+
+    def _own(self, model: Model, period: Period) -> Rates | None:
+        holding = [price for price in self._settings.prices if _is_for(price, model) and price.since <= period.day]
+        price = max(holding, key=lambda price: (price.provider is not None, price.since), default=None)
+        if price is None:
+            return None
+        write = price.cache_miss if price.cache_write is None else price.cache_write
+        amounts = price.cache_hit, price.cache_miss, write, price.output
+        currency = price.currency or self._settings.currency_of_prices
+        return _at_hour(amounts, currency, price.off_peak, at_peak=period.is_peak_of_own)
+
+    def _listed(self, model: Model, period: Period, step: int) -> Rates | None:
+        if not model.is_deepseeks:
+            price = listed_price(model, period.utc_day, step)
+            return _scaled(price[2:], 1 / MILLION, "USD") if price else None
+        if model.name.lower() not in DEEPSEEK_MODELS:
+            return None
+        price_list = deepseek_lists()[period.list_number]
+        hit, miss, output = price_list.models[DEEPSEEK_MODELS[model.name.lower()]][self.currency]
+        off_peak = 1.0 if price_list.peak_days == "none" else OFF_PEAK_SHARE
+        return _at_hour((hit, miss, miss, output), self.currency, off_peak, at_peak=period.is_peak)
 
 
-def _known(model: str, settings: LedgerSettings) -> Iterator[Price]:
-    """The user's own come first, and so win a tie."""
-    yield from (price for price in settings.prices if price.model == model)
-    if model in LIST_PRICES:
-        hit, miss, output = LIST_PRICES[model][settings.currency]
-        yield Price(model=model, cache_hit=hit, cache_miss=miss, output=output, off_peak=OFF_PEAK_SHARE)
+def _is_for(price: Price, model: Model) -> bool:
+    """A model can also be named as reports show it, with its provider in front."""
+    name = price.model.lower()
+    if price.provider is None:
+        return name in (model.name.lower(), model.label.lower())
+    return Model(price.provider, name).label.lower() == model.label.lower()
 
 
-def price_on(day: date, model: str, settings: LedgerSettings) -> Price | None:
-    in_effect = (price for price in _known(model, settings) if price.since <= day)
-    return max(in_effect, key=lambda price: price.since, default=None)
+def _at_hour(
+    amounts: tuple[float, float, float, float], currency: Currency, off_peak: float, *, at_peak: bool
+) -> Rates:
+    if at_peak:
+        return _scaled(amounts, 1 / MILLION, currency, 1 - off_peak)
+    return _scaled(amounts, off_peak / MILLION, currency)
 
 
-def price_at(moment: datetime, model: str, settings: LedgerSettings) -> Price | None:
-    """With the off-peak share already taken."""
-    if (price := price_on(moment.date(), model, settings)) is None or is_peak(moment):
-        return price
-    hit, miss, output = (amount * price.off_peak for amount in (price.cache_hit, price.cache_miss, price.output))
-    return Price(model=model, cache_hit=hit, cache_miss=miss, output=output)
-
-
-def cost_of(usage: Usage, price: Price) -> float:
-    """At a price that `price_at` gave."""
-    return cost(price, True, usage.cache_read, usage.missed, usage.output)
-
-
-def cost(price: Price, peak: bool, hit: int, miss: int, output: int) -> float:
-    at_peak = (hit * price.cache_hit + miss * price.cache_miss + output * price.output) / 1e6
-    return at_peak if peak else at_peak * price.off_peak
+def _scaled(
+    amounts: tuple[float, float, float, float], factor: float, currency: Currency, peak_share: float = 0.0
+) -> Rates:
+    hit, miss, write, output = (amount * factor for amount in amounts)
+    return Rates(hit, miss, write, output, currency, peak_share)

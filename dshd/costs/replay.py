@@ -7,7 +7,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from dshd.base.tokens import estimate
-from dshd.costs.prices import cost_of, moment_of, price_at
+from dshd.costs.prices import Pricer
 from dshd.costs.whatif import Saving, usage_with
 from dshd.router.fold.cache import ToolCache
 from dshd.router.lines import is_short_form
@@ -28,7 +28,6 @@ from dshd.sessions.session import Session
 from dshd.sessions.tail import MALFORMED, Tail
 from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
-from dshd.store.settings import LedgerSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +74,14 @@ class _Events:
 
 
 async def replay(
-    path: Path, router: Router, prices: LedgerSettings, totals: Totals, sweeper: Sweeper | None = None
+    path: Path, router: Router, pricer: Pricer, totals: Totals, sweeper: Sweeper | None = None
 ) -> AsyncIterator[Replayed]:
     """A fork's inherited results are replayed, as it can see them, but counted only for the session that made them."""
     inherited_seq = -1
     tail = Tail(path, _Events)
     if tail.fold.header.is_fork:
         inherited_seq = (await Tail(path, lambda header, _: Lineage(header)).catch_up()).inherited_seq
-    player = _Player(tail.fold.header, tail.cursor, router, prices, sweeper)
+    player = _Player(tail.fold.header, tail.cursor, router, pricer, sweeper)
     more = True
     while more:
         more = tail.step()
@@ -97,11 +96,10 @@ async def replay(
 
 
 class _Player:
-    def __init__(
-        self, header: Header, cursor: Cursor, router: Router, prices: LedgerSettings, sweeper: Sweeper | None
-    ) -> None:
-        self._router, self._prices, self._sweeper = router, prices, sweeper
+    def __init__(self, header: Header, cursor: Cursor, router: Router, pricer: Pricer, sweeper: Sweeper | None) -> None:
+        self._router, self._pricer, self._sweeper = router, pricer, sweeper
         self._billing, self._sent_before = Billing(), 0
+        self._last_costs = 0.0, 0.0
         self._saved: dict[str, int] = {}  # By shortening, in each message.
         self._shortened = self._cut = self._new = self._cold = 0  # The parts of the next request's saving.
         self._memory = ToolMemory(router.originals.receipt, ToolCache(WeakSet()))
@@ -116,7 +114,7 @@ class _Player:
             self._before_request(event.seq, totals)
         if billed := self._billing.apply(event):
             self._price(billed, totals)
-            if isinstance(event, AssistantMessage) and billed.usage.prompt and not billed.revises:
+            if isinstance(event, AssistantMessage) and billed.usage.prompt:
                 # The session measures its messages by how the prompt grew, and they are the shortened ones here.
                 event = event.with_usage(Usage(max(0, billed.usage.prompt - self._shortened)))
         if isinstance(event, ToolResult) and event.is_appended and event.call_id in self._session.open_calls:
@@ -154,16 +152,21 @@ class _Player:
         return Replayed(session.id, call.id, call.tool, text, bool(proposal))
 
     def _price(self, billed: Billed, totals: Totals) -> None:
+        if self._billing.replaced:
+            totals.cost_before -= self._last_costs[0]
+            totals.cost_after -= self._last_costs[1]
         before = after = billed.usage
-        if billed.purpose == "main" and not billed.revises and before.prompt:
+        if billed.purpose == "main" and before.prompt:
             saving = Saving(self._shortened + self._cut - self._new, self._new, self._cold)
             after, self._sent_before = usage_with(saving, before, self._sent_before), before.prompt
             self._new = self._cold = 0
-        if price := price_at(moment_of(billed.time_ms), billed.model, self._prices):
-            totals.cost_before += cost_of(before, price)
-            totals.cost_after += cost_of(after, price)
-        else:
-            totals.unpriced_models.add(billed.model)
+        cost_before, cost_after = (self._pricer.cost(billed.model, billed.time_ms, usage) for usage in (before, after))
+        if cost_before is None:
+            totals.unpriced_models.add(billed.model.label)
+        totals.cost_before += cost_before or 0.0
+        totals.cost_after += cost_after or 0.0
+        if billed.purpose == "main":
+            self._last_costs = cost_before or 0.0, cost_after or 0.0
 
     def _before_request(self, seq: int, totals: Totals) -> None:
         session, sweeper = self._session, self._sweeper

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from dshd.base.codec import Json
-from dshd.costs.prices import is_peak
+from dshd.costs.hours import HOUR_MS
 from dshd.sessions.usage import Usage
 
 SAVINGS = ("trim", "dedupe", "edg")
@@ -17,10 +17,19 @@ COSTS = ("reread", "inject", "summary", "follow-up")
 class Key(NamedTuple):
     session_id: str
     day: str  # Local.
-    peak: bool
+    peak: bool  # It stands in for the hour in totals from before that was kept.
     model: str
     tool: str
     kind: str
+    provider: str = ""
+    hour: int = 0  # Since the epoch.
+
+    @property
+    def time_ms(self) -> int:
+        if self.hour:
+            return self.hour * HOUR_MS
+        noon = datetime.fromisoformat(self.day).replace(hour=12, tzinfo=UTC)
+        return round((noon.replace(hour=2) if self.peak else noon).timestamp() * 1000)
 
 
 class Amounts(NamedTuple):
@@ -66,8 +75,12 @@ class Tally:
         """A line that is not ours, such as one of the plugins', is passed over."""
         try:
             session_id, moment = str(line["sessionId"]), _moment(line["time"])
-            place = (session_id, moment.astimezone().date().isoformat(), is_peak(moment), str(line.get("model", "")))
-            rows = [(Key(*place, str(line.get("tool", "")), kind), amounts) for kind, amounts in _amounts(line)]
+            day, hour = moment.astimezone().date().isoformat(), int(moment.timestamp() * 1000) // HOUR_MS
+            model, provider, tool = (str(line.get(name, "")) for name in ("model", "provider", "tool"))
+            rows = [
+                (Key(session_id, day, False, model, tool, kind, provider, hour), amounts)
+                for kind, amounts in _amounts(line)
+            ]
             self._mark(self.marks.setdefault(session_id, Marks()), line)
         except (KeyError, TypeError, ValueError, OverflowError, OSError, AttributeError):
             return
@@ -105,7 +118,11 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
     if kind in ("request", "compaction"):
         usage = Usage.parse(line["usage"])
         yield "spent", Amounts(1, sum(usage), usage.cache_read, usage.missed, usage.output)
-        yield "carried", Amounts(tokens=int(line["carriedTokens"]), hit=int(line["carriedTokens"]))
+        carried, cold_share = int(line["carriedTokens"]), float(line.get("coldShare", 0))
+        missed = round(carried * cold_share)
+        yield "carried", Amounts(tokens=carried, hit=carried - missed, miss=missed)
+        if missed_drops := round(int(line.get("droppedTokens", 0)) * cold_share):  # The audit counts them as hits.
+            yield "drop", Amounts(0, 0, -missed_drops, missed_drops)
         return
     tokens = abs(int(line["tokens"]))
     if kind in SAVINGS:  # Text is a cache miss the first time it is sent. Later requests count it under `carried`.
@@ -113,11 +130,9 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
     elif kind == "summary" and "usage" in line:
         usage = Usage.parse(line["usage"])
         yield kind, Amounts(1, tokens, -usage.cache_read, -usage.missed, -usage.output)
-    elif kind in COSTS:
+    elif kind in COSTS or kind == "asked-again":
         yield kind, Amounts(1, tokens, -int(line.get("contextTokens", 0)), -tokens, -int(line.get("outputTokens", 0)))
     elif kind == "skipped":
         yield kind, Amounts(tokens=tokens, hit=tokens)
     elif kind == "cold":
         yield kind, Amounts(tokens=tokens, hit=tokens, miss=-tokens)
-    elif kind == "trim-skip":
-        yield kind, Amounts()

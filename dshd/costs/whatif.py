@@ -19,4 +19,5 @@ def usage_with(saving: Saving, logged: Usage, sent_before: int) -> Usage:
     hit = max(0, logged.cache_read - round(saving.old * warm))
     hit -= min(hit, round(saving.cold * warm))
     prompt = max(hit, logged.prompt - saving.old - saving.new)
-    return Usage(prompt - hit, hit, 0, logged.output)
+    written = round((prompt - hit) * logged.cache_write / max(1, logged.missed))
+    return Usage(prompt - hit - written, hit, written, logged.output)

@@ -8,15 +8,14 @@ from typing import get_args
 from dshd.base.codec import Json
 from dshd.base.language import counted, listed, tr
 from dshd.base.text import clip
+from dshd.costs.caches import MINUTE_MS, cache_of
 from dshd.explain.messages import Cause
 from dshd.scalpel.outcomes import cuts_in_words
 from dshd.scalpel.rules import Rule
 from dshd.sessions import events
 from dshd.sessions.events import ModelChoice, RequestSettings
+from dshd.sessions.usage import Model
 
-MINUTE_MS = 60_000
-IDLE_MS = 60 * MINUTE_MS  # DeepSeek keeps an unused prefix for hours to days.
-CLAUDE_IDLE_MS = 5 * MINUTE_MS
 QUOTE_CHARS = 60
 WORDS_BEFORE = 3
 NAMES_SHOWN = 4
@@ -60,15 +59,22 @@ class Changes:
             ]
             self._found["rule"] = tr("you {deeds}", deeds=listed(filter(None, deeds), with_and=True))
 
-    def take(self, last_model: str, model: str, pause_ms: int) -> tuple[Cause, str]:
+    def acquit_cuts(self) -> None:
+        """The request would have been cold without them."""
+        self._found.pop("rule", None)
+        self._found.pop("sweep", None)
+        self._found["unknown"] = tr("the cache was cold already, so the cut before it cost nothing")
+
+    def take(self, last_model: Model, model: Model, pause_ms: int) -> tuple[Cause, str]:
         """What would explain a cold request now. The next request starts afresh."""
         found, sent = self._found, self._sent_header
         self._found, self._pruned, self._sent_header = {}, 0, self.header
         if sent and sent.config.model and sent is not self.header:
             found |= _header_changes(sent, self.header)
-        if last_model != model:
-            found["model"] = tr("the model changed from {last_model} to {model}", last_model=last_model, model=model)
-        if pause_ms >= (CLAUDE_IDLE_MS if "claude" in model else IDLE_MS):
+        if last_model.label != model.label:
+            names = {"last_model": last_model.label, "model": model.label}
+            found["model"] = tr("the model changed from {last_model} to {model}", **names)
+        if pause_ms >= cache_of(model).lifetime_ms:
             found["idle"] = tr("{duration} had passed since the request before", duration=_duration(pause_ms))
         causes = [cause for cause in get_args(Cause) if cause in found]
         if not causes:

@@ -24,9 +24,10 @@ class BilledCall(Shape):
     model: str
     usage: dict[str, int] | None
     cost: float | None
+    calls: int = 1  # Calls that the log has no usage of come in groups, with no `seq` and no turn.
 
 
-class RequestRow(BilledCall):
+class RequestRow(BilledCall, kw_only=True):
     parts: dict[str, int]
     cold: Cold | None
 
@@ -55,15 +56,27 @@ class Advice(Shape):
     command: str
 
 
+class Subagent(Shape):
+    session_id: str
+    title: str | None
+    requests: int
+    tokens: int
+    cost: float | None  # Without its own subagents, which have rows of their own.
+
+
 class Explanation(Shape):
     session_id: str
     title: str | None
     warnings: list[str]
     currency: str
-    usage: dict[str, int]
+    usage: dict[str, int]  # It and the next four include the subagents.
     cost: float | None
     peak_added: float
     unpriced_models: list[str]
+    in_other_currency: float
+    subagents_cost: float
+    subagents: list[Subagent]  # Costliest first.
+    without_usage: dict[str, int]
     requests: list[RequestRow]
     other_calls: list[BilledCall]
     turns: list[TurnCost]  # Costliest first, as are the tools.

@@ -1,15 +1,20 @@
 """`explain`: read the session's log afresh, as no session in memory keeps its requests."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakSet
 
+from dshd.costs.bill import Bill, Payer
 from dshd.costs.ledger import last_sent_before
-from dshd.costs.prices import is_peak, moment_of, price_at, price_on
+from dshd.costs.messages import ShowCost
+from dshd.costs.operations import Bills
+from dshd.costs.prices import Pricer
+from dshd.costs.report import report, total_of
 from dshd.explain.advice import advise
-from dshd.explain.messages import BilledCall, Explain, Explanation, TurnCost
+from dshd.explain.messages import BilledCall, Explain, Explanation, Subagent, TurnCost
 from dshd.explain.trace import Trace, traced_events
+from dshd.index.spending import NO_REQUESTS
 from dshd.router.fold.cache import ToolCache
 from dshd.router.memory import ToolMemory
 from dshd.scalpel.planner import Planner
@@ -23,7 +28,7 @@ from dshd.sessions.tail import Tail
 from dshd.sessions.usage import Usage
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
-from dshd.store.settings import LedgerSettings, Settings
+from dshd.store.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -31,12 +36,13 @@ class Explainer:
     catalog: Catalog
     families: Families
     settings: LastGood[Settings]
+    bills: Bills
     originals: Originals
     plans: SavedPlans
     planner: Planner
 
     async def explain(self, request: Explain) -> Explanation:
-        catalog, settings = self.catalog, self.settings.current()
+        catalog, settings, pricer = self.catalog, self.settings.current(), self.bills.pricer()
         entry = await catalog.resolve(request.session)
         ancestors = await self.families.ancestors(entry) if catalog.header(entry).is_fork else []
 
@@ -46,18 +52,19 @@ class Explainer:
                 Session(header, cursor, ancestors, [memory]),
                 last_sent_before(self.plans, header, ancestors),
                 self.plans.applied(header.id),
-                lambda time_ms, model: price_at(moment_of(time_ms), model, settings.ledger),
+                pricer,
             )
 
         trace = await Tail(entry.path, start, parse=traced_events).catch_up()
         session = trace.session
-        explanation = _sum_up(trace, self.planner.warnings_about(session), settings.ledger)
+        bill = await self.bills.of_families([entry], await catalog.newest_first())
+        explanation = _sum_up(trace, bill, pricer, self.planner.warnings_about(session))
         rule, keep_requests = self.planner.rules_for(session).rule, settings.sweep.keep_requests
         explanation.advice = advise(explanation, session, rule, keep_requests, await catalog.name_to_type(session.id))
         return explanation
 
 
-def _sum_up(trace: Trace, warnings: list[str], settings: LedgerSettings) -> Explanation:
+def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Explanation:
     calls, session = [*trace.requests, *trace.other_calls], trace.session
     by_turn: defaultdict[int, list[BilledCall]] = defaultdict(list)
     for call in calls:
@@ -67,17 +74,23 @@ def _sum_up(trace: Trace, warnings: list[str], settings: LedgerSettings) -> Expl
         for number, own in by_turn.items()
         if (turn := session.turns.get(number))
     ]
+    spent, family = report(bill, ShowCost(session=session.id), pricer), bill.families()[session.id]
+    subagents = [_subagent(payer, pricer) for payer in family if payer.session_id != session.id]
     return Explanation(
         session_id=session.id,
         title=session.title or None,
         warnings=warnings,
-        currency=settings.currency,
-        usage=_usage(calls).to_json(),
-        cost=_cost(calls),
-        peak_added=sum(_peak_added(call, settings) for call in calls),
-        unpriced_models=sorted({call.model for call in calls if call.usage and call.cost is None}),
+        currency=pricer.currency,
+        usage=spent.total.usage,
+        cost=spent.total.cost if spent.rows else None,
+        peak_added=spent.total.peak_added or 0.0,
+        unpriced_models=spent.total.unpriced_models,
+        in_other_currency=spent.total.in_other_currency,
+        subagents_cost=spent.total.subagents,
+        subagents=sorted(subagents, key=lambda row: (-(row.cost or 0), -row.tokens)),
+        without_usage=spent.without_usage,
         requests=trace.requests,
-        other_calls=trace.other_calls,
+        other_calls=[*trace.other_calls, *_not_traced(bill.payers.get(session.id, Payer("")), pricer)],
         turns=sorted(turns, key=lambda row: (-(row.cost or 0), -row.tokens)),
         tools=sorted(trace.tools.values(), key=lambda row: (-(row.cost or 0), -row.tokens)),
         advice=[],
@@ -93,7 +106,14 @@ def _cost(calls: Sequence[BilledCall]) -> float | None:
     return sum(costs) if costs else None
 
 
-def _peak_added(call: BilledCall, settings: LedgerSettings) -> float:
-    moment = moment_of(call.time)
-    price = price_on(moment.date(), call.model, settings)
-    return call.cost * (1 - price.off_peak) if call.cost and price and is_peak(moment) else 0.0
+def _subagent(payer: Payer, pricer: Pricer) -> Subagent:
+    total = total_of([payer], None, pricer)
+    return Subagent(payer.session_id, payer.title or None, total.requests, sum(total.usage.values()), total.cost)
+
+
+def _not_traced(payer: Payer, pricer: Pricer) -> Iterator[BilledCall]:
+    """What the shim saw, and the fees for searches."""
+    for spent in [*payer.unlogged, *filter(pricer.fees_of, payer.logged)]:
+        usage = None if spent.purpose in NO_REQUESTS else spent.usage.to_json()
+        cost = pricer.cost_of(spent)
+        yield BilledCall(-1, 0, spent.time_ms, spent.purpose, spent.model.label, usage, cost, spent.requests)

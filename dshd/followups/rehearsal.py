@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from dshd.costs.prices import cost_of, moment_of, price_at
+from dshd.costs.prices import Pricer
 from dshd.followups.choice import follow_ups
 from dshd.followups.history import Moment
 from dshd.followups.steps import Made
@@ -30,6 +30,7 @@ class Rehearsal:
         self.total = Score()
         self.by_node: defaultdict[str, Score] = defaultdict(Score)
         self._graph, self._settings, self._with_limits = graph, settings, with_limits
+        self._pricer = Pricer(settings.ledger)
         self._turn, self._made = ("", 0), Made()
         self._last_skipped: Message | None = None
 
@@ -66,8 +67,9 @@ class Rehearsal:
     def _price(self, moment: Moment) -> float:
         """As in the ledger. What was new in the prompt is a miss in the request after."""
         billed = moment.billed
-        price = billed and price_at(moment_of(billed.time_ms), billed.model, self._settings.ledger)
-        return cost_of(Usage(cache_read=billed.usage.prompt), price) if billed and price else 0.0
+        if billed is None:
+            return 0.0
+        return self._pricer.cost(billed.model, billed.time_ms, Usage(cache_read=billed.usage.prompt)) or 0.0
 
 
 def _deed(call: Call) -> str:

@@ -6,15 +6,14 @@ The code that reads logs is imported only when one has changed, as that takes lo
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence, Set
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
-
-import msgspec
 
 from dshd.base.language import revived, tr
 from dshd.index.cache import Cache, key_of, stamp_of
-from dshd.index.spending import Spending
+from dshd.index.record import Record, decode, encode, folder_of, name_of
+from dshd.index.spending import Found, Indexed
 from dshd.platform.spelling import plain
 from dshd.sessions.entries import Entry
 
@@ -25,10 +24,28 @@ T = TypeVar("T")
 
 
 class Database(Cache):
-    VERSION = 4
+    VERSION = 5
     SCHEMA = """CREATE TABLE IF NOT EXISTS sessions
-        (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, moved_to BLOB, spending BLOB, digest BLOB);
+        (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, moved_to BLOB, record TEXT, spending BLOB, digest BLOB);
         CREATE INDEX IF NOT EXISTS moves ON sessions (moved_to) WHERE moved_to IS NOT NULL"""
+
+    def __init__(self, path: Path | None, record: Record) -> None:
+        """With no path, the record is only read."""
+        super().__init__(path)
+        self._record = record
+
+    def keep_only(self, entries: Iterable[Entry]) -> None:
+        """A log whose file is missing from the record is also marked, so that the next reading writes that."""
+
+        def mark_unrecorded(db: sqlite3.Connection) -> None:
+            wanted = {name for (name,) in db.execute("SELECT record FROM sessions WHERE record IS NOT NULL")}
+            if missing := wanted - self._record.names():
+                query = "UPDATE sessions SET stamp = NULL WHERE record IN (SELECT value FROM json_each(?))"
+                db.execute(query, [json.dumps(list(missing))])
+
+        super().keep_only(entries)
+        if self._path:
+            self._attempt(mark_unrecorded)
 
     def digests(self, entries: Sequence[Entry]) -> "list[Digest | str]":
         """For each log its digest, or why there is none."""
@@ -36,8 +53,20 @@ class Database(Cache):
 
         return self._attempt(lambda db: [_digest(db, entry, digest_of) for entry in entries])
 
-    def spendings(self, entries: Sequence[Entry]) -> list[Spending | str]:
-        return self._attempt(partial(_spendings, entries))
+    def indexed(self, entries: Sequence[Entry]) -> list[Indexed | str]:
+        """For each log what it spent, or why that is unknown."""
+        return self._attempt(lambda db: [_indexed(db, entry) for entry in entries])
+
+    def with_deleted(self, rows: Sequence[Indexed | str], passed_over: Set[str] = frozenset()) -> Found:
+        """`passed_over` has the folder names of the logs that exist and are not among the rows."""
+        indexed = [row for row in rows if not isinstance(row, str)]
+        others = self._record.names() - {name_of(row.spending) for row in indexed}
+        recorded = {name: self._record.read(name) for name in sorted(others) if folder_of(name) not in passed_over}
+        damaged = [
+            tr("{name} in the record of spending is damaged", name=name) for name in recorded if not recorded[name]
+        ]
+        unreadable = [row for row in rows if isinstance(row, str)]
+        return Found(indexed, [spending for spending in recorded.values() if spending], unreadable + damaged)
 
     def moves(self) -> dict[str, str]:
         query = "SELECT location, moved_to FROM sessions WHERE moved_to IS NOT NULL"
@@ -49,9 +78,16 @@ class Database(Cache):
 
         [stored] = db.execute("SELECT digest FROM sessions WHERE location = ?", [key_of(entry)]).fetchone() or [None]
         read = read_on(entry, stored, deadline)
-        stamp = stamp_of(entry) if read.offset is None and not read.error else None
-        row = [key_of(entry), stamp, read.error, read.moved_to, read.spending, read.digest]
-        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+        indexed, is_done = read.indexed, read.offset is None
+        if indexed and is_done and self._path:
+            try:
+                indexed = indexed._replace(spending=self._record.keep(indexed.spending))
+            except OSError:
+                is_done = False  # It is tried again at the next reading.
+        stamp = stamp_of(entry) if is_done and not read.error else None
+        name, spending = (name_of(indexed.spending), encode(indexed)) if indexed else (None, None)
+        row = [key_of(entry), stamp, read.error, read.moved_to, name, spending, read.digest]
+        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         return read.offset
 
 
@@ -61,23 +97,13 @@ def _digest(db: sqlite3.Connection, entry: Entry, parse: Callable[[bytes], T]) -
     return parse(stored) if stored else _why_not(entry, error)
 
 
-def _spendings(entries: Sequence[Entry], db: sqlite3.Connection) -> list[Spending | str]:
-    rows = db.execute("SELECT location, spending, error FROM sessions").fetchall()
-    stored, errors = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}
-    return [
-        _spending_of(found) if (found := stored.get(key_of(entry))) else _why_not(entry, errors.get(key_of(entry)))
-        for entry in entries
-    ]
+def _indexed(db: sqlite3.Connection, entry: Entry) -> Indexed | str:
+    query = "SELECT spending, error FROM sessions WHERE location = ?"
+    stored, error = db.execute(query, [key_of(entry)]).fetchone() or (None, None)
+    return decode(stored, Indexed) if stored else _why_not(entry, error)
 
 
 def _why_not(entry: Entry, error: bytes | None) -> str:
     return (
         revived(json.loads(error)) if error else tr("{location}: could not be indexed", location=plain(entry.location))
     )
-
-
-def _spending_of(stored: bytes) -> Spending:
-    try:
-        return msgspec.json.decode(stored, type=Spending)
-    except msgspec.DecodeError:  # Half an emoji; see `codec.py`.
-        return msgspec.convert(json.loads(stored), Spending)

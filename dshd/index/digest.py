@@ -3,12 +3,13 @@
 import msgspec
 
 from dshd.base.text import clip
-from dshd.index.spending import SLOT_MS, Spending, Spent
+from dshd.index.spending import Spending, Spent, Stretch
 from dshd.sessions import events
 from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
 from dshd.sessions.header import Header
 from dshd.sessions.session import PROMPT_CHARS
+from dshd.sessions.turns import makers_of
 from dshd.sessions.usage import Usage
 
 digested_events = events.parser_of(
@@ -25,49 +26,81 @@ class Digest(msgspec.Struct):
     turns: int = 0
     began_ms: int = 0  # Its first turn.
     active_ms: int = 0  # The model's last reply, or the last turn's start.
+    has_dshds_messages: bool = False  # A note, or a step that a follow-up made.
     billing: Billing = msgspec.field(default_factory=Billing)
-    inherited: Usage | None = None  # Once a fork's log has shown where it begins.
-    spent: list[Spent] = []
-    without_usage: dict[str, int] = {}
+    inherited: list[Stretch] = []
+    latest: Stretch = msgspec.field(default_factory=Stretch)
 
     def apply(self, event: events.Event, _frame: int) -> None:
+        is_past_seed = 0 < self.header.seed_length <= event.seq and not self.inherited
+        if is_past_seed or (isinstance(event, events.SeedEnd) and event.is_fork_point):
+            self.inherited.append(self.latest)
+            self.latest = Stretch()
+        self._describe(event)
+        self._bill(event)
+
+    def _describe(self, event: events.Event) -> None:
         if isinstance(event, events.TurnStart | events.AssistantMessage):
             self.began_ms, self.active_ms = self.began_ms or event.time_ms, event.time_ms
         if isinstance(event, events.TurnStart):
             self.turns += 1
         elif isinstance(event, events.Title):
             self.title = clip(event.title, PROMPT_CHARS)
-        elif isinstance(event, events.UserMessage) and not self.first_prompt and event.kind == "user":
-            self.first_prompt = clip(event.text, PROMPT_CHARS)
+        elif isinstance(event, events.UserMessage):
+            self.has_dshds_messages |= event.kind == "dshd"
+            if not self.first_prompt and event.kind == "user":
+                self.first_prompt = clip(event.text, PROMPT_CHARS)
         elif isinstance(event, events.WorkspaceChange):
             self.moved_to = event.cwd
-        elif isinstance(event, events.TitleAsked | events.SearchAsked):
-            self.without_usage[event.PURPOSE] = self.without_usage.get(event.PURPOSE, 0) + 1
-        if billed := self.billing.apply(event):
-            self._add(billed)
-        if event.seq < self.header.seed_length or (isinstance(event, events.SeedEnd) and event.is_fork_point):
-            self.inherited, self.spent, self.without_usage = self.usage, [], {}
 
-    def _add(self, billed: Billed) -> None:
-        if self.without_usage.get(billed.purpose):
-            self.without_usage[billed.purpose] -= 1
-        key, requests, usage = (billed.time_ms // SLOT_MS, billed.model, billed.purpose), 0, billed.usage
-        if self.spent and self.spent[-1][:3] == key:
-            last = self.spent.pop()
-            requests, usage = last.requests, last.usage.plus(usage)
-        self.spent.append(Spent(*key, requests + (not billed.revises), usage))
+    def _bill(self, event: events.Event) -> None:
+        if isinstance(event, events.TitleAsked | events.SearchAsked):
+            self._add(Billed(event.seq, event.time_ms, self.billing.model_of(event), Usage(), f"{event.PURPOSE}-asked"))
+        billed = self.billing.apply(event)
+        if self.billing.replaced:
+            self._add(self.billing.replaced, is_void=True)
+        if billed:
+            self._add(billed)
+        if isinstance(event, events.AssistantMessage):
+            self.latest.first_reply = self.latest.first_reply or f"{event.message_id}@{event.time_ms}"
+            if not billed and event.was_interrupted:
+                self._add(Billed(event.seq, event.time_ms, self.billing.model, Usage(), "interrupted"))
+            elif not billed and makers_of(event.content):
+                self.has_dshds_messages = True
+
+    def _add(self, billed: Billed, *, is_void: bool = False) -> None:
+        rows, new = self.latest.spent, Spent.on(billed.time_ms, billed.model, billed.purpose, billed.usage)
+        for at in reversed(range(len(rows))):
+            old = rows[at]
+            if old.group == new.group:
+                if is_void:
+                    rest = Spent(*new.group, old.requests - 1, old.usage.minus(new.usage))
+                    rows[at : at + 1] = [rest] if rest.requests else []
+                else:
+                    rows[at] = Spent(*new.group, old.requests + 1, old.usage.plus(new.usage))
+                return
+            if old.slot < new.slot:
+                break
+        if not is_void:
+            rows.append(new)
 
     @property
     def own_usage(self) -> Usage:
         """As DSH's own total, without side calls."""
-        return Usage.total(spent.usage for spent in self.spent if spent.purpose == "main")
+        return _main_usage([self.spending.own])
 
     @property
     def usage(self) -> Usage:
-        return self.own_usage.plus(self.inherited or Usage())
+        return _main_usage([*self.inherited, self.latest])
 
     @property
     def spending(self) -> Spending:
-        header, is_all_inherited = self.header, self.header.is_fork and self.inherited is None
-        parent, spent = header.parent if header.is_subagent else None, [] if is_all_inherited else self.spent
-        return Spending(header.id, parent, header.cwd, self.title, self.cursor.problem, self.without_usage, spent)
+        """Until a fork's log shows where its own part begins, all of it is inherited."""
+        header = self.header
+        is_all_inherited = header.is_fork and not self.inherited
+        own, inherited = (Stretch(), [self.latest]) if is_all_inherited else (self.latest, self.inherited)
+        return Spending(1, header.id, header.created_ms, header.cwd, header.parent, header.is_subagent, own, inherited)
+
+
+def _main_usage(stretches: list[Stretch]) -> Usage:
+    return Usage.total(spent.usage for stretch in stretches for spent in stretch.spent if spent.purpose == "main")

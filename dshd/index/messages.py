@@ -21,6 +21,7 @@ class SessionRow(Shape):
     problem: str | None
     prompt: str  # The first.
     cost: float | None = None  # With its subagents. None if its model has no price.
+    subagents_cost: float = 0.0
 
 
 class SessionList(Shape):

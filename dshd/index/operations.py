@@ -1,6 +1,7 @@
 """List sessions from the index."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,33 +15,35 @@ from dshd.sessions.family import Families
 if TYPE_CHECKING:
     from dshd.index.database import Database
     from dshd.index.digest import Digest
-    from dshd.index.spending import Spending
+    from dshd.index.spending import Found, Indexed
 
 T = TypeVar("T")
 
 
-def _open(path: Path | None) -> "Database":
+def _open(record_folder: Path, path: Path | None) -> "Database":
     from dshd.index.database import Database
+    from dshd.index.record import Record
 
-    return Database(path)
+    return Database(path, Record(record_folder))
 
 
 class Index:
-    def __init__(self, path: Path | None, catalog: Catalog, families: Families) -> None:
+    def __init__(self, path: Path | None, record_folder: Path, catalog: Catalog, families: Families) -> None:
         self._catalog, self._families = catalog, families
-        self.keeper = Keeper(path, _open)
+        self.keeper = Keeper(path, partial(_open, record_folder))
 
-    async def sessions(self, entries: Sequence[Entry], most: int | None) -> SessionList:
+    async def sessions(self, entries: Sequence[Entry], most: int | None) -> tuple[SessionList, list[Entry]]:
+        """With the logs of the rows."""
         waiting, limit, skipped = entries, len(entries) if most is None else most, []
-        rows: list[SessionRow] = []
+        rows: dict[Entry, SessionRow] = {}
         while batch := waiting[: limit - len(rows)]:
             for entry, digest in zip(batch, await self.digests(batch), strict=True):
                 if isinstance(digest, str):
                     skipped.append(digest)
                 else:
-                    rows.append(await self._row(entry, digest))
+                    rows[entry] = await self._row(entry, digest)
             waiting = waiting[len(batch) :]
-        return SessionList(rows, skipped, len(entries) - len(skipped))
+        return SessionList(list(rows.values()), skipped, len(entries) - len(skipped)), list(rows)
 
     async def digests(self, entries: Sequence[Entry]) -> "list[Digest | str]":
         return await self._ask(entries, lambda database: database.digests(entries))
@@ -49,8 +52,13 @@ class Index:
         """The workspace that DSH moved a session to, by its log's location. No log is read for this."""
         return await self.keeper.ask(lambda database: database.moves())
 
-    async def spendings_of(self, entries: Sequence[Entry]) -> "list[Spending | str]":
-        return await self._ask(entries, lambda database: database.spendings(entries))
+    async def indexed(self, entries: Sequence[Entry]) -> "list[Indexed | str]":
+        return await self._ask(entries, lambda database: database.indexed(entries))
+
+    async def spendings(self, entries: Sequence[Entry], passed_over: Set[str] = frozenset()) -> "Found":
+        """Of these logs and of deleted sessions. `passed_over` has the folder names of all other logs."""
+        rows = await self.indexed(entries)
+        return await self.keeper.ask(lambda database: database.with_deleted(rows, passed_over))
 
     async def _ask(self, entries: Sequence[Entry], query: "Callable[[Database], list[T]]") -> list[T]:
         for _ in range(TRIES):

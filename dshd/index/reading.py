@@ -7,6 +7,7 @@ import msgspec
 
 from dshd.base import codec, language
 from dshd.index.digest import Digest, digested_events
+from dshd.index.spending import Indexed
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
 
@@ -14,7 +15,7 @@ from dshd.sessions.tail import Tail, UnreadableLogError
 class Read(NamedTuple):
     offset: int | None  # None at the log's end.
     digest: bytes | None = None
-    spending: bytes | None = None
+    indexed: Indexed | None = None
     error: bytes | None = None
     moved_to: bytes | None = None
 
@@ -31,8 +32,9 @@ def read_on(entry: Entry, stored: bytes | None, deadline: float) -> Read:
             pass
     except UnreadableLogError as error:
         return Read(None, error=codec.dumps(language.stored(error.message)))
-    digest, spending = (
-        codec.dumps(msgspec.to_builtins(part, enc_hook=language.stored)) for part in (tail.fold, tail.fold.spending)
-    )
-    moved_to = codec.dumps(tail.fold.moved_to) if tail.fold.moved_to else None
-    return Read(tail.cursor.offset if more else None, digest, spending, moved_to=moved_to)
+    digest = tail.fold
+    is_damaged = tail.cursor.problem is not None
+    indexed = Indexed(digest.spending, digest.title, is_damaged, digest.active_ms, digest.has_dshds_messages)
+    encoded = codec.dumps(msgspec.to_builtins(digest, enc_hook=language.stored))
+    moved_to = codec.dumps(digest.moved_to) if digest.moved_to else None
+    return Read(tail.cursor.offset if more else None, encoded, indexed, moved_to=moved_to)

@@ -29,6 +29,8 @@ FEATURES = {
     "ring": tr("correcting the context ring after a compaction is off"),
     "follow-ups": tr("follow-ups are off"),
     "notes": tr("notes are off"),
+    "model costs": tr("counting the cost of titles and summaries is off"),
+    "web costs": tr("counting the cost of web searches is off"),
     "mentions": tr("keeping dropped turns out of mentions is off"),
     "command": tr("/dshd is off"),
     "panel": tr("the panel is off"),

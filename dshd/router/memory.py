@@ -44,8 +44,9 @@ class Outcome:
     """What a logged result means for the ledger."""
 
     receipt: Receipt | None = None
-    asked_again: Message | None = None  # The short form that withheld this, or the result itself if that is unknown.
-    was_too_small: bool = False
+    asked_again: Message | None = (
+        None  # The short form that withheld this, or the result itself if it opens an original.
+    )
 
 
 OnResult = Callable[[Session, Result, Outcome], None]
@@ -63,8 +64,7 @@ class ToolMemory(Reader):
         self.holders: dict[str, Message] = {}  # By source key, even once the text has left the cache.
         self.last_runs: dict[str, tuple[str, int]] = {}  # Call key to the id and time of its last real run.
         self._find_receipt = find_receipt
-        self._too_small: set[str] = set()  # Call ids, until their results are logged.
-        self._proposals: Counter[str] = Counter()  # By call id, likewise.
+        self._proposals: Counter[str] = Counter()  # By call id, until its result is logged.
         self._awaiting_repeat: dict[str, tuple[Message, str]] = {}  # By call key, with the original's name.
         self._shortened_views: dict[str, tuple[Message, Ranges]] = {}
         self._failed_edits: set[str] = set()
@@ -78,9 +78,6 @@ class ToolMemory(Reader):
         """Counts this as a try."""
         self._proposals[call.id] += 1
         return self._proposals[call.id] <= MAX_PROPOSALS_PER_CALL
-
-    def note_too_small(self, call: Call) -> None:
-        self._too_small.add(call.id)
 
     def wants_whole(self, call: Call, text: str, is_hidden: Callable[[Message], bool]) -> bool:
         """Asking again gets everything."""
@@ -110,8 +107,6 @@ class ToolMemory(Reader):
 
     def _take_result(self, result: Result) -> Outcome:
         call, message = result.call, result.message
-        was_too_small = call.id in self._too_small
-        self._too_small.discard(call.id)
         self._proposals.pop(call.id, None)
         if call.changes_files:
             self._take_change(result)
@@ -133,7 +128,7 @@ class ToolMemory(Reader):
             self._awaiting_repeat.pop(key, None)
         self._take_view(result, receipt)
         self._offer(Source.of(call, message.id, message, result.text))
-        return Outcome(receipt, asked_again, was_too_small and receipt is None)
+        return Outcome(receipt, asked_again)
 
     def _commit(self, result: Result) -> Receipt | None:
         key, (folder, original) = receipt_key(result.call, result.text), original_named_in(result.text) or ("", "")

@@ -47,11 +47,6 @@ class Proposal:
 
 
 @dataclass(frozen=True, slots=True)
-class TooSmall:
-    """Something could have been trimmed, but not enough to be worth it."""
-
-
-@dataclass(frozen=True, slots=True)
 class Arrival:
     """A tool's fresh result, and what the model that is about to read it can see."""
 
@@ -66,7 +61,7 @@ class Arrival:
 
 def shorten(
     arrival: Arrival, hit: GraphHit | None, preset: Preset, outputs: Path, on_failure: OnFailure
-) -> Proposal | TooSmall | None:
+) -> Proposal | None:
     job = _Job(arrival, preset, outputs, on_failure)
     with job.stage("dedupe"):
         job.fold()
@@ -162,7 +157,7 @@ class _Job:
         )
         return Proposal(short_form, receipt) if saved else None
 
-    def from_draft(self) -> Proposal | TooSmall | None:
+    def from_draft(self) -> Proposal | None:
         draft = self.draft
         removed_chars = len(self.output.text) + 1 - draft.chars
         if removed_chars <= 0:
@@ -172,7 +167,7 @@ class _Job:
         short_form = "\n".join([*rendered[:noted_at], self._note(), *rendered[noted_at:]])
         saved = self._saving(short_form, MIN_SAVED_TOKENS) if len(short_form) < len(self.text) else 0
         if not saved:
-            return TooSmall() if self.trimmed_chars > 0 else None
+            return None
         trimmed = round(saved * min(1.0, max(0, self.trimmed_chars) / removed_chars))
         tokens_per_char = (saved + estimate(self._note())) / removed_chars
         links = tuple(

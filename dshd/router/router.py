@@ -11,7 +11,7 @@ from dshd.platform.spelling import identity, is_windows
 from dshd.router import lines, pipeline
 from dshd.router.graph.actions import TIME_LIMIT_S, Situation, first_hit
 from dshd.router.graph.nodes import Graph
-from dshd.router.pipeline import Arrival, GraphHit, Proposal, TooSmall
+from dshd.router.pipeline import Arrival, GraphHit, Proposal
 from dshd.router.presets import PRESETS
 from dshd.sessions.calls import Call
 from dshd.sessions.results import command_status
@@ -42,9 +42,7 @@ class Router:
             pipeline.shorten, arrival, hit, PRESETS[self.settings.preset], self.originals.outputs, self.on_failure
         )
         proposal = job() if len(text) <= MAX_CHARS_ON_THE_LOOP else await asyncio.to_thread(job)
-        if isinstance(proposal, TooSmall):
-            memory.note_too_small(call)
-        if not isinstance(proposal, Proposal) or not self._store(arrival, proposal):
+        if proposal is None or not self._store(arrival, proposal):
             return None
         for link in proposal.receipt.links:
             memory.cache.touch(link.target)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from dshd.base.money import Rates
 from dshd.base.ranges import Ranges
 from dshd.scalpel.plan import make_plan
 from dshd.scalpel.rules import MAX_TURN, Rule
 from dshd.scalpel.sweep.choice import choose
 from dshd.sessions.session import Session
-from dshd.store.settings import Price
 
 
 class Fit(NamedTuple):
@@ -57,8 +57,8 @@ def _oldest_first(session: Session, rule: Rule, budget: int, keep: int, cut: Cal
     return through(furthest)
 
 
-def payback_requests(price: Price | None, cold_tokens: int, saved_tokens: int) -> int | None:
+def payback_requests(rates: Rates | None, cold_tokens: int, saved_tokens: int) -> int | None:
     """The cold tokens turn from hits into misses once; each request then saves the dropped tokens' hits."""
-    if price is None or saved_tokens <= 0 or not price.cache_hit:
+    if rates is None or saved_tokens <= 0 or not rates.hit:
         return None
-    return max(0, math.ceil(round((price.cache_miss / price.cache_hit - 1) * cold_tokens / saved_tokens, 6)))
+    return max(0, math.ceil(round(rates.cold / rates.hit * cold_tokens / saved_tokens, 6)))

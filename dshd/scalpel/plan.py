@@ -5,7 +5,6 @@ Requests, previews, the ledger and replays all call `make_plan`, so they cannot 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
 
 from dshd.base.ranges import Ranges
 from dshd.router.memory import ToolMemory
@@ -66,14 +65,19 @@ class Plan:
 
     def cold_after(self, before: "Plan", session: Session) -> list[Message]:
         """What has to be read afresh once, because it stands behind the first message that the change touches."""
+        behind = session.surface[self.first_change(before, session) :]
+        while behind and behind[-1].part != "answer":
+            behind.pop()  # Never sent yet, so it was cold anyway.
+        return [message for message in behind if message not in self.left_out or message in self.stand_ins]
+
+    def first_change(self, before: "Plan", session: Session) -> int:
+        """The position of the first message that is sent otherwise than before, or the end if there is none."""
         touched = {*self.left_out, *self.put_away, *before.left_out, *before.put_away}
         changed = {message for message in touched if self._form_of(message) != before._form_of(message)}
         if self.comeback != before.comeback:
             changed.update(session.summaries[-1:])
-        behind = list(dropwhile(lambda message: message not in changed, session.surface)) if changed else []
-        while behind and behind[-1].part != "answer":
-            behind.pop()  # Never sent yet, so it was cold anyway.
-        return [message for message in behind if message not in self.left_out or message in self.stand_ins]
+        positions = (at for at, message in enumerate(session.surface if changed else ()) if message in changed)
+        return next(positions, len(session.surface))
 
     def _form_of(self, message: Message) -> object:
         return message in self.left_out, self.stand_ins.get(message), self.put_away.get(message)

@@ -9,6 +9,7 @@ import msgspec
 from dshd.base import codec
 from dshd.base.errors import DshdError
 from dshd.base.language import tr
+from dshd.base.money import MONEY_DIGITS, Rates
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.scalpel import actions, budget, changes, context, undoing, wording
@@ -33,8 +34,9 @@ from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import read_text
+from dshd.sessions.usage import Model
 from dshd.store.lastgood import LastGood
-from dshd.store.settings import Price, Settings
+from dshd.store.settings import Settings
 
 WORTH_SWEEPING = 0.1  # Of the context, unless it reaches the size that the user asked for.
 
@@ -49,7 +51,7 @@ class Previews:
     settings: LastGood[Settings]
     planner: Planner
     last_sent: Callable[[Session], Awaitable[Rule]]  # What a session's last request went out under.
-    price_now: Callable[[str], Price | None]
+    rates_now: Callable[[Model, int], Rates | None]  # For a prompt of that many tokens.
 
     async def _open(self, name: str) -> tuple[Session, InForce]:
         session = await self.sessions.named(name)
@@ -155,7 +157,7 @@ class Previews:
         cold = sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0
         tokens_before, tokens_after = was.sent_tokens(session), plan.sent_tokens(session)
         asked = Ranges.of_numbers(message.turn for message in plan.sent(session) if message.retried_in)
-        price = self.price_now(session.model)
+        rates = self.rates_now(session.model, tokens_after)
         compacted, partly_compacted = changes.in_summary(session, turns)
         taken, named = (after - before.rule).turns, (before.own | before.stale | rule).numbered
         changed_forks = [
@@ -186,9 +188,9 @@ class Previews:
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             cold_tokens=cold,
-            cold_cost=round(cold * (price.cache_miss - price.cache_hit) / 1e6, 8) if price else None,
+            cold_cost=round(cold * rates.cold, MONEY_DIGITS) if rates else None,
             currency=self.settings.current().ledger.currency,
-            payback_requests=budget.payback_requests(price, cold, tokens_before - tokens_after),
+            payback_requests=budget.payback_requests(rates, cold, tokens_before - tokens_after),
         )
 
 

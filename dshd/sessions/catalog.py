@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from dshd.base.language import tr
 from dshd.base.paths import Home
 from dshd.platform.files import literal
 from dshd.platform.spelling import plain
-from dshd.sessions.entries import Entry, entries_in, entry_in, subfolders
+from dshd.sessions.copies import logs_in, original_of
+from dshd.sessions.entries import Entry, entry_in, subfolders
 from dshd.sessions.header import Header
 from dshd.sessions.ids import ID_PREFIX, SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.tail import UnreadableLogError, open_log
@@ -35,12 +36,9 @@ class Catalog:
         """With its SQLite store, DSH no longer writes the logs that dshd goes by."""
         return self._database.exists()
 
-    def scan(self, project: Path | None = None) -> Iterator[Entry]:
-        """Every log, or those of one project folder, in no order."""
-        return entries_in([project] if project else subfolders(self.root))
-
     async def newest_first(self, project: Path | None = None) -> list[Entry]:
-        return await asyncio.to_thread(sorted, self.scan(project), reverse=True)
+        """Every session's log, or those of one project folder."""
+        return await asyncio.to_thread(lambda: logs_in([project] if project else subfolders(self.root)))
 
     def split_by_existence(self, folder: Path) -> tuple[list[Path], list[Path]]:
         """The files in `folder`, each named like a session's folder: those whose session exists, and the others."""
@@ -79,7 +77,7 @@ class Catalog:
         for spelling in dict.fromkeys((session_id, ID_PREFIX + bare_id(session_id), bare_id(session_id) or session_id)):
             name = folder_name(spelling)
             if found := [entry for project in projects if (entry := entry_in(f"{project}{os.sep}{name}"))]:
-                return max(found)
+                return original_of(found)
         return None
 
     async def id_of(self, name: str) -> str:

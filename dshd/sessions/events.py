@@ -14,7 +14,7 @@ import msgspec
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.sessions.content import Content, text_content, text_of
-from dshd.sessions.usage import LARGEST, Usage
+from dshd.sessions.usage import DEEPSEEK, LARGEST, Model, Usage
 
 Natural = Annotated[int, msgspec.Meta(ge=0, lt=LARGEST)]
 T = TypeVar("T")
@@ -143,6 +143,7 @@ class RequestHeader(Event):
 class _Source(msgspec.Struct, frozen=True, gc=False):
     kind: str = ""
     model: str | None = None
+    provider: str | None = None
 
 
 class _Message(_Shape):
@@ -300,6 +301,7 @@ class _Reply(_Wrapped):
     turn: int | None = None
     step: int | None = None
     usage: Json | None = None
+    interrupted: Any = None
 
 
 class AssistantMessage(_WrappedMessageEvent):
@@ -307,8 +309,13 @@ class AssistantMessage(_WrappedMessageEvent):
     data: _Reply
 
     @property
-    def model(self) -> str | None:
-        return self.data.message.source.model
+    def model(self) -> Model:
+        source = self.data.message.source
+        return Model(source.provider or "", source.model or "")
+
+    @property
+    def was_interrupted(self) -> bool:
+        return bool(self.data.interrupted)
 
     @property
     def usage(self) -> Usage | None:
@@ -328,16 +335,19 @@ class _Attempt(_Shape):
     step: int | None = None
     usage: Json | None = None
     stream: list[Json] | None = None
+    chunk: Json | None = None
 
     @property
     def reported(self) -> Json | None:
         """A request that did not end well has its usage only in its stream, if at all."""
-        chunks = (record.get("chunk", record) for record in reversed(self.stream or ()))
+        chunks = (record.get("chunk", record) for record in reversed(self.stream or [self.chunk or {}]))
         return self.usage or next((chunk["usage"] for chunk in chunks if chunk.get("type") == "usage"), None)
 
 
 class FailedAttempt(Event):
-    NAMES = ("assistant/attempt",)
+    """Formats 0 and 1 have no such event. There each chunk of a stream is logged, and so that with its usage."""
+
+    NAMES = ("assistant/attempt", "assistant/chunk")
     data: _Attempt
 
     @property
@@ -357,12 +367,14 @@ class SideCall(Event):
         return Usage.parse(self.data["usage"]) if self.data.get("usage") else None
 
     @property
-    def model(self) -> str:
+    def model(self) -> Model:
         """Empty unless it names its own, which each kind of event does in another place."""
-        for place in (self.data, self.data.get("route"), self.data.get("body"), self.data.get("source")):
-            if isinstance(place, dict) and (model := place.get("model")):
-                return str(model["model"] if isinstance(model, dict) else model)
-        return ""
+        source = self.data.get("source")
+        places = (self.data, self.data.get("route"), self.data.get("body"), source, source and source.get("model"))
+        for place in places:
+            if isinstance(place, dict) and isinstance(place.get("model"), str):
+                return Model(str(place.get("provider") or ""), place["model"])
+        return Model()
 
 
 class Title(SideCall):
@@ -391,6 +403,11 @@ class SearchAsked(SideCall):
 
     NAMES = ("web/deepseek-search-llm-request",)
     PURPOSE = "search"
+
+    @property
+    def model(self) -> Model:
+        """This search goes to DeepSeek, whoever answers in the session."""
+        return Model(DEEPSEEK, super().model.name)
 
 
 MESSAGE_EVENTS = (UserMessage, SystemMessage, DeveloperMessage, AssistantMessage, ToolResult)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from dshd.sessions.copies import without_copies
 from dshd.sessions.entries import Entry, current_entry_in, subfolders
 
 NEWEST_CHECKED = 100
@@ -35,4 +36,4 @@ class Listing:
                 found += filter(None, [known.get(folder) or current_entry_in(folder) for folder in folders])
         found.sort(reverse=True)
         self.reset(found)
-        return found
+        return without_copies(found)

@@ -17,15 +17,19 @@ class RecentLogs:
         self._marker = marker
         self._since_ns = marker.stat().st_mtime_ns if marker.exists() else None
 
+    @property
+    def since_ms(self) -> int:
+        return (self._since_ns or 0) // 10**6
+
     def begin(self) -> None:
         if self._since_ns is None:
             self.mark(time.time_ns(), on_disk=True)
 
-    def among(self, entries: Iterable[Entry]) -> list[Path]:
+    def among(self, entries: Iterable[Entry]) -> list[Entry]:
         """Covers lost watcher events, and the time while no daemon ran."""
         if self._since_ns is None:
             return []
-        return [entry.path for entry in entries if entry.modified_ns > self._since_ns - CLOCK_SLACK_NS]
+        return [entry for entry in entries if entry.modified_ns > self._since_ns - CLOCK_SLACK_NS]
 
     def mark(self, time_ns: int, *, on_disk: bool) -> None:
         self._since_ns = time_ns

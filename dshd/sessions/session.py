@@ -24,6 +24,7 @@ from dshd.sessions.header import Header
 from dshd.sessions.lineage import Ancestor, Lineage
 from dshd.sessions.results import command_status
 from dshd.sessions.turns import Goal, Message, Part, Said, Turn, makers_of
+from dshd.sessions.usage import Model, Usage
 
 PROMPT_CHARS = 200
 
@@ -31,9 +32,13 @@ PROMPT_CHARS = 200
 MESSAGE_TOKENS = 4
 TOOL_CALL_TOKENS = 20
 
-# Reported growth this far from the estimate had another cause, such as a rule change, and says nothing about sizes.
+# Reported growth this far from the estimate may have another cause, such as a rule change, and says nothing of sizes.
 PLAUSIBLE_RATIO = 1.5
-SAME_RATIO = 0.1  # But one that comes twice in a row is how this provider counts.
+PLAUSIBLE_RATIO_WITHOUT_CACHE = 2.0  # Such a provider's figures give no sign of another cause, nor of its absence.
+PLAUSIBLE_RATIO_IF_WARM = 5.0  # Hits for all of the last prompt show that nothing in it has changed.
+SAME_RATIO = 0.1  # One that comes twice in a row is how this provider counts.
+CACHE_ROUNDING = 128  # Tokens. A provider counts hits in blocks.
+ENOUGH_TO_SCALE = 400  # Tokens. Less is mostly the framing of messages.
 
 # DSH does not send these again when they go missing. `plugin` is how formats before v4 label them.
 STANDING_KINDS = frozenset(
@@ -88,24 +93,32 @@ class Session:
         self.replacements = 0  # Grows whenever DSH rewrites the surface.
         self.compactions = 0  # The same, without DSH's rewrites of the system prompt.
         self.retries = 0
+        self.has_had_hits = False
         self.schema_tokens = 0
         self.message_count = 0
         self.user_messages = 0
         self.notes: list[Said] = []  # dshd's own, on an earlier session.
         self.pruned_in: dict[Message, int] = {}  # The frame that has what is left of each pruned result.
         self.readers = readers
-        self._billing = Billing()
+        self.billing = Billing()
         self._time_ms = 0
         self._inner: dict[str, list[Message]] = {}  # By the id of a program's call, until its result is logged.
         self._schemas: list[Json] | None = None
         self._pruned: dict[int, int] = {}  # The `seq` of each pruning to that of the result.
         self._last_prompt_tokens: int | None = 0
         self._last_ratio = 1.0
+        self._estimated_tokens = self._measured_tokens = 0
         self._unmeasured: list[Message] = []
 
     @property
-    def model(self) -> str:
-        return self._billing.model
+    def model(self) -> Model:
+        return self.billing.model
+
+    @property
+    def token_scale(self) -> float:
+        """How the provider's count of this session's text compares with the estimate, where that is clear."""
+        scale = self._measured_tokens / self._estimated_tokens if self._estimated_tokens else 1.0
+        return scale if abs(scale - 1) > SAME_RATIO else 1.0
 
     def offers(self, tool: str) -> bool:
         """Whether the model has it. Some logs do not say."""
@@ -208,9 +221,9 @@ class Session:
         calls = list(calls_in(content))
         written = text + "".join([block.arguments for block in calls])
         billed = self._bill(event, frame)
-        self.last_turn.model = self.model
+        self.last_turn.model = self.model.name
         if billed:
-            self._anchor(billed.usage.prompt)
+            self._anchor(billed.usage)
 
         written_tokens, reasoning_tokens = estimate(written), estimate(reasoning)
         tokens = written_tokens + reasoning_tokens + TOOL_CALL_TOKENS * len(calls)
@@ -300,27 +313,40 @@ class Session:
         self.replacements += 1
         self._last_prompt_tokens = None
 
-    def _anchor(self, prompt_tokens: int) -> None:
+    def _anchor(self, usage: Usage) -> None:
         """The prompt grew by exactly the messages added since the last request, so scale their estimates to that."""
-        if self._last_prompt_tokens is not None:
-            schemas = 0 if self._last_prompt_tokens else self.schema_tokens
+        last, ratio = self._last_prompt_tokens, self.token_scale
+        self.has_had_hits |= usage.cache_read > 0
+        if last is not None:
+            schemas = 0 if last else self.schema_tokens
             estimated = schemas + sum([message.tokens for message in self._unmeasured])
-            ratio = (prompt_tokens - self._last_prompt_tokens) / max(1, estimated)
-            repeats, self._last_ratio = abs(ratio - self._last_ratio) < SAME_RATIO * ratio, ratio
-            if repeats or 1 / PLAUSIBLE_RATIO <= ratio <= PLAUSIBLE_RATIO:
+            measured = (usage.prompt - last) / max(1, estimated)
+            repeats, self._last_ratio = abs(measured - self._last_ratio) < SAME_RATIO * measured, measured
+            plausible = self._plausible_ratio(usage, last)
+            if repeats or min(1, ratio) / plausible <= measured <= max(1, ratio) * plausible:
+                ratio = measured
                 self.schema_tokens += round(schemas * (ratio - 1))
-                for message in self._unmeasured:
-                    message.tokens = round(message.tokens * ratio)
-        self._last_prompt_tokens = prompt_tokens
+                if last and estimated >= ENOUGH_TO_SCALE:
+                    self._estimated_tokens += estimated
+                    self._measured_tokens += usage.prompt - last
+        for message in self._unmeasured:
+            message.tokens = round(message.tokens * ratio)
+        self._last_prompt_tokens = usage.prompt
         self._unmeasured.clear()
 
+    def _plausible_ratio(self, usage: Usage, last_prompt_tokens: int) -> float:
+        if last_prompt_tokens and usage.cache_read > max(0, last_prompt_tokens - CACHE_ROUNDING):
+            return PLAUSIBLE_RATIO_IF_WARM
+        return PLAUSIBLE_RATIO if self.has_had_hits else PLAUSIBLE_RATIO_WITHOUT_CACHE
+
     def _bill(self, event: Event, _frame: int) -> Billed | None:
-        billed = self._billing.apply(event)
-        if billed and billed.purpose == "main":
-            turn = self.last_turn
-            turn.usage = turn.usage.plus(billed.usage) if turn.usage else billed.usage
-            if isinstance(event, events.AssistantMessage):
-                turn.reported = _with_fields(turn.reported, event.usage_fields)
+        billed = self.billing.apply(event)
+        if billed is None or billed.purpose != "main":
+            return billed
+        turn, replaced = self.last_turn, self.billing.replaced
+        turn.usage = (turn.usage or Usage()).plus(billed.usage).minus(replaced.usage if replaced else Usage())
+        if isinstance(event, events.AssistantMessage):
+            turn.reported = _with_fields(turn.reported, event.usage_fields)
         return billed
 
     def _position(self, seq: int) -> int:

@@ -1,9 +1,26 @@
-"""What a request used. No I/O."""
+"""Which model a request went to, and what it used. No I/O."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 LARGEST = 10**14  # Of a time or a count. A larger one is damage.
+
+DEEPSEEK = "deepseek-official"
+DEEPSEEK_PROVIDERS = frozenset({DEEPSEEK, "deepseek-account", "deepseek", ""})  # With none named, it is DSH's default.
+
+
+class Model(NamedTuple):
+    provider: str = ""
+    name: str = ""
+
+    @property
+    def is_deepseeks(self) -> bool:
+        """Whether it is bought from DeepSeek itself."""
+        return self.provider in DEEPSEEK_PROVIDERS
+
+    @property
+    def label(self) -> str:
+        return self.name if self.is_deepseeks else f"{self.provider}/{self.name}"
 
 
 class Usage(NamedTuple):
@@ -36,7 +53,7 @@ class Usage(NamedTuple):
 
     @property
     def missed(self) -> int:
-        """DeepSeek lists no price for writing to the cache, so that counts as a miss."""
+        """What was written to the cache was not read from it."""
         return self.input + self.cache_write
 
     def plus(self, other: "Usage") -> "Usage":

@@ -78,6 +78,25 @@ var PAIRS = {
   money: ["Money", "金额"],
   noPrice: ["no price", "无价格"],
   unpriced: ["There is no price for {models}, so the money leaves that out.", "{models} 没有价格，金额中未计入。"],
+  otherCurrency: [
+    "{n} of it has a price in the other currency. To add that in: /dshd config rate 7.1",
+    "其中 {n} 只有另一种货币的价格。要计入，请输入：/dshd config rate 7.1"
+  ],
+  notCounted: ["Not counted, as no usage was reported: {calls}.", "以下调用没有报告用量，未计入：{calls}。"],
+  "calls.title": ["title calls ({n})", "{n} 次标题生成"],
+  "calls.search": ["web searches ({n})", "{n} 次网页搜索"],
+  "calls.cut-off": ["stopped answers ({n})", "{n} 个被中止的回答"],
+  bySubagents: ["Subagents", "子智能体"],
+  deleted: ["deleted", "已删除"],
+  priceList: ["The newest price list is DeepSeek's of {deepseek}.", "最新的价目表是 DeepSeek {deepseek} 的版本。"],
+  priceLists: [
+    "The newest price lists: DeepSeek's of {deepseek}, and other providers' of {others}.",
+    "最新的价目表：DeepSeek 为 {deepseek}，其他提供方为 {others}。"
+  ],
+  askedAgain: [
+    "Shortened results that the model asked for again: {n}. They are not charged, as DSH alone may have sent them too.",
+    "模型重新请求了 {n} 个已缩短的结果。单用 DSH 时也可能发送它们，因此不计为损失。"
+  ],
   hitRate: ["Hit rate", "命中率"],
   cancel: ["Cancel", "取消"],
   close: ["Close", "关闭"],
@@ -309,7 +328,7 @@ var PAIRS = {
   "account.dedupe": ["Repeats folded", "折叠重复"],
   "account.trim": ["Noise removed", "去除噪声"],
   "account.edg": ["Your decision graph", "决策图"],
-  "account.reread": ["Read again or put back", "重读或还原"],
+  "account.reread": ["Originals opened or put back", "打开或还原原文"],
   "account.inject": ["Notes to new sessions", "给新会话的提要"],
   "account.summary": ["Summaries by the model", "模型撰写摘要"],
   "account.follow-up": ["Added by follow-ups", "跟进规则增加的内容"],
@@ -422,7 +441,7 @@ var isKey = (key) => key in STRINGS.en;
 var count = (value) => value.toLocaleString("en-US");
 var about = (value) => `~${count(value)}`;
 var compact = (value) => value.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
-var percent = (share) => share === null ? "–" : `${(share * 100).toFixed(1)}%`;
+var percent = (share2) => share2 === null ? "–" : `${(share2 * 100).toFixed(1)}%`;
 var sign = (value) => value < 0 ? "−" : value > 0 ? "+" : "";
 var signed = (value) => sign(value) + count(Math.abs(value));
 var counted = (key, n) => t(n === 1 ? `${key}.one` : key, { n: count(n) });
@@ -434,6 +453,7 @@ function money(amount, currency) {
   const size = Math.abs(amount);
   return size ? `${currency === "CNY" ? "¥" : "$"}${size.toFixed(size >= 0.1 ? 2 : size >= 1e-4 ? 4 : 6)}` : "0";
 }
+var share = (part, whole, currency) => dotted(money(part, currency), whole && `${Math.round(part / whole * 100)}%`);
 function turnsName(ranges) {
   const names = ranges.map(([from, to]) => from === to ? from : `${from}–${to}`);
   const n = listed([...names.slice(0, RANGES_NAMED), names.length > RANGES_NAMED && "…"]);
@@ -1184,9 +1204,26 @@ function Head({
   ] });
 }
 
+// dshd/shim/panel/LeftOut.tsx
+var import_jsx_runtime8 = require("react/jsx-runtime");
+function LeftOut({ currency, unpricedModels, inOtherCurrency, withoutUsage }) {
+  const calls = Object.entries(withoutUsage).map(([purpose, n]) => {
+    const key = `calls.${purpose}`;
+    return isKey(key) && t(key, { n: count(n) });
+  });
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Warning, { children: [
+      t("unpriced", { models: unpricedModels.join(", ") }),
+      " ",
+      inOtherCurrency > 0 && t("otherCurrency", { n: money(inOtherCurrency, currency === "CNY" ? "USD" : "CNY") })
+    ] }),
+    calls.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Muted, { children: t("notCounted", { calls: listed(calls) }) })
+  ] });
+}
+
 // dshd/shim/panel/context/Chart.tsx
 var import_react10 = require("react");
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var PARTS = ["system", "tools", "prompts", "answers", "reasoning", "arguments", "results"];
 var MAX_BARS = 120;
 var MIN_SLOTS = 16;
@@ -1236,8 +1273,8 @@ function Chart({ requests, currency }) {
     const { left, width } = currentTarget.getBoundingClientRect();
     setPointed(bars[Math.floor((clientX - left) / width * slots)]);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("section", { className: "dshd-picture", "aria-label": t("picture"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "dshd-marks", children: marks.map((index) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("section", { className: "dshd-picture", "aria-label": t("picture"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "dshd-marks", children: marks.map((index) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
       "button",
       {
         type: "button",
@@ -1250,7 +1287,7 @@ function Chart({ requests, currency }) {
       },
       index
     )) }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(
       "div",
       {
         className: "dshd-plot",
@@ -1264,35 +1301,35 @@ function Chart({ requests, currency }) {
         onKeyDown,
         onPointerMove,
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("svg", { viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", "aria-hidden": true, children: [
-            /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("rect", { className: "dshd-pointed", x: barOf(at, requests.length), width: 1, height: 1 }),
-            /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Bars, { requests, bars, top })
+          /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("svg", { viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", "aria-hidden": true, children: [
+            /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("rect", { className: "dshd-pointed", x: barOf(at, requests.length), width: 1, height: 1 }),
+            /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Bars, { requests, bars, top })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "dshd-axis", children: compact(top) })
+          /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dshd-axis", children: compact(top) })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "dshd-line dshd-legend", children: [
-      PARTS.map((part) => /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("i", { "data-part": part }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dshd-line dshd-legend", children: [
+      PARTS.map((part) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("i", { "data-part": part }),
         t(`part.${part}`),
         " ",
         compact(requests[at].parts[part] ?? 0)
       ] }, part)),
-      /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("b", { children: "▼" }),
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("b", { children: "▼" }),
         " ",
         t("coldRequest")
       ] })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("p", { className: "dshd-pointed-at", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: "dshd-pointed-at", children: [
       summary(at),
-      requests[at].cold && /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+      requests[at].cold && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
         " ",
         "· ",
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("b", { children: coldness(at) }),
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("b", { children: coldness(at) }),
         " ",
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "dshd-muted", children: sentenceCase(requests[at].cold.detail) })
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dshd-muted", children: sentenceCase(requests[at].cold.detail) })
       ] })
     ] })
   ] });
@@ -1302,13 +1339,13 @@ var Bars = (0, import_react10.memo)(
     let y = 1;
     return PARTS.map((part) => {
       const height = (requests[index].parts[part] ?? 0) / top;
-      return height > 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("rect", { "data-part": part, x: x + 0.12, width: 0.76, y: y -= height, height }, `${x} ${part}`);
+      return height > 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("rect", { "data-part": part, x: x + 0.12, width: 0.76, y: y -= height, height }, `${x} ${part}`);
     });
   })
 );
 
 // dshd/shim/panel/context/Cuts.tsx
-var import_jsx_runtime9 = require("react/jsx-runtime");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 function nameOf2({ kind, turns, count: count2 }) {
   if (kind === "items" || kind === "swept") return counted(kind === "items" ? "itemsPutAway" : "itemsSwept", count2);
   return sentenceCase(t(`cut.${kind}`, { turns: turnsName(turns) }));
@@ -1319,26 +1356,26 @@ function undoOf({ kind, turns, items }) {
   return kind === "items" ? { op: "undrop", items } : { op: "undrop", turns, only: kind === "audit" ? "turns" : kind };
 }
 function Cuts({ context: { sessionId: session, cuts, turns } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Card, { title: t("rules"), children: [
-    !cuts.length && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Muted, { children: t(turns.some(({ state }) => state === "compacted") ? "noRulesButCompacted" : "noRules") }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("ul", { className: "dshd-plain dshd-cuts", children: cuts.map((cut) => {
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Card, { title: t("rules"), children: [
+    !cuts.length && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Muted, { children: t(turns.some(({ state }) => state === "compacted") ? "noRulesButCompacted" : "noRules") }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("ul", { className: "dshd-plain dshd-cuts", children: cuts.map((cut) => {
       const name = nameOf2(cut);
       const canChange = cut.status !== "in-summary";
       const edit = () => confirm({ session, change: { op: "drop", turns: cut.turns, summary: cut.text } });
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("li", { className: "dshd-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dshd-fill", children: [
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("li", { className: "dshd-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "dshd-fill", children: [
           name,
-          /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Muted, { children: dotted(cut.status && t(`status.${cut.status}`), cut.owner && t("inherited")) })
+          /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Muted, { children: dotted(cut.status && t(`status.${cut.status}`), cut.owner && t("inherited")) })
         ] }),
-        canChange && cut.kind === "summary" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Small, { "aria-label": `${t("edit")}: ${name}`, onClick: edit, children: t("edit") }),
-        canChange && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Small, { "aria-label": `${t("undo")}: ${name}`, onClick: () => confirm({ session, change: undoOf(cut) }), children: t("undo") })
+        canChange && cut.kind === "summary" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Small, { "aria-label": `${t("edit")}: ${name}`, onClick: edit, children: t("edit") }),
+        canChange && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Small, { "aria-label": `${t("undo")}: ${name}`, onClick: () => confirm({ session, change: undoOf(cut) }), children: t("undo") })
       ] }, `${name} ${cut.owner} ${cut.status}`);
     }) })
   ] });
 }
 
 // dshd/shim/panel/context/Offers.tsx
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 function forTurns(rows) {
   const turns = rangesOf(rows.map(({ turn }) => turn));
   const live = rows.filter(({ state }) => state !== "compacted");
@@ -1367,10 +1404,10 @@ function Offers({ context, items, selection, onClear }) {
   const isEmpty = !selection.turns.length && !selection.items.length;
   const what = selection.items.length ? counted("items", selection.items.length) : turnsName(rangesOf(selection.turns));
   const offers = (selection.items.length ? forItems(items.filter(({ id }) => selection.items.includes(id))) : forTurns(context.turns.filter(({ turn }) => selection.turns.includes(turn)))).filter((offer) => offer !== false);
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { className: "dshd-line dshd-offers", role: "group", "aria-label": t("selection"), children: isEmpty ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Muted, { children: t("selectHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("b", { role: "status", children: sentenceCase(what) }),
-    offers.map(([name, change]) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Small, { onClick: () => confirm({ session: context.sessionId, change, onDone: onClear }), children: t(name) }, name)),
-    !offers.length && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Muted, { children: t("nothingToOffer") })
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "dshd-line dshd-offers", role: "group", "aria-label": t("selection"), children: isEmpty ? /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("selectHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("b", { role: "status", children: sentenceCase(what) }),
+    offers.map(([name, change]) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Small, { onClick: () => confirm({ session: context.sessionId, change, onDone: onClear }), children: t(name) }, name)),
+    !offers.length && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("nothingToOffer") })
   ] }) });
 }
 
@@ -1384,13 +1421,13 @@ var import_react12 = require("react");
 
 // dshd/shim/panel/Health.tsx
 var import_react11 = require("react");
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 function Restart({ onDone }) {
   const { write, isBusy, error } = useWriter();
   const restart = () => isBusy || write("restart", {}).then((done) => done && onDone?.());
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Small, { "aria-disabled": isBusy, onClick: restart, children: t(isBusy ? "restarting" : "restart") }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error })
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { "aria-disabled": isBusy, onClick: restart, children: t(isBusy ? "restarting" : "restart") }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error })
   ] });
 }
 function Health() {
@@ -1400,38 +1437,38 @@ function Health() {
     setResult(await call("doctor", {}));
   }
   const problems = report?.checks.filter(({ ok }) => !ok).length;
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Card, { title: t("health"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Small, { "aria-disabled": isBusy, onClick: () => isBusy || check(), children: t(isBusy ? "checking" : "check") }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Restart, { onDone: check })
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Card, { title: t("health"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { "aria-disabled": isBusy, onClick: () => isBusy || check(), children: t(isBusy ? "checking" : "check") }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Restart, { onDone: check })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Problem, { error }),
-    report ? /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("p", { role: "status", children: problems ? counted("problems", problems) : t("noProblems") }) : /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("healthHelp") }),
-    report?.checks.filter(({ fix }) => fix).map(({ title, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Warning, { children: t("finding", { title: sentenceCase(title), detail, fix: sentenceCase(fix) }) }, title + detail)),
-    report && /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("commandHelp") }),
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("pre", { className: "dshd-pre", children: report.command }),
-      report.launchers && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Muted, { children: t("pathHelp", { folder: report.launchers }) })
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error }),
+    report ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { role: "status", children: problems ? counted("problems", problems) : t("noProblems") }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("healthHelp") }),
+    report?.checks.filter(({ fix }) => fix).map(({ title, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Warning, { children: t("finding", { title: sentenceCase(title), detail, fix: sentenceCase(fix) }) }, title + detail)),
+    report && /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("commandHelp") }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("pre", { className: "dshd-pre", children: report.command }),
+      report.launchers && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("pathHelp", { folder: report.launchers }) })
     ] })
   ] });
 }
 
 // dshd/shim/panel/Settings.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 var PRESETS = ["off", "lossless", "balanced", "lean"];
 var CURRENCIES = ["USD", "CNY"];
 function Settings({ session }) {
   const { data: settings, error } = useQuery("config", {});
   const own = useQuery("preset", session ? { session } : null).data;
   const { write, error: refusal } = useWriter();
-  if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Waiting, { error });
+  if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Waiting, { error });
   const presets = PRESETS.map((name) => [name, t(`preset.${name}`)]);
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
-    settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Broken, { file }, file.file)),
-    settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error: refusal ?? error }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Card, { title: t("toolOutput"), children: [
-      own && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
+    settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Broken, { file }, file.file)),
+    settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error: refusal ?? error }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Card, { title: t("toolOutput"), children: [
+      own && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
         Choice,
         {
           label: "presetOwn",
@@ -1440,16 +1477,16 @@ function Settings({ session }) {
           onChange: (name) => write("setPreset", { name, session })
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Choice, { label: "presetAll", value: settings.preset, options: presets, onChange: (name) => write("setPreset", { name }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dl", { className: "dshd-terms dshd-muted", children: PRESETS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dt", { children: t(`preset.${name}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("dd", { children: t(`presetHelp.${name}`) })
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Choice, { label: "presetAll", value: settings.preset, options: presets, onChange: (name) => write("setPreset", { name }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("dl", { className: "dshd-terms dshd-muted", children: PRESETS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("dt", { children: t(`preset.${name}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("dd", { children: t(`presetHelp.${name}`) })
       ] }, name)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Card, { title: t("context"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Ceiling, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("notesHelp") }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Card, { title: t("context"), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Ceiling, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("notesHelp") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
         import_dsh_client_ui_primitives6.Switch,
         {
           checked: settings.notes,
@@ -1458,7 +1495,7 @@ function Settings({ session }) {
         }
       )
     ] }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Card, { title: t("money"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Card, { title: t("money"), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
       Choice,
       {
         label: "currency",
@@ -1467,8 +1504,8 @@ function Settings({ session }) {
         onChange: (value) => write("set", { name: "currency", value })
       }
     ) }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Health, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("moreSettings", { file: settings.file }) })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Health, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("moreSettings", { file: settings.file }) })
   ] });
 }
 function Choice(props) {
@@ -1478,9 +1515,9 @@ function Choice(props) {
     setWanted(value);
     queue.last = queue.last.then(() => props.onChange(value)).then(() => setWanted((latest) => latest === value ? void 0 : latest));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("select", { value: wanted ?? props.value, onChange: (event) => choose(event.target.value), children: props.options.map(([value, name]) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("option", { value, children: name }, value)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("select", { value: wanted ?? props.value, onChange: (event) => choose(event.target.value), children: props.options.map(([value, name]) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("option", { value, children: name }, value)) })
   ] });
 }
 function Ceiling() {
@@ -1495,10 +1532,10 @@ function Ceiling() {
     setRefused(!value);
     if (value && await write("set", { name: "ceiling", value })) setTyped(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { className: "dshd-form", onSubmit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-field", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-field", children: [
       t("ceiling"),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
         import_dsh_client_ui_primitives6.Input,
         {
           value: typed2 ?? (ceiling ? count(ceiling) : ""),
@@ -1507,25 +1544,25 @@ function Ceiling() {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
-    isRefused && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
+    isRefused && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
   ] });
 }
 
 // dshd/shim/panel/context/Room.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var DEFAULT_KEEP = "2";
-var Room = ({ session }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Card, { title: t("makeRoom"), children: [
-  /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("sweepHelp") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { onClick: () => confirm({ session, change: { op: "sweep" } }), children: t("sweep") })
+var Room = ({ session }) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Card, { title: t("makeRoom"), children: [
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Muted, { children: t("sweepHelp") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Small, { onClick: () => confirm({ session, change: { op: "sweep" } }), children: t("sweep") })
   ] }),
-  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("hr", {}),
-  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Budget, { session }),
-  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("hr", {}),
-  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Ceiling, {})
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("hr", {}),
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Budget, { session }),
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("hr", {}),
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Ceiling, {})
 ] });
 function Budget({ session }) {
   const [text, setText] = (0, import_react13.useState)("");
@@ -1538,16 +1575,16 @@ function Budget({ session }) {
     setRefused(!budget);
     if (budget) confirm({ session, change: { op: "budget", budget, keep: Number(keep), gentle } });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("form", { className: "dshd-form", onSubmit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-field", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-field", children: [
       t("budget"),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives7.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives7.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { type: "submit", children: t("preview") }),
-    isRefused && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Small, { type: "submit", children: t("preview") }),
+    isRefused && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
         import_dsh_client_ui_primitives7.Input,
         {
           className: "dshd-narrow",
@@ -1559,13 +1596,13 @@ function Budget({ session }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(import_dsh_client_ui_primitives7.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives7.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
   ] });
 }
 
 // dshd/shim/panel/context/TurnTable.tsx
 var import_react14 = require("react");
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var ROW_PX = 36;
 var ROWS_DRAWN = 60;
 var ROWS_ABOVE = 12;
@@ -1624,7 +1661,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
     else toggle(row);
     setCursorId(row.id);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(
     "div",
     {
       ref: scroller,
@@ -1638,13 +1675,13 @@ function TurnTable({ turns, items, selection, onSelect }) {
       onKeyDown,
       onScroll: ({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_PX)),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", children: t("turn") }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", children: t("prompt") }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "columnheader", children: t("size") })
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", children: t("turn") }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", children: t("prompt") }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
+          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", children: t("size") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
+        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
           "div",
           {
             id: row.id,
@@ -1658,7 +1695,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
             "data-state": (row.item ?? row.turn).state,
             "data-cursor": row === rows[cursor] || void 0,
             onClick: (event) => onClick(event, first + offset),
-            children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Cells, { row, largest })
+            children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Cells, { row, largest })
           },
           row.id
         )) })
@@ -1673,27 +1710,27 @@ function Cells({ row, largest }) {
   const ending = !item && endingName(turn);
   const parts = item ? [[item.kind === "arguments" ? "arguments" : "results", tokens]] : PARTS2.map(([name, part]) => [part, turn.parts[name]]).filter(([, size]) => size);
   const sizes = dotted(...parts.map(([part, size]) => `${t(`part.${part}`)} ${about(size)}`));
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("i", { className: "dshd-tick" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("i", { className: "dshd-tick" }),
       !item && turn.turn,
-      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("i", {}) })
+      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("i", {}) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
-      ending && /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("b", { className: "dshd-loss", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
+      ending && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("b", { className: "dshd-loss", children: [
         "⚠︎ ",
         ending
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-clip", title: what, children: what }),
-      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Label, { children: label }, label))
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-clip", title: what, children: what }),
+      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Label, { children: label }, label))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
   ] });
 }
 
 // dshd/shim/panel/context/ContextPage.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var NO_ITEMS = [];
 var RUNNING_MS = 1e4;
 var selections = storePerSession(NOTHING);
@@ -1705,11 +1742,11 @@ function ContextPage({ context }) {
   const items = useQuery("items", { session }, `${context.sentTokens} ${last?.ending}`, Infinity).data?.items ?? NO_ITEMS;
   const requests = `${last?.turn} ${last?.ending} ${last?.ending ? "" : Math.floor(Date.now() / RUNNING_MS)}`;
   const { data: explanation, error } = useQuery("explain", { session }, requests, Infinity);
-  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
+  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
   const dropped = turns.reduce((sum, turn) => sum + (turn.state === "dropped" ? turn.tokens : 0), 0);
   const colds = explanation?.requests.filter(({ cold }) => cold).length ?? 0;
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
       Figures,
       {
         of: [
@@ -1717,27 +1754,32 @@ function ContextPage({ context }) {
           dropped > 0 && ["droppedTokens", about(dropped)],
           putBack.tokens > 0 && ["putBackTokens", about(putBack.tokens)],
           !!explanation?.requests.length && ["spent", money(explanation.cost, explanation.currency)],
+          !!explanation?.subagentsCost && [
+            "bySubagents",
+            share(explanation.subagentsCost, explanation.cost, explanation.currency)
+          ],
           colds > 0 && ["coldRequests", count(colds)]
         ]
       }
     ),
-    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Warning, { children: putBackWarning(putBack) }),
-    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-split", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
+    explanation && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(LeftOut, { ...explanation }),
+    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Warning, { children: putBackWarning(putBack) }),
+    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-split", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-stack", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Cuts, { context }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Room, { session })
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-stack", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cuts, { context }),
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Room, { session })
       ] })
     ] })
   ] });
 }
 
 // dshd/shim/panel/Bars.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var MAX_BARS2 = 60;
 var MIN_SLOTS2 = 20;
 var tone = (value) => value > 0 ? "dshd-gain" : value < 0 ? "dshd-loss" : "dshd-muted";
@@ -1747,10 +1789,10 @@ function Bars2({ title, points: all, format, classOf }) {
   const high = Math.max(0, ...values);
   const span = high - Math.min(0, ...values) || 1;
   const slots = Math.max(MIN_SLOTS2, points.length);
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
-      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
+      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
         "rect",
         {
           className: classOf(value),
@@ -1758,32 +1800,32 @@ function Bars2({ title, points: all, format, classOf }) {
           width: 0.7,
           y: (high - Math.max(0, value)) / span,
           height: Math.abs(value) / span,
-          children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("title", { children: `${name}: ${format(value)}` })
+          children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("title", { children: `${name}: ${format(value)}` })
         },
         name
       ))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-line dshd-muted", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-fill", children: title }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-line dshd-muted", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-fill", children: title }),
       [.../* @__PURE__ */ new Set([points[0][0], points.at(-1)[0]])].join(" – ")
     ] })
   ] });
 }
 
 // dshd/shim/panel/savings/SavingsPage.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, "follow-up": -1 };
 function SavingsPage({ context: { sessionId: session, turns } }) {
   const cause = `${turns.length} ${turns.at(-1)?.ending}`;
   const own = useQuery("stats", { session }, cause);
   const all = useQuery("stats", {}, cause);
   const shortened = useQuery("shortened", { session }, cause);
-  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
+  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
   const { results, total, inherited, netByTurn } = shortened.data;
   const listed2 = results.filter((result) => !result.inherited);
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-halves", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-halves", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
         Ledger,
         {
           title: "thisSession",
@@ -1792,7 +1834,7 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
           points: netByTurn.map(({ turn, net }) => [turnName(turn), net])
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
         Ledger,
         {
           title: "allSessions",
@@ -1802,16 +1844,16 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("estimates") }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Card, { title: t("shortened"), children: [
-      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("noShortened") }),
-      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("estimates") }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Card, { title: t("shortened"), children: [
+      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("noShortened") }),
+      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
       ] }) }, result.messageId)) }),
-      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: counted("inheritedResults", inherited) })
+      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: counted("inheritedResults", inherited) })
     ] })
   ] });
 }
@@ -1830,32 +1872,33 @@ function Ledger({ title, stats, chart, points }) {
     ["account.cold", -drops.coldTokens, amounts.cold]
   ];
   const booked = rows.filter(([, tokens, amount]) => tokens || amount);
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
       " ",
       t(amounts.net < 0 ? "netLost" : "netSaved"),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("table", { className: "dshd-table", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("td", {}),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("th", { children: t("money") })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("table", { className: "dshd-table", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("td", {}),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("th", { children: t("money") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("th", { scope: "row", children: t(name) }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("td", { children: priced(amount) })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("th", { scope: "row", children: t(name) }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("td", { children: priced(amount) })
       ] }, name)) })
     ] }),
-    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
-    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
+    stats.counts["asked-again"] > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("askedAgain", { n: stats.counts["asked-again"] }) }),
+    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
+    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
   ] }) });
 }
 
 // dshd/shim/panel/Tab.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 var VIEW = "dshd";
 var PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage };
 var NAMES = ["context", "compare", "savings", "settings"];
@@ -1875,38 +1918,38 @@ function Tab(props) {
     completeViewRequest();
   }, [sessionId, viewRequest, completeViewRequest]);
   function body() {
-    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Settings, { session: sessionId });
+    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Settings, { session: sessionId });
     if (!data)
-      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Waiting, { error });
+      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Waiting, { error });
     const Page = PAGES[name];
     const warnings = [
       ...data.warnings.filter((text) => !(data.rulesError && text.includes(data.rulesError.message))),
       ...data.notices
     ];
-    return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Problem, { error }),
-      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: t("offline") }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Restart, {}) })
+    return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Problem, { error }),
+      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Warning, { children: t("offline") }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Restart, {}) })
       ] }),
-      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: data.obstacle.text }),
-      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Broken, { file: data.rulesError }),
-      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: sentenceCase(text) }, text)),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Page, { context: data })
+      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Warning, { children: data.obstacle.text }),
+      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Broken, { file: data.rulesError }),
+      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Warning, { children: sentenceCase(text) }, text)),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Page, { context: data })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
 }
 
 // dshd/shim/panel/chat/Turn.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 var ALL = 1e5;
 var NONE = [];
 function useShortened({ sessionId: session }, context) {
   const cause = `${context?.sentTokens} ${context?.turns.length}`;
   return useQuery("shortened", context ? { session, limit: ALL } : null, cause, Infinity).data?.results ?? NONE;
 }
-var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
+var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
   "button",
   {
     type: "button",
@@ -1926,9 +1969,9 @@ function AnswerActions(props) {
     turnToCompare(sessionId, turn);
     selectView(actions, VIEW, t("name"));
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
-    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(DropAction, { session: sessionId, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
+    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(DropAction, { session: sessionId, turn })
   ] });
 }
 function Badges(props) {
@@ -1943,20 +1986,20 @@ function Badges(props) {
   const note = context.notes.find((other) => other.turn === turn);
   const cut = row.state !== "compacted" && (stateName(row) || row.itemsPutAway > 0 && counted("itemsPutAway", row.itemsPutAway));
   const restore = () => confirm({ session, change: { op: "undrop", turns: [[turn, turn]] } });
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
-    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
-    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
-    note && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
-    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(DropAction, { session, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
+    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
+    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
+    note && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
+    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(DropAction, { session, turn })
   ] });
 }
-var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
-  /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("noteHelp") }),
-  /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
+var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
+  /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("noteHelp") }),
+  /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
 ] });
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 var answer = new Store(null);
 function onCommand(session, name, result) {
   if (name !== "dshd") return;
@@ -1969,9 +2012,9 @@ function Dock(props) {
   const shortened = useShortened(props, useTurns(props).data);
   useArrival(props);
   (0, import_react16.useEffect)(() => answer.set(null), [sessionId, isRunning]);
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Answer, { session: sessionId }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(CardBadges, { session: sessionId, results: shortened })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Answer, { session: sessionId }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(CardBadges, { session: sessionId, results: shortened })
   ] });
 }
 function Answer({ session }) {
@@ -1981,9 +2024,9 @@ function Answer({ session }) {
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
   }, []);
-  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
+  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
   ] });
 }
 function CardBadges({ session, results }) {
@@ -2009,7 +2052,7 @@ function CardBadges({ session, results }) {
   }, [results]);
   return cards.map(
     ([card, result]) => (0, import_react_dom.createPortal)(
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
       card,
       result.messageId
     )
@@ -2021,7 +2064,7 @@ var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primi
 
 // dshd/shim/panel/overview/Cost.tsx
 var import_react17 = require("react");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var GROUPS = ["day", "project", "model", "session"];
 var PERIODS = [7, 30, 0];
 var DAY_MS = 864e5;
@@ -2033,34 +2076,35 @@ function Cost() {
   const [days, setDays] = (0, import_react17.useState)(0);
   const since = days ? dayAt(Date.now() - (days - 1) * DAY_MS) : null;
   const { data, error } = useLatest(useQuery("cost", { by, since }, "", REFRESH_MS));
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error });
-  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { error });
+  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
   const { total, currency } = data;
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
       Figures,
       {
         of: [
           ["spent", money(total.cost, currency)],
           ["requests", count(total.requests)],
           ["hitRate", percent(total.hitRate)],
+          total.subagents > 0 && ["bySubagents", share(total.subagents, total.cost, currency)],
           !!total.peakAdded && ["peakAdded", money(total.peakAdded, currency)]
         ]
       }
     ),
-    total.split && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Muted, { children: t("split", {
+    total.split && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t("split", {
       hits: money(total.split.cacheHit, currency),
       misses: money(total.split.cacheMiss, currency),
       output: money(total.split.output, currency)
     }) }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    total.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: t("unpriced", { models: total.unpricedModels.join(", ") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
-      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
+      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
         Bars2,
         {
           title: t("costByDay"),
@@ -2069,92 +2113,96 @@ function Cost() {
           classOf: () => "dshd-accent"
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Table, { report: data }, data.by)
-    ] })
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Table, { report: data }, data.by)
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
   ] });
 }
 function everyDay(rows) {
-  const costs = new Map(rows.map(({ key, cost }) => [key, cost ?? 0]));
+  const byDay = new Map(rows.map(({ key, cost }) => [key, cost ?? 0]));
   const first = Date.parse(rows[0].key);
   return Array.from({ length: (Date.parse(rows.at(-1).key) - first) / DAY_MS + 1 }, (_, at) => {
     const day = new Date(first + at * DAY_MS).toISOString().slice(0, 10);
-    return [day, costs.get(day) ?? 0];
+    return [day, byDay.get(day) ?? 0];
   });
 }
 function Table({ report: { by, rows, currency } }) {
   const [limit, setLimit] = (0, import_react17.useState)(ROWS_A_PAGE2);
-  const nameOf3 = (row) => by === "session" ? `${shortId(row.key)} ${row.title ?? row.cwd ?? ""}` : row.key || t("unknown");
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("table", { className: "dshd-table dshd-costs", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t(by === "week" ? "day" : by) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("requests") }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("hitRate") }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { children: t("cost") })
+  const nameOf3 = (row) => by === "session" && row.key ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ""}`, row.isDeleted && t("deleted")) : row.key || t("unknown");
+  const hasSubagents = rows.some((row) => row.subagents);
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("table", { className: "dshd-table dshd-costs", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t(by === "week" ? "day" : by) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("requests") }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("hitRate") }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("bySubagents") }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("cost") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("th", { scope: "row", children: nameOf3(row) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: count(row.requests) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: percent(row.hitRate) }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("td", { children: money(row.cost, currency) })
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { scope: "row", children: nameOf3(row) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: count(row.requests) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: percent(row.hitRate) }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: money(row.cost, currency) })
       ] }, row.key)) })
     ] }),
-    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
+    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Hits.tsx
 var import_react18 = require("react");
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 var HITS_A_PAGE = 20;
 function Hits({ query }) {
   const [limit, setLimit] = (0, import_react18.useState)(HITS_A_PAGE);
   const { data, error, isStale } = useLatest(useQuery("search", { query, limit }, "", Infinity));
-  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Notice, { help: t("indexing") });
-  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Problem, { error }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
-    data.more && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
+  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Notice, { help: t("indexing") });
+  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Problem, { error }),
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
+    data.more && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
   ] });
 }
 function Hit({ hit }) {
   const characters = [...hit.snippet];
   const edges = [0, ...hit.marks.flat()];
   const pieces = edges.map((start, at) => characters.slice(start, edges[at + 1]).join(""));
-  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Transcript, { hit }));
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { className: "dshd-what", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
-      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Label, { children: t("state.dropped") }),
-      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Label, { children: t("subagent") }),
-      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Label, { children: t("archived") })
+  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Transcript, { hit }));
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-what", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
+      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Label, { children: t("state.dropped") }),
+      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Label, { children: t("subagent") }),
+      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Label, { children: t("archived") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("mark", { children: piece }, at) : piece) }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("mark", { children: piece }, at) : piece) }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
   ] });
 }
 function Transcript({ hit: { session, turn, title, name, kind } }) {
   const { data, error } = useQuery("show", { session, turns: [[turn, turn]], brief: kind === "prompt" }, "", Infinity);
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
-    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("pre", { className: "dshd-pre", children: message.text })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
+    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { className: "dshd-pre", children: message.text })
   ] }, at)) }) });
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 var typed = new Store("");
 function Overview() {
   const text = useStore(typed);
   const query = useAfterTyping(text).trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("h2", { children: t("allSessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("h2", { children: t("allSessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
       import_dsh_client_ui_primitives8.Input,
       {
         type: "search",
@@ -2165,7 +2213,7 @@ function Overview() {
         onChange: (event) => typed.set(event.target.value)
       }
     ),
-    query ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Cost, {})
+    query ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Cost, {})
   ] }) });
 }
 
@@ -2366,7 +2414,7 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
 `;
 
 // dshd/shim/panel/index.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 var NAMESPACE = "dshd";
 var ORDER = 20;
 function mount(ctx) {
@@ -2381,7 +2429,7 @@ function mount(ctx) {
   speakWith(ctx.locale.bind(NAMESPACE));
   navigateWith(ctx);
   function fill(name, View, options, isPage = false) {
-    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(View, { ...props }) }, t("language"));
+    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(View, { ...props }) }, t("language"));
     ctx.slots.inject(name, () => {
       try {
         return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded);
@@ -2401,10 +2449,10 @@ function mount(ctx) {
   fill("conversation.chat.assistant-actions", AnswerActions, withActions);
   ctx.slots.inject("conversation.view", () => fill("conversation.input.dock", Dock, withActions));
   fill("main", Overview, () => ({ key: VIEW }), true);
-  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives9.IconGaugeOutlineRegular, { size }), labelled);
+  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives9.IconGaugeOutlineRegular, { size }), labelled);
   fill(
     "settings.section",
-    () => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Settings, {}) }),
+    () => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Settings, {}) }),
     labelled,
     true
   );

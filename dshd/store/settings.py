@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 
 from dshd.base.language import tr, voice
+from dshd.base.money import Currency
 from dshd.base.sizes import ceiling_amount
 from dshd.base.userfile import ContentError, line_of
 from dshd.sessions.tools import tool_named
@@ -16,7 +17,6 @@ Count = Annotated[int, msgspec.Meta(ge=0)]
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 PresetName = Literal["off", "lossless", "balanced", "lean"]
 LogLevel = Literal["debug", "info", "warning", "error"]
-Currency = Literal["USD", "CNY"]
 CHOICES = {"preset": PresetName, "sessions": PresetName, "logLevel": LogLevel, "currency": Currency}
 
 WINDOWS_PATH = re.compile(r'"[^"]*[\w:]\\[^"\\]')
@@ -124,18 +124,27 @@ class Price(Table, frozen=True):
     cache_hit: Amount
     cache_miss: Amount
     output: Amount
+    provider: str | None = None  # With none, it holds whoever sells the model.
+    cache_write: Amount | None = None
+    currency: Currency | None = None
     off_peak: Amount = 1.0
     since: date = date.min
 
 
 class LedgerSettings(Table, frozen=True):
     chosen_currency: Currency | None = msgspec.field(name="currency", default=None)
+    yuan_per_dollar: Annotated[float, msgspec.Meta(ge=1, le=100)] | None = None
     prices: tuple[Price, ...] = ()
 
     @property
+    def currency_of_prices(self) -> Currency:
+        """Of those that name none, whoever reads them."""
+        return self.chosen_currency or "USD"
+
+    @property
     def currency(self) -> Currency:
-        """Prices of the user's own are in dollars unless the file names a currency, whoever reads them."""
-        return self.chosen_currency or ("CNY" if voice.get().is_chinese and not self.prices else "USD")
+        has_dollar_prices = any(price.currency != "CNY" for price in self.prices)
+        return self.chosen_currency or ("CNY" if voice.get().is_chinese and not has_dollar_prices else "USD")
 
 
 class Settings(MovedTable, frozen=True):

@@ -22,6 +22,7 @@ BENCHMARKS = {
     "indexing": reading.indexing,
     "many-sessions": reading.many_sessions,
     "cost": spending.cost,
+    "reports": spending.reports,
     "notes": notes.notes,
     "search": searching.search,
     "memory": footprint.memory,

@@ -16,7 +16,7 @@ from tests.bench.common import backdated, seconds
 from tests.support.needs import shared
 
 
-def copy_corpus(dshd, count):
+def copy_corpus(dshd, count, *, is_fresh=False):
     """The corpus over and over, each copy under an id of its own."""
     logs = sorted(shared("data/corpus/sessions").glob("*/*/*.zstd"))
     for number in range(count):
@@ -27,7 +27,8 @@ def copy_corpus(dshd, count):
         path.parent.mkdir(parents=True)
         first = json.dumps(json.loads(header) | {"id": session_id}, separators=(",", ":")).encode()
         path.write_bytes(like_the_host().compress(first + b"\n") + data[end:])
-        backdated(path)
+        if not is_fresh:
+            backdated(path)
 
 
 @contextmanager
@@ -63,3 +64,19 @@ def cost(bench):
         floor, ours = map(median, zip(*[(seconds(bare), seconds(warm)) for _ in range(31)], strict=True))
         what, measured = f"A warm `dshd cost`, {count:,} sessions", f"{ours * 1e3:.0f} ms ({ours / floor:.1f}×)"
         yield what, measured, f"`python -c pass` {floor * 1e3:.0f} ms", "under 10×", ours < 10 * floor
+
+
+def reports(bench):
+    """The second run of each, with the daemon running. The logs are either old, or were copied in a moment ago."""
+    for age, is_fresh in (("old", False), ("just copied", True)):
+        dshd = bench.home(age)
+        dshd.run("start")
+        copy_corpus(dshd, 1000, is_fresh=is_fresh)
+        bare = partial(subprocess.run, [sys.executable, "-c", "pass"], env=dshd.env)
+        for command in ("cost", "stats", "sessions", "stats --session 00000005", "explain 00000005"):
+            run = partial(dshd.run, *command.split())
+            run()
+            floor, ours = map(median, zip(*[(seconds(bare), seconds(run)) for _ in range(11)], strict=True))
+            what, measured = f"`dshd {command}`, 1,000 {age} logs", f"{ours * 1e3:.0f} ms ({ours / floor:.1f}×)"
+            yield what, measured, f"`python -c pass` {floor * 1e3:.0f} ms", "under 10×", ours < 10 * floor
+        dshd.kill()

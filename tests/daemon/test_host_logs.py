@@ -51,7 +51,12 @@ def test_cost_and_explain_match_the_truth(dshd, cli, home):
     for path, truth in json.loads(shared("data/host-logs/TRUTH.json").read_bytes()).items():
         if path.startswith(f"{home}/"):
             own = Counter(renamed(truth["fromLog"]["ownUsage"])) + Counter(renamed(truth["fromLog"]["compactionUsage"]))
-            assert Counter(cli("explain", truth["id"])["usage"]) == own
+            explained = cli("explain", truth["id"])
+            calls = [call["usage"] for call in explained["requests"] + explained["otherCalls"] if call["usage"]]
+            assert sum(map(Counter, calls), Counter()) == own
+            assert sum(explained["usage"].values()) == own.total() + sum(
+                row["tokens"] for row in explained["subagents"]
+            )
             total += own
     for by in ("day", "week", "project", "session", "model"):
         report = cli("cost", "--by", by)

@@ -28,7 +28,7 @@ def features_off(dshd):
         ("hook system-prompt/assemble refused", []),
         ("llm.stream", WITH_REQUESTS),
         ("sessions.get", WITH_REQUESTS),
-        ("hook llm/stream", WITH_REQUESTS),
+        ("hook llm/stream", [*WITH_REQUESTS, "model costs"]),
         ("message ids", WITH_REQUESTS),
         ("event turn/start", WITH_REQUESTS),
         ("session.seq", [*WITH_REQUESTS, "meter"]),

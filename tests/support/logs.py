@@ -23,14 +23,15 @@ class Log(SyntheticLog):
             self.turn(f"QUESTION-{number}", f"ANSWER-{number}")
         return self
 
-    def billed(self, when, model="deepseek-flash", hit=0, miss=0, output=0):
+    def billed(self, when, model="deepseek-flash", hit=0, miss=0, output=0, written=0, provider="deepseek-official"):
         """A turn of one request, at that time in ISO's form."""
         self.start_turn(f"QUESTION-{self.turn_number + 1}")
         self._reply([{"type": "text", "text": "ok"}], "ok")
         reply = self.events[-1]
         reply["time"] = round(datetime.fromisoformat(when).timestamp() * 1000)
         reply["data"]["usage"] = {"cacheReadTokens": hit, "inputTokens": miss, "outputTokens": output}
-        message_of(reply)["source"]["model"] = model
+        reply["data"]["usage"]["cacheWriteTokens"] = written
+        message_of(reply)["source"] |= {"model": model, "provider": provider}
         self.end_turn(None)
         return self
 

@@ -21,7 +21,7 @@ def test_the_split_the_hit_rate_and_what_peak_hours_added(dshd, cli, new_log):
     new_log().billed(PEAK, hit=3 * M, miss=M, output=M).billed(OFF_PEAK, hit=3 * M, miss=M, output=M)
     before = snapshot(dshd.home.root)
     total = cli("cost")["total"]
-    assert total["split"] == pytest.approx({"cacheHit": 0.027, "cacheMiss": 0.45, "output": 1.8})
+    assert total["split"] == pytest.approx({"cacheHit": 0.027, "cacheMiss": 0.45, "output": 1.8, "fees": 0})
     assert (total["cost"], total["peakAdded"], total["hitRate"]) == pytest.approx((2.277, 0.759, 0.75))
     shown = cli("cost", as_text=True)
     assert all(part in shown for part in ("75.0%", "$2.28", "output ~$1.80 (79%)", "Peak hours added ~$0.76"))
@@ -111,7 +111,9 @@ def test_the_index_follows_logs_that_grow_go_or_break_and_can_be_damaged(dshd, c
     new_log("broken").path.write_bytes(b"not a log")
     for _ in range(2):
         report = cli("cost", "--by", "session")
-        assert costs(report) == {"kept": 0.9} and ["broken" in line for line in report["warnings"]] == [True]
+        assert costs(report) == {"kept": 0.9, "gone": 0.3} and ["broken" in line for line in report["warnings"]] == [
+            True
+        ]
         dshd.home.index.write_bytes(b"damaged" * 999)
 
 

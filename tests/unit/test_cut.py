@@ -205,11 +205,10 @@ def test_lean_thins_line_numbers_and_keeps_every_line(agent):
     assert "lines 1-120 same as in earlier read" in agent.read("b.py", content)
 
 
-def test_a_saving_that_is_too_small_is_skipped_and_counted(agent):
+def test_a_saving_that_is_too_small_is_skipped(agent):
     output = around("test_{name} PASSED", "", 21)
     assert agent.shell("run", output) == output
-    stats = agent.stats()
-    assert stats["counts"]["trim-skip"] == 1 and stats["net"] == 0
+    assert not any(agent.stats()["counts"].values())
 
 
 @pytest.mark.parametrize(

@@ -66,10 +66,11 @@ def test_no_pointer_leads_to_text_that_this_agent_has_not_seen(agent, new_log, s
     assert A_LINE in agent.read("a.py", FILE)
 
 
-def test_asking_again_gets_everything_and_is_booked(agent):
+def test_asking_again_gets_everything_and_is_counted_but_not_charged(agent):
     shown = [agent.shell("pytest -v", failing_test_run()) for _ in range(2)]
     assert len(shown[0]) < len(shown[1]) and shown[1] == failing_test_run()
-    assert agent.stats()["accounts"]["reread"] > 4000 and agent.stats()["net"] < 0
+    stats = agent.stats()
+    assert stats["counts"]["asked-again"] == 1 and stats["net"] == stats["accounts"]["trim"] > 0
 
 
 @pytest.mark.parametrize("preset", ["balanced", "off"])
@@ -78,7 +79,7 @@ def test_a_new_run_with_other_output_is_no_re_read(agent, dshd, preset):
     dshd.configure(f'[router]\npreset = "{preset}"')
     shown = agent.shell("pytest -v", failing_test_run().replace("10.0 ==", "10.02 =="))
     assert shown.startswith("[dshd") == (preset != "off") and "10.02 ==" in shown
-    assert agent.stats()["counts"]["reread"] == 0
+    assert agent.stats()["counts"]["asked-again"] == 0
 
 
 def test_a_short_slice_is_not_folded_and_a_long_one_is(agent):
@@ -126,7 +127,7 @@ def test_after_an_edit_the_same_call_is_not_asking_again(agent):
     for _ in range(2):
         assert agent.shell("pytest -v", failing_test_run()).startswith("[dshd")
         agent.edit("a.py")
-    assert agent.stats()["accounts"]["reread"] == 0
+    assert agent.stats()["counts"]["asked-again"] == 0
 
 
 def test_a_read_after_a_failed_edit_or_of_the_folded_lines_is_whole(agent):
@@ -137,7 +138,7 @@ def test_a_read_after_a_failed_edit_or_of_the_folded_lines_is_whole(agent):
     agent.read("a.py", FILE)
     lines = "".join(FILE.splitlines(True)[39:80])
     assert agent.shell("sed -n '40,80p' a.py", lines) == lines
-    assert agent.stats()["counts"]["reread"] == 2
+    assert agent.stats()["counts"]["asked-again"] == 2
 
 
 def test_reading_a_stored_original_is_never_shortened(agent):
@@ -408,7 +409,7 @@ def test_repeating_a_call_whose_short_form_was_dropped_is_not_asking_again(agent
     agent.shell("pytest", failing_test_run())
     agent.next_turn()
     dshd.write_rules({"s": {"dropTurns": [[1, 1]]}})
-    assert agent.shell("pytest", failing_test_run()).startswith("[dshd") and agent.stats()["counts"]["reread"] == 0
+    assert agent.shell("pytest", failing_test_run()).startswith("[dshd") and agent.stats()["counts"]["asked-again"] == 0
 
 
 def test_looking_at_other_sessions_costs_one_in_use_none_of_its_targets(agent, new_log, service, monkeypatch):

@@ -107,7 +107,7 @@ def test_the_socket_grants_nothing_and_answers_every_line(agent, service, dshd, 
         return {
             path: data
             for path, data in snapshot(dshd.home.root.parent).items()
-            if not {"state", "outputs", "requests.jsonl"} & set(path.parts)
+            if not {"state", "outputs", "requests.jsonl", "spending"} & set(path.parts)
         }
 
     before, operations = not_dshds_own(), service.call("ping")["ops"]

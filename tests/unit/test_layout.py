@@ -21,7 +21,6 @@ LAYERS = [
     "compare",
     "followups",
     "explain",
-    "spending",
     "costs",
     "scalpel",
     "router",

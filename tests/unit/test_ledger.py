@@ -12,12 +12,18 @@ from dshd.costs import files
 from dshd.demo.samples import failing_test_run
 from dshd.sessions import recent
 from dshd.store import jsonl
-from tests.support.agent import Agent, numbered_file
+from tests.support.agent import Agent, numbered_file, original_of
 from tests.support.product import BALANCED, read_lines
 
 pytestmark = pytest.mark.usefixtures("balanced")
 
 FLAT_PRICES = '[[ledger.prices]]\nmodel = "deepseek-flash"\ncacheHit = 1e6\ncacheMiss = 5e7\noutput = 2e8\n'
+
+
+def goes_cold(agent):
+    """The next request, which a cut has left with no hits."""
+    agent.log.leave_out(0, warm_tokens=0)
+    agent.log.tool("bash", {}, "ok")
 
 
 def test_the_ledger_is_honest_each_saving_is_booked_once_across_restarts_and_forks(agent, service, dshd):
@@ -56,14 +62,14 @@ def test_a_short_form_that_dsh_would_cut_is_not_made(agent):
 
 def test_money_prices_misses_hits_and_the_extra_request_apart(agent, dshd):
     dshd.configure(BALANCED + FLAT_PRICES)
-    agent.shell("pytest -v", failing_test_run())
+    shown = agent.shell("pytest -v", failing_test_run())
     for _ in range(3):
         agent.shell("true", "ok")
     stats = agent.stats()
     saved = stats["accounts"]["trim"]
     assert (stats["money"]["trim"], stats["money"]["carried"]) == (50 * saved, 2 * saved)
 
-    agent.shell("pytest -v", failing_test_run())
+    agent.shell(f"cat {original_of(shown)}", failing_test_run())
     asked = [event["data"]["usage"] for event in agent.log.events if event["type"] == "assistant/message"][-1]
     stats = agent.stats()
     request = asked["inputTokens"] + asked["cacheReadTokens"] + 200 * asked["outputTokens"]
@@ -79,6 +85,7 @@ def test_a_drop_is_charged_for_its_cold_prefix_once(agent, dshd, service):
     for _ in range(2):
         agent.request()
         service.restart()
+    goes_cold(agent)
     stats = agent.stats()
     assert stats["drops"]["coldTokens"] == pytest.approx(estimate(numbered_file()), rel=0.1)
     assert stats["money"]["drops"] == -49 * stats["drops"]["coldTokens"] and stats["net"] == 0
@@ -94,6 +101,7 @@ def test_a_drop_is_still_charged_after_the_clock_steps_back(agent, dshd, monkeyp
         monkeypatch.setattr("dshd.scalpel.planner.now_ms", lambda ahead_ms=ahead_ms: now_ms() + ahead_ms)
         dshd.write_rules({"s": {"dropTurns": [[1, last]]}})
         agent.request()
+        goes_cold(agent)
         charged.append(agent.stats()["drops"]["coldTokens"])
     assert 0 < charged[0] < charged[1]
 
@@ -165,6 +173,7 @@ def history_with_a_drop_and_an_undrop(agent, dshd, between_steps):
         dshd.write_rules({agent.log.id: {"dropTurns": turns}})
         applied = {"time": now_ms(), "seq": len(agent.log.events), "revision": str(turns), "dropTurns": turns}
         jsonl.append(dshd.home.applied / agent.log.id, [applied])
+        agent.log.leave_out(0, warm_tokens=0)
         for _ in range(2):
             agent.log.tool("bash", {}, "ok")
             between_steps()
@@ -197,7 +206,8 @@ def test_looking_at_one_session_does_not_change_the_total(agent, new_log, servic
     agent.shell("pytest -v", failing_test_run())
     before = service.call("stats")
     assert service.call("stats", session="old")["spent"]["requests"] == 5
-    assert service.call("stats") == before and before["spent"]["requests"] == 1
+    assert service.call("stats") == before and before["spent"]["requests"] == 6
+    assert 0 < before["money"]["followed"] < before["money"]["spent"]
 
 
 def test_lines_that_could_not_be_written_are_booked_once_they_can(new_log, service, dshd, monkeypatch):
@@ -219,5 +229,47 @@ def test_stats_leads_with_money_and_uses_no_names_of_accounts(agent, cli):
     agent.stats()
     money, shown = cli("stats")["money"], cli("stats", as_text=True)
     share = money["net"] / (money["spent"] + money["net"])
-    assert re.match(rf"With dshd, your sessions spent ~\$\S+ on 2 requests, and dshd saved ~\$\S+, {share:.1%} ", shown)
+    assert re.match(rf"Your sessions spent ~\$\S+ on 2 requests, and dshd saved ~\$\S+, {share:.1%} ", shown)
     assert share > 0 and not re.search("edg|inject|trim|dedupe", shown)
+
+
+@pytest.mark.parametrize(("dropped", "hours", "is_charged"), [(2, 0, False), (1, 9, False), (1, 0, True)])
+def test_a_cut_is_charged_and_blamed_only_for_what_would_have_hit(
+    clock, agent, dshd, service, dropped, hours, is_charged
+):
+    """With turn 1 left in place, a miss on it shows an expired cache. Without it, only a pause does."""
+    clock.ms = now_ms() + 60_000  # A journal is written before the events that follow it.
+    for name in "abc":
+        agent.shell(f"cat {name}", numbered_file(tag=name))
+        agent.next_turn()
+    clock.ms += hours * 3_600_000
+    dshd.write_rules({"s": {"dropTurns": [[dropped, dropped]]}})
+    agent.request()
+    goes_cold(agent)
+    stats, cold = agent.stats(), service.call("explain", session="s")["requests"][-1]["cold"]
+    assert (stats["drops"]["coldTokens"] > 0, cold["cause"] == "rule") == (is_charged, is_charged)
+    assert stats["money"]["drops"] < 0 if is_charged else stats["money"]["drops"] > 0
+
+
+def test_many_logs_that_were_just_copied_in_are_not_read_for_the_ledger(agent, new_log, service):
+    agent.shell("pytest -v", failing_test_run())
+    service.restart()
+    for number in range(20):
+        new_log(f"copied-{number}").chat(1)
+    stats = service.call("stats")
+    assert stats["spent"]["requests"] == 21 and stats["counts"]["trim"] == 1
+    assert [session.id for session in service.features.sessions.in_memory] == ["s"]
+
+
+def test_what_only_an_earlier_releases_ledger_knows_of_a_deleted_session_goes_on_record_once(dshd, service, cli):
+    key = ["gone", "2026-12-16", True, "deepseek-flash", "", "spent"]
+    totals = {"version": 1, "through": 0, "rows": [[key, [2, 10**6, 0, 10**6, 0]]], "marks": {}}
+    dshd.home.totals.mkdir(parents=True)
+    (dshd.home.totals / "requests.json").write_text(json.dumps(totals))
+    service.restart()
+    service.run(service.features.ledger.begin_record(dshd.home))
+    print(cli("cost"), list(dshd.home.own.rglob("*")))  # DBG
+    assert cli("cost")["total"]["cost"] == service.call("stats")["money"]["spent"] == 0.3
+    cli("cost", "--forget-deleted")
+    service.run(service.features.ledger.begin_record(dshd.home))
+    assert cli("cost")["rows"] == []

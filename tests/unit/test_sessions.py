@@ -135,7 +135,11 @@ def test_a_migrated_session_is_read_from_its_newest_log(service, new_log):
     log.path.with_name("session.v3.jsonl").write_text(json.dumps({"type": "session", "version": 3, "id": "s"}) + "\n")
     log.path.with_name(log.path.name + ".0a1b.tmp").write_text("not a log")
     session = service.run(service.features.sessions.in_use("s"))
-    assert [entry.path for entry in service.features.catalog.scan()] == [log.path] == [session.cursor.path]
+    assert (
+        [entry.path for entry in service.run(service.features.catalog.newest_first())]
+        == [log.path]
+        == [session.cursor.path]
+    )
 
 
 def test_overlapping_calls_share_one_reading_of_a_fork(service, new_log):

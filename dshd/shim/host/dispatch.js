@@ -18,14 +18,19 @@ export async function* dispatched(request, facts, open) {
   const dispatch = { ...facts, sessionId: request.sessionId, purpose: request.purpose, hasEnded: false }
   byMessages.set(request.messages, dispatch)
   try {
-    const chunks = underWay.run(dispatch, () => open()[Symbol.asyncIterator]())
-    yield* {
-      [Symbol.asyncIterator]: () => ({
-        next: () => underWay.run(dispatch, () => chunks.next()),
-        return: async () => (await chunks.return?.()) ?? { done: true, value: undefined },
-      }),
-    }
+    yield* within(underWay, dispatch, open)
   } finally {
     dispatch.hasEnded = true
+  }
+}
+
+/** The chunks of `open()`. All that is done to make them, and nothing that is done with them, sees `value` in `storage`. */
+export function within(storage, value, open) {
+  const chunks = storage.run(value, () => open()[Symbol.asyncIterator]())
+  return {
+    [Symbol.asyncIterator]: () => ({
+      next: () => storage.run(value, () => chunks.next()),
+      return: async () => (await chunks.return?.()) ?? { done: true, value: undefined },
+    }),
   }
 }

@@ -24,6 +24,8 @@ const NEEDS = {
     others: [...REQUESTS, 'session.requestHeader', 'session.deriveMessages', 'session.toolHistory'],
   },
   mentions: { calls: ['sessionQuery.readSurface', 'sessions.get', 'sessions.flush'], others: ['surface events'] },
+  'model costs': { calls: [], others: ['llm/stream'] },
+  'web costs': { calls: ['web.search', 'web.fetch'], others: [] },
   panel: { calls: ['connection.fetch.register', 'sessions.get', 'sessions.flush'], others: [] },
 }
 

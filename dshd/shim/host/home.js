@@ -17,6 +17,7 @@ export function homeAt(root) {
     runtimes: own('runtime'),
     stopped: own('stopped'),
     trace: own('logs', 'shim.jsonl'),
+    unloggedCalls: own('spending', 'unlogged.jsonl'),
     plans: own('state', 'answers'),
     plan: (sessionId) => own('state', 'answers', folderName(sessionId)),
     applied: (sessionId) => own('state', 'applied', folderName(sessionId)),

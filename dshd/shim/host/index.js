@@ -15,6 +15,7 @@ import { filterRequests } from './requests.js'
 import { registerRoute } from './route.js'
 import { reuseCalls, shortenResults } from './tools.js'
 import { Trace } from './trace.js'
+import { recordModelCalls, recordWebCalls } from './unlogged.js'
 
 // Read once: after an update, DSH goes on running this code until it restarts.
 const VERSION = readJson(new URL('../package.json', import.meta.url))?.version
@@ -54,6 +55,8 @@ export function apply(ctx) {
   features.add('ring', (scope) => meter.correctRing(scope))
   features.add('command', (scope) => registerCommand(scope, shim))
   features.add('summaries')
+  features.add('model costs', (scope) => recordModelCalls(scope, shim))
+  ctx.inject(['web'], () => features.add('web costs', (scope) => recordWebCalls(scope, shim)))
   ctx.inject(['sessionReferenceResolver'], () => features.add('mentions', (scope) => filterMentions(scope, shim)))
   const addPanel = () => features.add('panel', (scope) => registerRoute(scope, shim))
   if (PROFILES_WITH_A_PAGE.includes(profile.name)) addPanel()

@@ -117,6 +117,7 @@ function audit(home, request, real, dry, turn) {
     sessionId: request.sessionId,
     turn,
     purpose: request.purpose ?? 'turn',
+    provider: request.provider,
     model: request.model,
     ...(dryRun ? dry : real),
     dryRun,

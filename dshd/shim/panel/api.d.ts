@@ -2,7 +2,7 @@
 export interface Operations {
   compare: { request: compare.Compare; reply: compare.Comparison }
   config: { request: config.ShowConfig; reply: config.Config }
-  cost: { request: spending.ShowCost; reply: spending.CostReport }
+  cost: { request: costs.ShowCost; reply: costs.CostReport }
   explain: { request: explain.Explain; reply: explain.Explanation }
   handoff: { request: continuity.ShowHandOver; reply: continuity.HandOver }
   items: { request: scalpel.ShowItems; reply: scalpel.ItemList }
@@ -103,6 +103,7 @@ export namespace config {
     ceiling: number | null
     notes: boolean
     currency: string
+    rate: number | null
     notices: Array<string>
     errors: Array<base.Breakage>
   }
@@ -144,6 +145,15 @@ export namespace costs {
     original: string
     leftOut: Array<[number, number]>
   }
+  interface CostReport {
+    by: 'day' | 'model' | 'project' | 'session' | 'week'
+    currency: string
+    rows: Array<costs.Row>
+    total: costs.Row
+    withoutUsage: Record<string, number>
+    warnings: Array<string>
+    priceLists: Record<string, string>
+  }
   interface Group {
     accounts: Record<string, number>
     net: number
@@ -156,6 +166,12 @@ export namespace costs {
     sessionId?: string | null
     tool?: string | null
     day?: string | null
+  }
+  interface Money {
+    cacheHit: number
+    cacheMiss: number
+    output: number
+    fees: number
   }
   interface Report {
     accounts: Record<string, number>
@@ -173,6 +189,21 @@ export namespace costs {
     byTool: Array<costs.Group>
     byDay: Array<costs.Group>
   }
+  interface Row {
+    key: string
+    requests: number
+    usage: Record<string, number>
+    hitRate: number | null
+    unpricedModels: Array<string>
+    cost: number | null
+    split: costs.Money | null
+    peakAdded: number | null
+    subagents: number
+    inOtherCurrency: number
+    title: string | null
+    cwd: string | null
+    isDeleted: boolean
+  }
   interface ShortenedResult {
     messageId: string
     turn: number
@@ -188,6 +219,12 @@ export namespace costs {
     inherited: number
     results: Array<costs.ShortenedResult>
     netByTurn: Array<Record<string, number>>
+  }
+  interface ShowCost {
+    by?: 'day' | 'model' | 'project' | 'session' | 'week'
+    since?: string | null
+    until?: string | null
+    session?: string | null
   }
   interface ShowOriginal {
     session: string
@@ -217,6 +254,7 @@ export namespace explain {
     model: string
     usage: Record<string, number> | null
     cost: number | null
+    calls: number
   }
   interface Cold {
     tokens: number
@@ -236,6 +274,10 @@ export namespace explain {
     cost: number | null
     peakAdded: number
     unpricedModels: Array<string>
+    inOtherCurrency: number
+    subagentsCost: number
+    subagents: Array<explain.Subagent>
+    withoutUsage: Record<string, number>
     requests: Array<explain.RequestRow>
     otherCalls: Array<explain.BilledCall>
     turns: Array<explain.TurnCost>
@@ -250,8 +292,16 @@ export namespace explain {
     model: string
     usage: Record<string, number> | null
     cost: number | null
+    calls: number
     parts: Record<string, number>
     cold: explain.Cold | null
+  }
+  interface Subagent {
+    sessionId: string
+    title: string | null
+    requests: number
+    tokens: number
+    cost: number | null
   }
   interface ToolCost {
     tool: string
@@ -307,6 +357,7 @@ export namespace index {
     problem: string | null
     prompt: string
     cost: number | null
+    subagentsCost: number
   }
   interface ShowProgress {}
 }
@@ -650,39 +701,5 @@ export namespace sessions {
     workspace: string | null
     hereId: string | null
     passedOver: string | null
-  }
-}
-
-export namespace spending {
-  interface CostReport {
-    by: 'day' | 'model' | 'project' | 'session' | 'week'
-    currency: string
-    rows: Array<spending.Row>
-    total: spending.Row
-    withoutUsage: Record<string, number>
-    warnings: Array<string>
-  }
-  interface Money {
-    cacheHit: number
-    cacheMiss: number
-    output: number
-  }
-  interface Row {
-    key: string
-    requests: number
-    usage: Record<string, number>
-    hitRate: number | null
-    cost: number | null
-    split: spending.Money | null
-    peakAdded: number | null
-    unpricedModels: Array<string>
-    title: string | null
-    cwd: string | null
-  }
-  interface ShowCost {
-    by?: 'day' | 'model' | 'project' | 'session' | 'week'
-    since?: string | null
-    until?: string | null
-    session?: string | null
   }
 }

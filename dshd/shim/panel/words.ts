@@ -27,6 +27,9 @@ export function money(amount: number | null | undefined, currency: string) {
   return size ? `${currency === 'CNY' ? '¥' : '$'}${size.toFixed(size >= 0.1 ? 2 : size >= 1e-4 ? 4 : 6)}` : '0'
 }
 
+export const share = (part: number, whole: number | null, currency: string) =>
+  dotted(money(part, currency), whole && `${Math.round((part / whole) * 100)}%`)
+
 export function turnsName(ranges: Range[]) {
   const names = ranges.map(([from, to]) => (from === to ? from : `${from}–${to}`))
   const n = listed([...names.slice(0, RANGES_NAMED), names.length > RANGES_NAMED && '…'])

@@ -2,9 +2,10 @@
 import type { scalpel } from '../api'
 import { putBackWarning } from '../changes/change'
 import { useQuery } from '../data'
+import { LeftOut } from '../LeftOut'
 import { Figures, Muted, Notice, Problem, Warning } from '../parts'
 import { storePerSession, useStore } from '../store'
-import { about, count, money, t } from '../words'
+import { about, count, money, share, t } from '../words'
 import { Chart } from './Chart'
 import { Cuts } from './Cuts'
 import { Offers } from './Offers'
@@ -36,9 +37,14 @@ export function ContextPage({ context }: { context: scalpel.Context }) {
           dropped > 0 && ['droppedTokens', about(dropped)],
           putBack.tokens > 0 && ['putBackTokens', about(putBack.tokens)],
           !!explanation?.requests.length && ['spent', money(explanation.cost, explanation.currency)],
+          !!explanation?.subagentsCost && [
+            'bySubagents',
+            share(explanation.subagentsCost, explanation.cost, explanation.currency),
+          ],
           colds > 0 && ['coldRequests', count(colds)],
         ]}
       />
+      {explanation && <LeftOut {...explanation} />}
       {putBack.tokens > 0 && <Warning>{putBackWarning(putBack)}</Warning>}
       {explanation?.requests.length ? (
         <Chart {...explanation} />

@@ -1,11 +1,12 @@
 // What all sessions cost.
 import { useState } from 'react'
-import type { spending } from '../api'
+import type { costs } from '../api'
 import { Bars } from '../Bars'
 import { shortId } from '../changes/change'
 import { useLatest, useQuery } from '../data'
+import { LeftOut } from '../LeftOut'
 import { Figures, Muted, Notice, Small, Tabs, Waiting, Warning } from '../parts'
-import { compact, count, money, percent, sentenceCase, t } from '../words'
+import { compact, count, dotted, money, percent, sentenceCase, share, t } from '../words'
 
 const GROUPS = ['day', 'project', 'model', 'session'] as const
 const PERIODS = [7, 30, 0] as const
@@ -42,6 +43,7 @@ export function Cost() {
           ['spent', money(total.cost, currency)],
           ['requests', count(total.requests)],
           ['hitRate', percent(total.hitRate)],
+          total.subagents > 0 && ['bySubagents', share(total.subagents, total.cost, currency)],
           !!total.peakAdded && ['peakAdded', money(total.peakAdded, currency)],
         ]}
       />
@@ -57,7 +59,7 @@ export function Cost() {
       {data.warnings.map((warning) => (
         <Warning key={warning}>{sentenceCase(warning)}</Warning>
       ))}
-      {total.unpricedModels.length > 0 && <Warning>{t('unpriced', { models: total.unpricedModels.join(', ') })}</Warning>}
+      <LeftOut {...total} currency={currency} withoutUsage={data.withoutUsage} />
       <Tabs label={t('groupBy')} names={GROUPS} value={by} onChange={setBy}>
         {data.by === 'day' && data.rows.length > 1 && (
           <Bars
@@ -69,24 +71,28 @@ export function Cost() {
         )}
         <Table key={data.by} report={data} />
       </Tabs>
+      <Muted>{t(data.priceLists.others ? 'priceLists' : 'priceList', data.priceLists)}</Muted>
     </>
   )
 }
 
 /** With the days on which nothing was spent, so that the axis is time. */
-function everyDay(rows: spending.Row[]) {
-  const costs = new Map(rows.map(({ key, cost }) => [key, cost ?? 0]))
+function everyDay(rows: costs.Row[]) {
+  const byDay = new Map(rows.map(({ key, cost }) => [key, cost ?? 0]))
   const first = Date.parse(rows[0].key)
   return Array.from({ length: (Date.parse(rows.at(-1)!.key) - first) / DAY_MS + 1 }, (_, at): [string, number] => {
     const day = new Date(first + at * DAY_MS).toISOString().slice(0, 10)
-    return [day, costs.get(day) ?? 0]
+    return [day, byDay.get(day) ?? 0]
   })
 }
 
-function Table({ report: { by, rows, currency } }: { report: spending.CostReport }) {
+function Table({ report: { by, rows, currency } }: { report: costs.CostReport }) {
   const [limit, setLimit] = useState(ROWS_A_PAGE)
-  const nameOf = (row: spending.Row) =>
-    by === 'session' ? `${shortId(row.key)} ${row.title ?? row.cwd ?? ''}` : row.key || t('unknown')
+  const nameOf = (row: costs.Row) =>
+    by === 'session' && row.key
+      ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ''}`, row.isDeleted && t('deleted'))
+      : row.key || t('unknown')
+  const hasSubagents = rows.some((row) => row.subagents)
   return (
     <>
       <table className="dshd-table dshd-costs">
@@ -96,6 +102,7 @@ function Table({ report: { by, rows, currency } }: { report: spending.CostReport
             <th>{t('requests')}</th>
             <th>{t('tokens')}</th>
             <th>{t('hitRate')}</th>
+            {hasSubagents && <th>{t('bySubagents')}</th>}
             <th>{t('cost')}</th>
           </tr>
         </thead>
@@ -106,6 +113,7 @@ function Table({ report: { by, rows, currency } }: { report: spending.CostReport
               <td>{count(row.requests)}</td>
               <td>{compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0))}</td>
               <td>{percent(row.hitRate)}</td>
+              {hasSubagents && <td>{percent(row.subagents && row.cost ? row.subagents / row.cost : null)}</td>}
               <td>{money(row.cost, currency)}</td>
             </tr>
           ))}

@@ -98,6 +98,7 @@ function Ledger({ title, stats, chart, points }: { title: Key; stats: costs.Repo
               ))}
             </tbody>
           </table>
+          {stats.counts['asked-again'] > 0 && <Muted>{t('askedAgain', { n: stats.counts['asked-again'] })}</Muted>}
           {stats.unpricedModels.length > 0 && <Muted>{t('unpriced', { models: stats.unpricedModels.join(', ') })}</Muted>}
           {points.some(([, net]) => net) && <Bars title={t(chart)} points={points} format={signed} classOf={tone} />}
         </>

@@ -1,1 +1,0 @@
-"""`dshd cost`: what every session spent, from the index."""

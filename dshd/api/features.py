@@ -24,6 +24,7 @@ from dshd.health.operations import Health
 from dshd.index.operations import Index
 from dshd.index.workspaces import Workspaces
 from dshd.install import record
+from dshd.platform.children import run_module
 from dshd.router.fold.cache import ToolCache
 from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.memory import ToolMemory
@@ -52,6 +53,8 @@ from dshd.sessions.session import Reader
 from dshd.store.lastgood import LastGood, OnBroken
 from dshd.store.originals import Originals
 from dshd.store.settings import Settings, parse_settings
+
+WORTH_A_PROCESS = 20  # Logs to read.
 
 
 class Reporter(NamedTuple):
@@ -189,6 +192,12 @@ class Features:
             self.on_failure("session.not_followed", error)
         return is_booked
 
+    async def follow_changed(self, entries: list[Entry]) -> None:
+        in_use = {entry.path for entry in entries}.intersection(self.sessions.paths_in_use)
+        for log in dict.fromkeys([*in_use, *await self._unbooked.among(entries)]):
+            await self.follow(log)
+            await asyncio.sleep(0)
+
     async def _record(self, log: Path) -> None:
         """The session may be deleted before the index's next round."""
         if entry := entry_in(log.parent):
@@ -207,6 +216,9 @@ class Features:
         return logs
 
     async def _fill_indexes(self, newest_first: list[Entry]) -> None:
+        keepers = self.index.keeper, self.searcher.keeper
+        if max([await keeper.logs_behind(newest_first) for keeper in keepers]) > WORTH_A_PROCESS:
+            await run_module("dshd.api.indexer", str(self.home.root))
         await self.index.keeper.fill(newest_first)
         with suppress(OSError, DshdError):  # `status` names a full disk and a damaged ledger.
             await self.ledger.begin_record(self.home)

@@ -1,7 +1,6 @@
 """The `compare` operation."""
 
 import asyncio
-from subprocess import DEVNULL, PIPE
 
 import msgspec
 
@@ -11,7 +10,7 @@ from dshd.base.errors import DshdError
 from dshd.base.language import tr
 from dshd.compare import choice
 from dshd.compare.messages import Answer, Compare, Comparison
-from dshd.platform.processes import python_command
+from dshd.platform.children import run_module
 from dshd.scalpel.planner import Planner
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
@@ -37,17 +36,9 @@ async def _in_thread(arguments: Json) -> Json:
 
 
 async def _in_process(arguments: Json) -> Json:
-    worker = await asyncio.create_subprocess_exec(
-        *python_command("dshd.compare.worker"), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
-    )
-    try:
-        output, _ = await worker.communicate(codec.dumps(arguments))
-    finally:
-        if worker.returncode is None:  # The daemon is stopping.
-            worker.kill()
-            await worker.wait()
-    if worker.returncode:
-        message = tr("the comparison ended with status {returncode}", returncode=worker.returncode)
+    status, output = await run_module("dshd.compare.worker", given=codec.dumps(arguments))
+    if status:
+        message = tr("the comparison ended with status {returncode}", returncode=status)
         raise DshdError(message, fix=tr("try again, or run `{dshd} restart` if dshd was upgraded"), code="internal")
     rows: Json = await asyncio.to_thread(codec.loads, output)
     return rows

@@ -86,10 +86,7 @@ class Watcher:
             file.current()
         set_level(features.settings.current().daemon.log_level)
         features.background.start(features.rules.generation, features.planner.save_changed)
-        for folder in sessions:
-            if entry := entry_in(folder):
-                await features.follow(entry.path)
-            await asyncio.sleep(0)
+        await features.follow_changed([entry for folder in sessions if (entry := entry_in(folder))])
         if rescan:
             for path in await features.follow_missed():
                 self._note_active(path.parent)

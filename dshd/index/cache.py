@@ -46,10 +46,13 @@ class Cache(ABC):
     def _forget(self, db: sqlite3.Connection, location: bytes) -> None:
         db.execute("DELETE FROM sessions WHERE location = ?", [location])
 
+    def behind(self, entries: Sequence[Entry]) -> list[Entry]:
+        known = self._attempt(lambda db: dict(db.execute("SELECT location, stamp FROM sessions")))
+        return [entry for entry in entries if known.get(key_of(entry)) != stamp_of(entry)]
+
     def catch_up(self, entries: Sequence[Entry]) -> Iterator[Progress]:
         """Each step reads for a moment. A log that could not be read is tried again, as permissions leave no stamp."""
-        known = self._attempt(lambda db: dict(db.execute("SELECT location, stamp FROM sessions")))
-        waiting = [entry for entry in entries if known.get(key_of(entry)) != stamp_of(entry)]
+        waiting = self.behind(entries)
         total = sum(entry.size for entry in waiting)
         while waiting:
             done, offset = self._attempt(partial(self._advance, waiting))

@@ -55,7 +55,13 @@ class Database(Cache):
 
     def indexed(self, entries: Sequence[Entry]) -> list[Indexed | str]:
         """For each log what it spent, or why that is unknown."""
-        return self._attempt(lambda db: [_indexed(db, entry) for entry in entries])
+
+        def read(db: sqlite3.Connection) -> list[Indexed | str]:
+            rows = {row[0]: row[1:] for row in db.execute("SELECT location, spending, error FROM sessions")}
+            found = ((entry, rows.get(key_of(entry), (None, None))) for entry in entries)
+            return [decode(stored, Indexed) if stored else _why_not(entry, error) for entry, (stored, error) in found]
+
+        return self._attempt(read)
 
     def with_deleted(self, rows: Sequence[Indexed | str], passed_over: Set[str] = frozenset()) -> Found:
         """`passed_over` has the folder names of the logs that exist and are not among the rows."""
@@ -95,12 +101,6 @@ def _digest(db: sqlite3.Connection, entry: Entry, parse: Callable[[bytes], T]) -
     query = "SELECT digest, error FROM sessions WHERE location = ?"
     stored, error = db.execute(query, [key_of(entry)]).fetchone() or (None, None)
     return parse(stored) if stored else _why_not(entry, error)
-
-
-def _indexed(db: sqlite3.Connection, entry: Entry) -> Indexed | str:
-    query = "SELECT spending, error FROM sessions WHERE location = ?"
-    stored, error = db.execute(query, [key_of(entry)]).fetchone() or (None, None)
-    return decode(stored, Indexed) if stored else _why_not(entry, error)
 
 
 def _why_not(entry: Entry, error: bytes | None) -> str:

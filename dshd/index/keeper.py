@@ -34,10 +34,16 @@ class Keeper(Generic[C]):
 
     async def fill(self, entries: Sequence[Entry], *, is_awaited: bool = False) -> None:
         """Given every log. An idle daemon comes by each minute, and must not pay for asking the cache each time."""
-        if (state := hash(frozenset(entries))) != self._filled_as or not (self._path and self._path.exists()):
+        if not self._is_filled(entries):
             await self.ask(lambda cache: cache.keep_only(entries))
             await self.read(entries, is_awaited=is_awaited)
-            self._filled_as = state
+            self._filled_as = hash(frozenset(entries))
+
+    def _is_filled(self, entries: Sequence[Entry]) -> bool:
+        return hash(frozenset(entries)) == self._filled_as and self._path is not None and self._path.exists()
+
+    async def logs_behind(self, entries: Sequence[Entry]) -> int:
+        return 0 if self._is_filled(entries) else len(await self.ask(lambda cache: cache.behind(entries)))
 
     async def read(self, entries: Sequence[Entry], *, is_awaited: bool = True) -> None:
         steps, started = self._cache.catch_up(entries), time.monotonic()

@@ -5,10 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from cachetools import LRUCache
+
 from dshd.base.language import revived
 from dshd.index.keeper import Keeper
 from dshd.index.messages import TRIES, SessionList, SessionRow
-from dshd.sessions.catalog import Catalog
+from dshd.sessions.catalog import MAX_HEADERS, Catalog
 from dshd.sessions.entries import Entry
 from dshd.sessions.family import Families
 
@@ -31,6 +33,7 @@ class Index:
     def __init__(self, path: Path | None, record_folder: Path, catalog: Catalog, families: Families) -> None:
         self._catalog, self._families = catalog, families
         self.keeper = Keeper(path, partial(_open, record_folder))
+        self._remembered: LRUCache[str, tuple[Entry | None, Indexed | str]] = LRUCache(MAX_HEADERS)
 
     async def sessions(self, entries: Sequence[Entry], most: int | None) -> tuple[SessionList, list[Entry]]:
         """With the logs of the rows."""
@@ -53,7 +56,12 @@ class Index:
         return await self.keeper.ask(lambda database: database.moves())
 
     async def indexed(self, entries: Sequence[Entry]) -> "list[Indexed | str]":
-        return await self._ask(entries, lambda database: database.indexed(entries))
+        known = {entry: self._remembered.get(entry.location, (None, "")) for entry in entries}
+        changed = [entry for entry, (as_of, row) in known.items() if as_of != entry or isinstance(row, str)]
+        if changed:
+            for entry, row in zip(changed, await self._ask(changed, lambda db: db.indexed(changed)), strict=True):
+                known[entry] = self._remembered[entry.location] = entry, row
+        return [known[entry][1] for entry in entries]
 
     async def spendings(self, entries: Sequence[Entry], passed_over: Set[str] = frozenset()) -> "Found":
         """Of these logs and of deleted sessions. `passed_over` has the folder names of all other logs."""

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +18,7 @@ MAX_FILE_BYTES = 64 << 20
 NAME_CHARS = 200
 
 T = TypeVar("T")
+_decoder_of = cache(msgspec.json.Decoder)
 
 
 def encode(value: object) -> bytes:
@@ -28,9 +30,10 @@ def encode(value: object) -> bytes:
 
 def decode(data: bytes, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(data, type=kind)
+        value: T = _decoder_of(kind).decode(data)  # type: ignore[arg-type]
     except msgspec.DecodeError:
-        return msgspec.convert(json.loads(data), kind)
+        value = msgspec.convert(json.loads(data), kind)
+    return value
 
 
 def name_of(spending: Spending) -> str:

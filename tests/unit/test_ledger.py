@@ -268,7 +268,6 @@ def test_what_only_an_earlier_releases_ledger_knows_of_a_deleted_session_goes_on
     (dshd.home.totals / "requests.json").write_text(json.dumps(totals))
     service.restart()
     service.run(service.features.ledger.begin_record(dshd.home))
-    print(cli("cost"), list(dshd.home.own.rglob("*")))  # DBG
     assert cli("cost")["total"]["cost"] == service.call("stats")["money"]["spent"] == 0.3
     cli("cost", "--forget-deleted")
     service.run(service.features.ledger.begin_record(dshd.home))

@@ -4,4 +4,4 @@ The supported interfaces are the command line, the files and the socket. Every P
 """
 
 __all__ = ["__version__"]
-__version__ = "0.4.0"
+__version__ = "0.5.0"

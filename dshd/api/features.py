@@ -19,6 +19,10 @@ from dshd.costs.operations import Bills
 from dshd.costs.unbooked import UnbookedLogs
 from dshd.explain.operations import Explainer
 from dshd.followups.operations import FollowUps
+from dshd.guard.loops import LoopWatch
+from dshd.guard.meter import Meter
+from dshd.guard.operations import Guard
+from dshd.guard.state import GuardState, parse_state
 from dshd.health.failures import Failures
 from dshd.health.operations import Health
 from dshd.index.operations import Index
@@ -30,6 +34,7 @@ from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.memory import ToolMemory
 from dshd.router.operations import ToolHooks
 from dshd.router.orphans import collect_orphans
+from dshd.router.unshortened import unshortened
 from dshd.scalpel.missed import MissedBySummaries
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.previews import Previews
@@ -75,7 +80,8 @@ class Features:
         self.rules: LastGood[Rules] = LastGood(home.rules, home.last_good, parse_rules, {}, on_broken)
         self.settings = LastGood(home.settings, home.last_good, parse_settings, Settings(), on_broken)
         self.graph: LastGood[Graph] = LastGood(home.graph, home.last_good, parse_graph, (), on_broken)
-        self.user_files: tuple[LastGood[Any], ...] = (self.rules, self.settings, self.graph)
+        self.limits = LastGood(home.limits, home.last_good, parse_state, GuardState(), on_broken)
+        self.user_files: tuple[LastGood[Any], ...] = (self.rules, self.settings, self.graph, self.limits)
         self.originals, self._plans = Originals(home), SavedPlans(home, self.rules)
         self._caches: WeakSet[ToolCache] = WeakSet()
 
@@ -104,6 +110,8 @@ class Features:
             lambda session: planner.plan_of(session).hides,
             self.on_failure,
         )
+        meter = Meter(self.catalog, self.index, self.bills, self.background)
+        self.guard = Guard(sessions, self.settings, self.limits, meter, self.bills, planner)
         self.follow_ups = FollowUps(sessions, self.settings, self.graph, self.originals, self.on_failure)
         self.ledger = Ledger(home, sessions, self._unbooked, self.bills, self.on_failure if daemon else None)
         if daemon:
@@ -166,7 +174,8 @@ class Features:
     def _readers(self, header: Header, ancestors: Sequence[Ancestor], in_use: bool) -> list[Reader]:
         account = open_account(self._plans, header, ancestors)
         memory = ToolMemory(self.originals.receipt, ToolCache(self._caches, in_use=in_use), account.take_result)
-        return [memory, account, MissedBySummaries(self._plans.compactions_of)]
+        loops = LoopWatch(partial(unshortened, originals=self.originals))
+        return [memory, account, loops, MissedBySummaries(self._plans.compactions_of)]
 
     def _installed_ms(self) -> int | None:
         with suppress(DshdError, OSError):  # `doctor` names a damaged record.

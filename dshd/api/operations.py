@@ -27,6 +27,7 @@ from dshd.costs import shortened
 from dshd.costs.messages import ShowCost, ShowOriginal, ShowShortened, ShowStats
 from dshd.explain.messages import Explain
 from dshd.followups.messages import NextStep
+from dshd.guard.messages import CheckText, MayGo, PreviewAllow, ShowLimits
 from dshd.index.messages import ListSessions, Progress, ShowProgress
 from dshd.install import profiles
 from dshd.install.messages import ShowStatus, Status
@@ -52,6 +53,10 @@ class Operations:
             ShowPreset: features.tools.preset,
             NextStep: features.follow_ups.next_step,
             scalpel.ModelRequest: self._model_request,
+            MayGo: features.guard.may_go,
+            CheckText: features.guard.check_text,
+            ShowLimits: features.guard.limits,
+            PreviewAllow: features.guard.preview_allow,
             scalpel.Sync: planner.sync,
             scalpel.ShowPlan: planner.plan,
             scalpel.ShowTurns: views.turns,
@@ -122,8 +127,11 @@ class Operations:
         return reply
 
     async def _model_request(self, request: scalpel.ModelRequest) -> scalpel.PlanReply:
-        reply = await self.features.planner.model_request(request)
-        return msgspec.structs.replace(reply, has_follow_ups=self.features.follow_ups.are_possible())
+        features = self.features
+        session = await features.sessions.in_use(request.session_id)
+        reply = await features.planner.model_request(session, request.revision)
+        reply.has_follow_ups, reply.may_loop = features.follow_ups.are_possible(), features.guard.may_loop(session)
+        return reply
 
     async def _ping(self, _request: Ping) -> Hello:
         return Hello(PROTOCOL, __version__, os.getpid(), self._started_ms, sorted(self._by_name))
@@ -134,7 +142,7 @@ class Operations:
 
     async def _status(self, _request: ShowStatus) -> Status:
         features = self.features
-        rules, settings, _ = (file.current() for file in features.user_files)
+        rules, settings, *_ = (file.current() for file in features.user_files)
         return Status(
             pid=os.getpid(),
             version=__version__,

@@ -20,6 +20,7 @@ class Home:
 
         self.own = root / "dshd"
         self.settings = self.own / "config.toml"
+        self.limits = self.own / "limits.json"
         self.socket = self.own / "dshd.sock"
         self.daemon_lock = self.own / "daemon.lock"
         self.start_lock = self.own / "start.lock"

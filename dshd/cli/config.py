@@ -25,6 +25,8 @@ def config(run: Run) -> None:
     ceiling = tr("{ceiling:,} tokens", ceiling=result.ceiling) if result.ceiling else tr("off")
     shown = {"ceiling": ceiling, "notes": tr("on") if result.notes else tr("off"), "currency": result.currency}
     shown["rate"] = f"$1 = ¥{result.rate:g}" if result.rate else tr("off")
+    shown["loops"] = tr("stop after {times} times", times=result.loops) if result.loops else tr("off")
+    shown["repeats"] = tr("cut a reply that repeats itself") if result.repeats else tr("off")
     for key in [name] if name else shown:
         say(f"{key}: {shown[key]}")
     for notice in result.notices:

@@ -15,6 +15,7 @@ from dshd.cli import render
 from dshd.cli.figures import amounts, calls_of, cells_of, compact, left_out, short_ids
 from dshd.cli.run import Run, say
 from dshd.explain.messages import PARTS, Cause, Explain, Explanation, RequestRow
+from dshd.guard.messages import loop_in_words
 from dshd.sessions.usage import Usage
 
 # Each part has a character of its own, so that the chart reads without colour.
@@ -62,6 +63,7 @@ def explain(run: Run) -> None:
         _print_costliest(result)
         _print_subagents(result)
         _print_colds(result)
+    _say_loops(result)
     if result.advice:
         say()
     for advice in result.advice:
@@ -181,6 +183,23 @@ def _print_costliest(result: Explanation) -> None:
                 [row.tool, f"{row.calls:,}", f"~{compact(row.tokens)}", cost]
                 for row, cost in zip(tools, column([row.cost for row in tools]), strict=True)
             ],
+        )
+
+
+def _say_loops(result: Explanation) -> None:
+    if result.loops:
+        say()
+    for loop in sorted(result.loops, key=lambda loop: -loop.requests)[:TOP]:
+        requests = counted(loop.requests, "request")
+        cost = requests if loop.cost is None else listed([requests, money(loop.cost, result.currency)])
+        say(
+            tr(
+                "A loop in turn {turn} gave the same result {times} times running ({cost}): {calls}",
+                turn=loop.turn,
+                times=loop.times,
+                cost=cost,
+                calls=loop_in_words(loop.calls),
+            )
         )
 
 

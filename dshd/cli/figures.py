@@ -58,6 +58,7 @@ def calls_of(purpose: str, count: int) -> str:
         "summary": counted(count, "summary call"),
         "attempt": counted(count, "failed attempt"),
         "cut-off": counted(count, "stopped answer"),
+        "repeating": counted(count, "repeating answer"),
         "search": counted(count, "web search"),
         "search-api": counted(count, "web search"),
         "search-asked": counted(count, "search fee"),

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 
 from dshd.base.codec import Json
 from dshd.base.language import counted, tr
@@ -12,6 +14,7 @@ from dshd.cli.run import Run, say, warn
 from dshd.followups import habits
 from dshd.followups.history import Moment, moments_in
 from dshd.followups.rehearsal import Rehearsal, Score
+from dshd.guard.history import past_of
 from dshd.sessions.tail import UnreadableLogError
 from dshd.store.originals import ScratchOriginals
 
@@ -20,18 +23,26 @@ def suggest(run: Run) -> None:
     has_logs = run.args.paths or any(run.home.sessions.glob("*/*/*"))
     logs, steps = named_logs(run) if has_logs else [], {}
 
+    originals, settings = ScratchOriginals(run.home), run.local.features.settings.current()
+
+    @cache
+    def loops_in(log: Path) -> list[tuple[int, int]]:
+        """What a model did while it was stuck is no habit to learn."""
+        return [(loop.first.seq, loop.last.seq) for loop in past_of(log, originals, settings).watch.worth_naming]
+
     def moments() -> Iterator[Moment]:
         for log in with_progress(list(logs), tr("Reading")):
             steps[log] = 0
             try:
-                for moment in moments_in(log, ScratchOriginals(run.home)):
+                for moment in moments_in(log, originals):
                     steps[log] += 1
-                    yield moment
+                    if not any(first < moment.answer.seq < last for first, last in loops_in(log)):
+                        yield moment
             except UnreadableLogError as error:
                 warn(tr("Skipped {message}", message=error.message))
                 logs.remove(log)
 
-    nodes = habits.suggest(moments, run.local.features.settings.current())
+    nodes = habits.suggest(moments, settings)
     if run.emit_json({"nodes": nodes, "sessions": len(logs), "steps": sum(steps.values())}):
         return
     read = tr(

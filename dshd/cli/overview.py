@@ -5,10 +5,11 @@ import os
 from dshd.base.errors import DshdError
 from dshd.base.language import counted, listed, tr
 from dshd.base.text import clip, money
-from dshd.cli import cost
+from dshd.cli import cost, guarding
 from dshd.cli.figures import NO_PRICE, local_time, short_ids
 from dshd.cli.run import Run, say
 from dshd.cli.running import problems_in
+from dshd.guard.messages import ShowLimits
 from dshd.index.messages import ListSessions, SessionRow
 from dshd.install.messages import ShowStatus
 from dshd.platform.client import ping
@@ -21,10 +22,12 @@ def overview(run: Run) -> None:
     problems, session = _problems(run), _session_here(run)
     spent = cost.spent_today(run)
     fields = {"ok": not problems, "problems": problems, "today": spent.total.to_json(), "currency": spent.currency}
-    if run.emit_json(fields, session=session and session.to_json()):
+    limits = run.ask(ShowLimits())
+    if run.emit_json(fields, limits=limits.to_json()["limits"], session=session and session.to_json()):
         return
     say("\n".join(problems) or tr("dshd is running, and all is well."))
     say(cost.in_short(tr("Today"), spent.total, spent.currency))
+    say(guarding.in_short(limits))
     if session:
         name, title = short_ids([session.id])[0], clip(session.title or session.prompt, TITLE_CHARS)
         amount = NO_PRICE if session.cost is None else money(session.cost, spent.currency)

@@ -144,6 +144,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = _Commands(parser, required=False)
     for job, add_commands in (
         (tr("See what it costs:"), _add_spending),
+        (tr("Stop waste while it happens:"), _add_guarding),
         (tr("See what the model reads:"), _add_viewing),
         (tr("Cut what the model no longer needs:"), _add_dropping),
         (tr("Find earlier work, and carry it over:"), _add_carrying),
@@ -212,6 +213,22 @@ def _add_spending(commands: _Commands) -> None:
     stats.add_argument("--session", metavar="SESSION", help=str(SESSION_HELP))
     for parser in (cost, explain):
         parser.add_argument("--short", action="store_true", help=tr("a few lines, as inside DSH"))
+
+
+def _add_guarding(commands: _Commands) -> None:
+    examples = ("limit", "limit day 20", "limit session 3USD", "limit hour off")
+    limit = commands.add("limit", "guarding:limit", tr("show or set the spending limits"), *examples)
+    limit.add_argument("kind", nargs="?", type=str.lower, choices=("session", "hour", "day"))
+    limit.add_argument(
+        "amount", nargs="*", metavar="AMOUNT", help=tr("such as 20, 0.5, ¥20 or 3USD; `off` takes it away")
+    )
+    limit.add_argument("--session", type=session_name, metavar="SESSION", help=tr("also show what this one has spent"))
+    summary = tr("let a session go on past a limit or a loop")
+    allow = commands.add_for_session("allow", "guarding:allow", summary, "allow here", "allow here 5")
+    allow.add_argument("amount", nargs="*", metavar="AMOUNT", help=tr("how much more (default: as much as the limit)"))
+    summary = tr("hold a session's requests until off-peak, at half price")
+    later = commands.add_for_session("later", "guarding:later", summary, "later here", "later here --off")
+    later.add_argument("--off", action="store_true", help=tr("go on now"))
 
 
 def _add_viewing(commands: _Commands) -> None:
@@ -343,8 +360,8 @@ def _add_routing(commands: _Commands) -> None:
         help=tr("only this one: {session_help}", session_help=SESSION_HELP),
     )
     examples = ("config", "config ceiling 400K", "config notes off", "config currency CNY")
-    config = commands.add("config", "config:config", tr("show or change the ceiling, notes or currency"), *examples)
-    config.add_argument("name", nargs="?", choices=("ceiling", "notes", "currency", "rate"))
+    config = commands.add("config", "config:config", tr("show or change a setting"), *examples)
+    config.add_argument("name", nargs="?", choices=("ceiling", "notes", "currency", "rate", "loops", "repeats"))
     config.add_argument(
         "value", nargs="?", metavar="VALUE", help=tr("`off` takes the ceiling or the rate, in yuan for a dollar, away")
     )

@@ -16,7 +16,7 @@ from dshd.base.errors import DshdError
 from dshd.base.language import counted, sentence, tr
 from dshd.base.text import money
 from dshd.base.tokens import estimate
-from dshd.cli import followups, render
+from dshd.cli import followups, past_stops, render
 from dshd.cli.figures import amounts, print_figures
 from dshd.cli.graph import checked
 from dshd.cli.logs import named_logs, with_progress
@@ -27,6 +27,7 @@ from dshd.costs.prices import Pricer
 from dshd.costs.replay import Replayed, Totals, replay
 from dshd.followups.history import moments_in
 from dshd.followups.rehearsal import Rehearsal
+from dshd.guard.history import History, Stop, past_of, stops_at_limits
 from dshd.router.graph.nodes import EXAMPLE, Graph
 from dshd.router.router import Router
 from dshd.scalpel.sweep.rehearsal import Sweeper
@@ -92,6 +93,8 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
         {p: Totals() for p in _policies(run)},
     )
     rehearsal, pricer = Rehearsal(graph, settings), Pricer(settings.ledger)
+    stops: list[Stop] = []
+    histories: list[History] = []
     for log in with_progress(logs, tr("Replaying")):
         try:
             for (preset, ceiling), totals in results.items():
@@ -100,6 +103,9 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
                     emit(result)
             if any(node.next for node in graph):
                 rehearsal.play(moments_in(log, ScratchOriginals(run.home)))
+            past = past_of(log, ScratchOriginals(run.home), settings)
+            stops += past.stops
+            histories.append(History(past.session.header, past.requests))
             replayed += 1
         except UnreadableLogError as error:
             warn(tr("Skipped {message}", message=error.message))
@@ -110,8 +116,11 @@ async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Call
     rows = [policy._asdict() | _figures(totals) for policy, totals in results.items()]
     models = sorted(next(iter(results.values())).unpriced_models)
     currency, more = settings.ledger.currency, {"policies": rows, "followUps": followups.figures(rehearsal)}
+    stops += stops_at_limits(histories, features.limits.current(), settings)
+    more["guardStops"] = list(map(past_stops.to_json, stops))
     if not run.emit_json(rows[0], sessions=replayed, currency=currency, unpricedModels=models, **more):
         _report(results, replayed, currency)
+        past_stops.report(stops, currency)
         if any(node.next for node in graph):
             followups.report(rehearsal, currency)
 

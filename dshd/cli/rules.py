@@ -7,6 +7,7 @@ from dshd.base.language import counted, listed, tr
 from dshd.base.ranges import Ranges
 from dshd.base.text import clip
 from dshd.cli.run import Run, say, warn
+from dshd.guard.amounts import LIMIT_NAMES
 from dshd.scalpel.messages import RuleEntry, ShowRules
 from dshd.scalpel.outcomes import cuts_in_words, items_in_words
 from dshd.scalpel.rules import Rule, Summary
@@ -15,6 +16,20 @@ from dshd.store import jsonl
 SUMMARY_CHARS = 400
 TURN_FIELDS = ("droppedTurns", "summarizedTurns", "workTurns")
 PURPOSES = {"compaction": tr("compaction"), "summary": tr("summary")}
+GUARD_CAUSES = {
+    **LIMIT_NAMES,
+    "loop": tr("a loop"),
+    "text": tr("a reply that repeats itself"),
+    "later": tr("the wait for off-peak"),
+    "unpriced": tr("a model with no price"),
+}
+GUARD_ACTIONS = {
+    "held": tr("a request was held"),
+    "released": tr("the request that was held went out"),
+    "stopped": tr("a request was stopped"),
+    "retried": tr("a reply was cut and tried again"),
+    "uncounted": tr("the limits could not count a request"),
+}
 
 
 def rules(run: Run) -> None:
@@ -75,11 +90,15 @@ def audit(run: Run) -> None:
         return
     entries = jsonl.last(run.home.audit, run.args.limit)
     if not run.emit_json({"entries": entries}) and run.args.limit:
-        say("\n".join(map(_audit_line, entries)) or tr("No request has been touched by a rule yet."))
+        say("\n".join(map(_audit_line, entries)) or tr("No request has been touched by a rule or by the guard yet."))
 
 
 def _audit_line(entry: Json) -> str:
     try:
+        if "guard" in entry:
+            cause, action = GUARD_CAUSES[entry["guard"]], GUARD_ACTIONS[entry["action"]]
+            done = tr("turn {turn}: {action}, for {cause}", turn=entry["turn"], action=action, cause=cause)
+            return f"{entry['time']}  {entry['sessionId']}  {done}"
         drop, summarized, work = (Ranges.of_numbers(entry.get(key) or ()) for key in TURN_FIELDS)
         summaries = frozenset([Summary(summarized, "")] if summarized else [])
         cuts = [

@@ -29,6 +29,9 @@ class Form(NamedTuple):
 FORMS = {
     "cost": Form("by= since= until= limit= forget-deleted", {"[--by project]": tr("what was spent")}, "words"),
     "explain": Form("", {"": tr("why this session cost what it did")}),
+    "limit": Form("", {"[session|hour|day AMOUNT|off]": tr("show or set the spending limits")}, "words"),
+    "allow": Form("", {"[AMOUNT]": tr("go on past a limit or a loop")}),
+    "later": Form("off", {"[--off]": tr("wait for off-peak, at half price")}),
     "turns": Form("", {"": tr("what fills the context, by turn")}),
     "items": Form("limit=", {"": tr("the largest results and attachments")}),
     "drop": Form(
@@ -60,7 +63,7 @@ FORMS = {
     "sessions": Form("limit=", {"": tr("list sessions, newest first")}, "words"),
     "stats": Form("", {"": tr("what was saved, and what it cost")}, "words"),
     "rules": Form("", {"": tr("show the drop rules in force")}, "words"),
-    "config": Form("", {"[NAME VALUE]": tr("the ceiling, notes or currency")}, "words"),
+    "config": Form("", {"[NAME VALUE]": tr("show or change a setting")}, "words"),
     "status": Form("", {"": tr("whether dshd runs")}, "words"),
     "doctor": Form("", {"": tr("find what is wrong, and say how to fix it")}, "words"),
     "start": Form("", {}, "words"),
@@ -129,6 +132,12 @@ def _for_session(typed: Typed, session_id: str) -> Typed:
     own = [f"--session={session_id}"]
     if name == "preset":
         return Typed(name, [] if flags else own, words)
+    if name == "limit":
+        return Typed(name, own, words)
+    if name == "allow":
+        return Typed(name, [], [session_id, *words])
+    if name == "later" and words == ["off"]:
+        return Typed(name, ["--off"], [session_id])
     if name == "show" and words and not TURNS.fullmatch(words[0]):
         session_id, *words = words
     takes = FORMS[name].takes

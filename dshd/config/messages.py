@@ -9,6 +9,8 @@ class Config(Shape):
     ceiling: int | None
     notes: bool
     currency: str
+    loops: int  # How often a call may give the same result. 0 is any number of times.
+    repeats: bool  # Whether a reply that repeats itself is cut.
     rate: float | None  # Yuan for a dollar.
     notices: list[str]
     errors: list[Breakage]  # Of any file that the user edits.

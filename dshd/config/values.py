@@ -6,10 +6,18 @@ from dshd.base.errors import DshdError
 from dshd.base.language import listed, tr
 from dshd.base.sizes import ceiling_amount
 
-PLACES = {"ceiling": ("sweep", "ceiling"), "notes": ("inject", "enabled"), "rate": ("ledger", "yuanPerDollar")}
+PLACES = {
+    "ceiling": ("sweep", "ceiling"),
+    "notes": ("inject", "enabled"),
+    "rate": ("ledger", "yuanPerDollar"),
+    "loops": ("guard", "repeatedCalls"),
+    "repeats": ("guard", "repeatedText"),
+}
 CHOICES: dict[str, dict[str, object]] = {
     "ceiling": {"off": None},
     "rate": {"off": None},
+    "loops": {"on": None, "off": 0},
+    "repeats": {"on": None, "off": False},
     "notes": {"on": True, "off": False},
     "currency": {"usd": "USD", "cny": "CNY"},
 }
@@ -18,6 +26,8 @@ CHOICES: dict[str, dict[str, object]] = {
 def value_of(name: str, typed: str, standing_tokens: int) -> object:
     if typed.lower() in CHOICES[name]:
         return CHOICES[name][typed.lower()]
+    if name == "loops" and typed.isdecimal() and len(typed) < 9:
+        return int(typed)
     if name == "rate":
         return _rate(typed)
     if name != "ceiling":

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from dshd.base.language import counted, tr
 from dshd.costs.unlogged import UnloggedCall
-from dshd.index.spending import Found, Spending, Spent, Stretch
-from dshd.sessions.ids import bare_id
+from dshd.index.spending import SLOT_MS, Found, Spending, Spent, Stretch
+from dshd.sessions.ids import bare_id, line_of
 
 
 @dataclass(slots=True)
@@ -50,11 +50,8 @@ class Bill:
             self._add_unlogged(call)
 
     def line_of(self, session_id: str) -> list[str]:
-        """The session, and the parents of a subagent up to the user's own. The last one may be unknown."""
-        line = [session_id]
-        while (payer := self.payers.get(line[-1])) and payer.parent and payer.parent not in line:
-            line.append(payer.parent)
-        return line
+        """The last one may be unknown."""
+        return line_of(session_id, lambda child: self.payers[child].parent if child in self.payers else None)
 
     def families(self) -> defaultdict[str, list[Payer]]:
         """Each session with its subagents, and theirs."""
@@ -70,10 +67,9 @@ class Bill:
         return self.payers[session_id]
 
     def _add_unlogged(self, call: UnloggedCall) -> None:
-        """A later DSH may log such a call itself."""
-        payer, spent = self._payer(call.session_id), Spent.on(call.time_ms, call.model, call.purpose, call.usage)
-        if not any(other.purpose == spent.purpose and abs(other.slot - spent.slot) <= 1 for other in payer.logged):
-            payer.unlogged.append(spent)
+        payer = self._payer(call.session_id)
+        if not is_logged_too(call, payer.logged):
+            payer.unlogged.append(call.spent)
 
     def _add_what_only_forks_have(self, spendings: list[Spending]) -> None:
         """A session may be deleted before dshd has seen all of it. Each fork has a beginning, so the longest counts."""
@@ -94,6 +90,12 @@ class Bill:
                 payer = self._payer(str(fork.parent) if is_named else _made_up_id(first_reply))
                 payer.cwd = fork.cwd
                 payer.logged += stretch.spent
+
+
+def is_logged_too(call: UnloggedCall, logged: list[Spent]) -> bool:
+    """A later DSH may log such a call itself."""
+    slot = call.time_ms // SLOT_MS
+    return any(spent.purpose == call.purpose and abs(spent.slot - slot) <= 1 for spent in logged)
 
 
 def _copies_in(fork: Spending, authors: dict[str, Spending], known: set[str]) -> Iterator[Stretch]:

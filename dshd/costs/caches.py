@@ -3,12 +3,12 @@
 from itertools import accumulate
 from typing import NamedTuple
 
+from dshd.base.clock import MINUTE_MS
 from dshd.scalpel.plan import Plan
 from dshd.sessions.billing import Billed
 from dshd.sessions.session import Session
 from dshd.sessions.usage import Model
 
-MINUTE_MS = 60_000
 LEAST_WARM_SHARE = 0.7  # Sizes are estimates, so hits for this much of a text count as hits for all of it.
 
 

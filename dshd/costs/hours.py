@@ -5,11 +5,10 @@ import time
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
 
+from dshd.base.clock import DAY_MS, HOUR_MS
 from dshd.base.language import listed
 from dshd.costs.lists import TABLES, PeakDays, deepseek_lists, list_number_at
 
-HOUR_MS = 3_600_000
-DAY_MS = 24 * HOUR_MS
 PEAK_HOURS_UTC = frozenset({1, 2, 3, 6, 7, 8, 9})  # They fall on the same date in Beijing.
 TIMES_MS = DAY_MS, 32 * 10**12  # Windows has no local time for the first day of 1970, nor after the year 3000.
 EPOCH = date(1970, 1, 1)
@@ -32,6 +31,13 @@ def is_peak(time_ms: int, days: PeakDays | None = None) -> bool:
     if days in ("none", "all"):
         return days == "all"
     return day.weekday() < 5 and (days == "weekdays" or day.isoformat() not in _holidays())
+
+
+def peak_ends(time_ms: int) -> int:
+    """The first moment from this one on that is off-peak."""
+    while is_peak(time_ms):
+        time_ms += HOUR_MS - time_ms % HOUR_MS
+    return time_ms
 
 
 def peak_hours(today: date) -> str:

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from dshd.base.clock import now_ms
 from dshd.base.errors import DshdError
-from dshd.base.money import Rates
+from dshd.base.money import Currency, Rates
 from dshd.base.paths import Home
 from dshd.costs.bill import Bill, id_on_record
 from dshd.costs.messages import CostReport, ShowCost
@@ -30,9 +31,12 @@ class Bills:
     ) -> None:
         self._index, self._catalog, self._workspaces, self._settings = index, catalog, workspaces, settings
         self.unlogged = UnloggedCalls(home.unlogged_calls)
+        self._pricer_of = lru_cache(maxsize=4)(Pricer)
 
-    def pricer(self) -> Pricer:
-        return Pricer(self._settings.current().ledger)
+    def pricer(self, currency: Currency | None = None) -> Pricer:
+        """The same one for as long as the settings are."""
+        settings = self._settings.current().ledger
+        return self._pricer_of(settings, currency or settings.currency)
 
     def rates_now(self, model: Model, prompt_tokens: int) -> Rates | None:
         return self.pricer().rates(model, now_ms(), prompt_tokens)

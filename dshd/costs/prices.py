@@ -39,17 +39,23 @@ class Pricer:
         self._settings = settings
         self.period_of = lru_cache(REMEMBERED)(period_of)
         self.quote = lru_cache(REMEMBERED)(self._quote)
+        self.cost_of = lru_cache(REMEMBERED)(self._cost_of)
 
     def rates(self, model: Model, time_ms: int, prompt_tokens: int = 0) -> Rates | None:
         """None if there is no price in this currency."""
         quoted = self.quote(model, self.period_of(time_ms // SLOT_MS), price_step(prompt_tokens))
         return quoted if quoted and quoted.currency == self.currency else None
 
+    def has_peak_prices(self, model: Model, time_ms: int) -> bool:
+        at_peak = self.period_of(time_ms // SLOT_MS)._replace(is_peak=True, is_peak_of_own=True)
+        rates = self.quote(model, at_peak, 0)
+        return rates is not None and rates.peak_share > 0
+
     def cost(self, model: Model, time_ms: int, usage: Usage) -> float | None:
         rates = self.rates(model, time_ms, usage.prompt)
         return rates.cost(usage) if rates else None
 
-    def cost_of(self, spent: Spent) -> float | None:
+    def _cost_of(self, spent: Spent) -> float | None:
         if spent.purpose in NO_REQUESTS:
             return self.fees_of(spent)
         rates = self.rates(spent.model, spent.time_ms, spent.step + 1)

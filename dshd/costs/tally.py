@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from dshd.base.clock import HOUR_MS
 from dshd.base.codec import Json
-from dshd.costs.hours import HOUR_MS
 from dshd.sessions.usage import Usage
 
 SAVINGS = ("trim", "dedupe", "edg")
@@ -112,7 +112,7 @@ def _moment(time: str | float) -> datetime:
 def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
     kind = line.get("kind")
     if kind is None:  # The audit. A dropped turn would have been a cache hit.
-        if not line["dryRun"]:
+        if not line["dryRun"] and "guard" not in line:
             yield "drop", Amounts(tokens=int(line["savedTokens"]), hit=int(line["savedTokens"]))
         return
     if kind in ("request", "compaction"):

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from dshd.base.clock import DAY_MS
 from dshd.base.paths import Home
-from dshd.costs.hours import DAY_MS
 from dshd.index.operations import Index
 from dshd.sessions.entries import Entry
 from dshd.sessions.recent import RecentLogs

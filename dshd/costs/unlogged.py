@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from dshd.index.record import decode
+from dshd.index.spending import Spent
 from dshd.platform.files import open_regular, write_atomic
 from dshd.sessions.usage import Model, Usage
 
@@ -19,6 +20,10 @@ class UnloggedCall(NamedTuple):
     model: Model
     purpose: str
     usage: Usage
+
+    @property
+    def spent(self) -> Spent:
+        return Spent.on(self.time_ms, self.model, self.purpose, self.usage)
 
 
 class _Line(msgspec.Struct, rename="camel", gc=False):

@@ -5,10 +5,11 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import get_args
 
+from dshd.base.clock import MINUTE_MS
 from dshd.base.codec import Json
 from dshd.base.language import counted, listed, tr
 from dshd.base.text import clip
-from dshd.costs.caches import MINUTE_MS, cache_of
+from dshd.costs.caches import cache_of
 from dshd.explain.messages import Cause
 from dshd.scalpel.outcomes import cuts_in_words
 from dshd.scalpel.rules import Rule

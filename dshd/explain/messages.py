@@ -64,6 +64,16 @@ class Subagent(Shape):
     cost: float | None  # Without its own subagents, which have rows of their own.
 
 
+class LoopCost(Shape):
+    """Of the requests that only went round again."""
+
+    turn: int
+    calls: list[str]
+    times: int
+    requests: int
+    cost: float | None
+
+
 class Explanation(Shape):
     session_id: str
     title: str | None
@@ -81,6 +91,7 @@ class Explanation(Shape):
     other_calls: list[BilledCall]
     turns: list[TurnCost]  # Costliest first, as are the tools.
     tools: list[ToolCost]
+    loops: list[LoopCost]
     advice: list[Advice]
 
 

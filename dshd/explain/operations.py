@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from weakref import WeakSet
 
 from dshd.costs.bill import Bill, Payer
@@ -12,11 +13,13 @@ from dshd.costs.operations import Bills
 from dshd.costs.prices import Pricer
 from dshd.costs.report import report, total_of
 from dshd.explain.advice import advise
-from dshd.explain.messages import BilledCall, Explain, Explanation, Subagent, TurnCost
+from dshd.explain.messages import BilledCall, Explain, Explanation, LoopCost, Subagent, TurnCost
 from dshd.explain.trace import Trace, traced_events
+from dshd.guard.loops import LoopWatch
 from dshd.index.spending import NO_REQUESTS
 from dshd.router.fold.cache import ToolCache
 from dshd.router.memory import ToolMemory
+from dshd.router.unshortened import unshortened
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.saved import SavedPlans
 from dshd.sessions.catalog import Catalog
@@ -48,8 +51,9 @@ class Explainer:
 
         def start(header: Header, cursor: Cursor) -> Trace:
             memory = ToolMemory(self.originals.receipt, ToolCache(WeakSet()))
+            loops = LoopWatch(partial(unshortened, originals=self.originals))
             return Trace(
-                Session(header, cursor, ancestors, [memory]),
+                Session(header, cursor, ancestors, [memory, loops]),
                 last_sent_before(self.plans, header, ancestors),
                 self.plans.applied(header.id),
                 pricer,
@@ -93,6 +97,7 @@ def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Ex
         other_calls=[*trace.other_calls, *_not_traced(bill.payers.get(session.id, Payer("")), pricer)],
         turns=sorted(turns, key=lambda row: (-(row.cost or 0), -row.tokens)),
         tools=sorted(trace.tools.values(), key=lambda row: (-(row.cost or 0), -row.tokens)),
+        loops=list(_loops(trace)),
         advice=[],
     )
 
@@ -104,6 +109,13 @@ def _usage(calls: Sequence[BilledCall]) -> Usage:
 def _cost(calls: Sequence[BilledCall]) -> float | None:
     costs = [call.cost for call in calls if call.cost is not None]
     return sum(costs) if costs else None
+
+
+def _loops(trace: Trace) -> Iterator[LoopCost]:
+    for loop in trace.session.reader(LoopWatch).worth_naming:
+        requests = [request for request in trace.requests if loop.first_round_seq < request.seq < loop.last.seq]
+        if requests:
+            yield LoopCost(loop.first.turn, loop.calls, loop.times, len(requests), _cost(requests))
 
 
 def _subagent(payer: Payer, pricer: Pricer) -> Subagent:

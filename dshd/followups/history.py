@@ -5,8 +5,8 @@ from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
-from dshd.followups.operations import unshortened
 from dshd.followups.steps import Finished, last_step
+from dshd.router.unshortened import unshortened
 from dshd.sessions.billing import Billed
 from dshd.sessions.calls import Call, Result
 from dshd.sessions.cursor import Cursor

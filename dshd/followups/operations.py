@@ -10,8 +10,8 @@ from dshd.followups.choice import FollowUp, follow_ups
 from dshd.followups.messages import MadeCall, MadeStep, NextStep
 from dshd.followups.steps import Finished, last_step, made_so_far
 from dshd.router.graph.nodes import Graph
-from dshd.router.lines import is_short_form
 from dshd.router.presets import settings_for
+from dshd.router.unshortened import unshortened
 from dshd.sessions.calls import Call, Result
 from dshd.sessions.content import calls_in, text_of
 from dshd.sessions.live import LiveSessions
@@ -20,7 +20,6 @@ from dshd.sessions.tail import read_contents
 from dshd.sessions.turns import MADE_CALL_PREFIX, Message
 from dshd.store.lastgood import LastGood
 from dshd.store.originals import Originals
-from dshd.store.receipts import receipt_key
 from dshd.store.settings import Settings
 
 # DeepSeek's API refuses a call that comes without reasoning.
@@ -62,12 +61,6 @@ class FollowUps:
             Result(message, call, text_of(contents[message])) for call, message in zip(calls, step[1:], strict=True)
         ]
         return Finished([unshortened(result, self.originals) for result in results], session.folders, session.offers)
-
-
-def unshortened(result: Result, originals: Originals) -> Result:
-    """A second failure may have been folded into a pointer to the first, which no guard would know."""
-    receipt = originals.receipt(receipt_key(result.call, result.text)) if is_short_form(result.text) else None
-    return Result(result.message, result.call, (receipt and originals.original(receipt.original)) or result.text)
 
 
 def _made_step(found: list[FollowUp], after: Message) -> MadeStep:

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from dshd.base.clock import HOUR_MS, MINUTE_MS
 from dshd.base.text import clip
 from dshd.index.spending import Spending, Spent, Stretch
 from dshd.sessions import events
@@ -30,12 +31,13 @@ class Digest(msgspec.Struct):
     billing: Billing = msgspec.field(default_factory=Billing)
     inherited: list[Stretch] = []
     latest: Stretch = msgspec.field(default_factory=Stretch)
+    by_minute: list[Spent] = []  # The last hour of its own requests. Here a slot is a minute.
 
     def apply(self, event: events.Event, _frame: int) -> None:
         is_past_seed = 0 < self.header.seed_length <= event.seq and not self.inherited
         if is_past_seed or (isinstance(event, events.SeedEnd) and event.is_fork_point):
             self.inherited.append(self.latest)
-            self.latest = Stretch()
+            self.latest, self.by_minute = Stretch(), []
         self._describe(event)
         self._bill(event)
 
@@ -69,20 +71,14 @@ class Digest(msgspec.Struct):
                 self.has_dshds_messages = True
 
     def _add(self, billed: Billed, *, is_void: bool = False) -> None:
-        rows, new = self.latest.spent, Spent.on(billed.time_ms, billed.model, billed.purpose, billed.usage)
-        for at in reversed(range(len(rows))):
-            old = rows[at]
-            if old.group == new.group:
-                if is_void:
-                    rest = Spent(*new.group, old.requests - 1, old.usage.minus(new.usage))
-                    rows[at : at + 1] = [rest] if rest.requests else []
-                else:
-                    rows[at] = Spent(*new.group, old.requests + 1, old.usage.plus(new.usage))
-                return
-            if old.slot < new.slot:
-                break
-        if not is_void:
-            rows.append(new)
+        new = Spent.on(billed.time_ms, billed.model, billed.purpose, billed.usage)
+        _add_to(self.latest.spent, new, is_void=is_void)
+        _add_to(self.by_minute, Spent(billed.time_ms // MINUTE_MS, *new[1:]), is_void=is_void)
+        self.forget_minutes_before(billed.time_ms - HOUR_MS)
+
+    def forget_minutes_before(self, time_ms: int) -> None:
+        while self.by_minute and self.by_minute[0].slot < time_ms // MINUTE_MS:
+            del self.by_minute[0]
 
     @property
     def own_usage(self) -> Usage:
@@ -104,3 +100,19 @@ class Digest(msgspec.Struct):
 
 def _main_usage(stretches: list[Stretch]) -> Usage:
     return Usage.total(spent.usage for stretch in stretches for spent in stretch.spent if spent.purpose == "main")
+
+
+def _add_to(rows: list[Spent], new: Spent, *, is_void: bool) -> None:
+    for at in reversed(range(len(rows))):
+        old = rows[at]
+        if old.slot < new.slot:
+            break
+        if old.group == new.group:
+            if is_void:
+                rest = Spent(*new.group, old.requests - 1, old.usage.minus(new.usage))
+                rows[at : at + 1] = [rest] if rest.requests else []
+            else:
+                rows[at] = Spent(*new.group, old.requests + 1, old.usage.plus(new.usage))
+            return
+    if not is_void:
+        rows.append(new)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from dshd.base import codec, language
+from dshd.base.clock import HOUR_MS, now_ms
 from dshd.index.digest import Digest, digested_events
 from dshd.index.spending import Indexed
 from dshd.sessions.entries import Entry
@@ -33,6 +34,7 @@ def read_on(entry: Entry, stored: bytes | None, deadline: float) -> Read:
     except UnreadableLogError as error:
         return Read(None, error=codec.dumps(language.stored(error.message)))
     digest = tail.fold
+    digest.forget_minutes_before(now_ms() - HOUR_MS)
     is_damaged = tail.cursor.problem is not None
     indexed = Indexed(digest.spending, digest.title, is_damaged, digest.active_ms, digest.has_dshds_messages)
     encoded = codec.dumps(msgspec.to_builtins(digest, enc_hook=language.stored))

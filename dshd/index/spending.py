@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from dshd.base.clock import MINUTE_MS
 from dshd.sessions.usage import Model, Usage
 
-SLOT_MS = 15 * 60_000  # Every time zone's days, and the peak hours, start on a quarter of an hour.
+SLOT_MS = 15 * MINUTE_MS  # Every time zone's days, and the peak hours, start on a quarter of an hour.
 PRICE_STEPS = (0, 32_000, 100_000, 128_000, 200_000, 256_000, 272_000, 512_000, 524_288)  # Of the prompt's tokens.
 
 # Calls that are known to have been made, with no usage of their own. Each has the purpose that usage is found under.

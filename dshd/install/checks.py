@@ -29,6 +29,7 @@ FEATURES = {
     "ring": tr("correcting the context ring after a compaction is off"),
     "follow-ups": tr("follow-ups are off"),
     "notes": tr("notes are off"),
+    "guard": tr("limits and the guard against loops are off"),
     "model costs": tr("counting the cost of titles and summaries is off"),
     "web costs": tr("counting the cost of web searches is off"),
     "mentions": tr("keeping dropped turns out of mentions is off"),

@@ -87,6 +87,7 @@ class PlanReply(Shape):
     reusable_tools: list[str] = []
     has_ceiling: bool = False
     has_follow_ups: bool = False
+    may_loop: bool = False
     basis: Basis | UnsetType = UNSET  # It can change while the revision does not.
 
 

@@ -22,7 +22,7 @@ from dshd.router.presets import settings_for
 from dshd.router.rebuild import expanded_from_log, rebuilt_original
 from dshd.router.reuse import reusable_tools
 from dshd.scalpel import outgoing
-from dshd.scalpel.messages import ModelRequest, PlanReply, SavedPlan, ShowPlan, Sync
+from dshd.scalpel.messages import PlanReply, SavedPlan, ShowPlan, Sync
 from dshd.scalpel.outcomes import stale_rule_warning
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.restore import Restore, WholeRestore
@@ -66,15 +66,14 @@ class Planner:
     _shelves: WeakKeyDictionary[Session, Shelf] = field(default_factory=WeakKeyDictionary)
     _mended_in_turn: WeakKeyDictionary[Session, int] = field(default_factory=WeakKeyDictionary)
 
-    async def model_request(self, request: ModelRequest) -> PlanReply:
-        session = await self.sessions.in_use(request.session_id)
+    async def model_request(self, session: Session, known_revision: str | None) -> PlanReply:
         try:
             current = self._refreshed(session)
             self.ceiling.hold(session, current.rule, current.plan)
         except OSError as error:
             self.on_failure("sweep.not_recorded", error)
         plan = await self.keep_saved(session)
-        is_known = plan.revision == request.revision
+        is_known = plan.revision == known_revision
         return PlanReply(
             plan=UNSET if is_known else plan,
             unchanged=is_known or UNSET,

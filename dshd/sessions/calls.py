@@ -20,7 +20,7 @@ from dshd.sessions.turns import NO_MESSAGE, Message
 from dshd.shell import bash_writes, pwsh_writes
 from dshd.shell.bash_writes import PATCHED_FILE, Writes
 from dshd.shell.posix_form import in_posix_terms
-from dshd.shell.purpose import Purpose, file_viewed_by, patterns_sought_by, purpose_of
+from dshd.shell.purpose import Purpose, file_viewed_by, patterns_sought_by, purpose_of, sleeps
 
 SUBJECT_CHARS = 300
 
@@ -167,6 +167,10 @@ class Call:
         if self.tool == "pwsh":
             return Writes(pwsh_writes.files_written(self.command, self.folder, result_text))
         return bash_writes.files_written(self.command, self.folder, result_text)
+
+    def waits_on_purpose(self, result_text: str) -> bool:
+        sends_nothing = self.kind.role == "terminal" and not self.posix_command.strip()
+        return self.kind.polls or sends_nothing or results.shows_running_job(result_text) or sleeps(self.posix_command)
 
     def exit_code(self, result_text: str) -> int | None:
         """None unless it is a command that has ended with one."""

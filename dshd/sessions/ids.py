@@ -1,6 +1,7 @@
 """The spellings of a session's id. No I/O."""
 
 import re
+from collections.abc import Callable
 
 ID_PREFIX = "session-"
 SHORT_ID_CHARS = 8
@@ -20,3 +21,11 @@ def folder_name(session_id: str) -> str:
 
 def _escape(match: re.Match[str]) -> str:
     return "~" + match[0].encode("utf-16-be", "surrogatepass").hex("~", 2).upper()
+
+
+def line_of(session_id: str, parent_of: Callable[[str], str | None]) -> list[str]:
+    """The session, and the parents of a subagent up to the user's own."""
+    line = [session_id]
+    while (parent := parent_of(line[-1])) and parent not in line:
+        line.append(parent)
+    return line

@@ -33,6 +33,7 @@ SANDBOX_DENIAL = re.compile(r"\[sandbox: (?:file access denied|the sandbox runne
 
 # DSH cuts any result but a read to this many tokens of four UTF-16 units, four of them for the block itself.
 SPILL_TOKENS = 12_500
+SPILL_NOTE = " bytes. Full formatted result stored at: "
 SPILL_UNITS = (SPILL_TOKENS - 4) * 4
 
 
@@ -49,6 +50,10 @@ def command_status(result_text: str) -> int | str:
     if found["code"]:
         return int(found["code"])
     return STILL_RUNNING if found["started"] else found["words"]
+
+
+def shows_running_job(result_text: str) -> bool:
+    return re.search(JOB_IS_RUNNING, result_text[-STATUS_CHARS:]) is not None
 
 
 def shell_was_reset(result_text: str) -> bool:
@@ -78,4 +83,9 @@ def would_spill(text: str) -> bool:
 
 
 def was_spilled(result_text: str) -> bool:
-    return " bytes. Full formatted result stored at: " in result_text[-1000:]
+    return SPILL_NOTE in result_text[-1000:]
+
+
+def without_spill_path(result_text: str) -> str:
+    """Each result that DSH cuts gets a file with a name of its own."""
+    return result_text.rpartition(SPILL_NOTE)[0] if was_spilled(result_text) else result_text

@@ -23,6 +23,7 @@ class Tool(NamedTuple):
     takes_patch: bool = False  # Its `input` is a patch, which may name several files.
     sets_todos: bool = False
     delegates: bool = False  # Another agent does the work.
+    polls: bool = False  # It waits for something that is running, or looks whether that has ended.
     always_runs: bool = False  # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
 
     @property
@@ -48,7 +49,12 @@ TOOLS = {
     "working_directory": Tool(always_runs=True),
     "todo_write": Tool("verbatim", sets_todos=True, always_runs=True),
     "exit_plan_mode": Tool("verbatim"),
-    "wait_agent": Tool("verbatim"),
+    "wait_agent": Tool("verbatim", polls=True),
+    "list_agents": Tool(polls=True),
+    "job_list": Tool(polls=True),
+    "team_task_list": Tool("verbatim", polls=True),
+    "team_task_get": Tool("verbatim", polls=True),
+    "terminal_read": Tool(polls=True),
     "ralph": Tool("verbatim", delegates=True),
     "spawn_teammate": Tool("verbatim", delegates=True),
 }

@@ -111,6 +111,14 @@ def _slices(run: Run) -> bool:
     return run.name in SLICERS and first.startswith(("-n", "NR"))
 
 
+def sleeps(command: str) -> bool:
+    """`timeout /t` is how cmd does it."""
+    return any(
+        run.name in ("sleep", "start-sleep") or (run.name == "timeout" and "/t" in map(str.lower, run.arguments))
+        for run in _runs_in(command)
+    )
+
+
 def only_looks(words: list[str]) -> bool:
     """Of one program and its arguments."""
     name = _run_of(words, reads_pipe=False).name

@@ -24,10 +24,10 @@ __export(index_exports, {
   mount: () => mount
 });
 module.exports = __toCommonJS(index_exports);
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_react16 = require("react");
+var import_react17 = require("react");
 var import_react_dom = require("react-dom");
 
 // dshd/shim/panel/data.ts
@@ -105,6 +105,55 @@ var PAIRS = {
   copy: ["Copy", "复制"],
   copied: ["Copied", "已复制"],
   footnotes: ["Footnotes", "脚注"],
+  spending: ["Spending", "花费"],
+  figureHelp: [
+    "What this session has cost, with its subagents. Click for limits.",
+    "此会话（含子智能体）的花费。点击可设置限额。"
+  ],
+  today: ["Today", "今天"],
+  todayN: ["today {n}", "今天 {n}"],
+  peak: ["peak hours", "高峰时段"],
+  offPeak: ["off-peak", "非高峰"],
+  peakHelp: ["These are peak hours, at double the price.", "现在是高峰时段，价格加倍。"],
+  offPeakHelp: ["It is off-peak now, at half the peak price.", "现在是非高峰时段，价格为高峰的一半。"],
+  waitUntil: ["Hold until {time}", "等到 {time} 再发送"],
+  heldUntil: ["held until {time}", "等到 {time} 再发送"],
+  heldHelp: [
+    "This session's requests wait until {time}. Leave DSH running.",
+    "此会话的请求将等到 {time} 再发送。请保持 DSH 运行。"
+  ],
+  goOnNow: ["Go on now", "立即继续"],
+  "level.near": ["near a limit", "接近限额"],
+  "level.reached": ["limit reached", "已达限额"],
+  notLimited: ["not limited", "不受限额约束"],
+  stoppedByLimit: ["A limit is stopping this session.", "此会话已被限额拦下。"],
+  allowAgain: ["Allow as much again", "再允许同样的金额"],
+  guardOffline: [
+    "dshd is not running. Limits still hold, but loops go unnoticed.",
+    "dshd 没有运行。限额仍然有效，但可能发现不了循环。"
+  ],
+  limits: ["Spending limits", "花费限额"],
+  limitsHelp: [
+    "At a limit, nothing more is sent until you say so. An empty field is no limit.",
+    "达到限额后，在你同意之前不再发送请求。留空表示不设限额。"
+  ],
+  "limit.session": ["A session with its subagents", "单个会话（含子智能体）"],
+  "limit.hour": ["All sessions, in the last hour", "所有会话，最近一小时"],
+  "limit.day": ["All sessions, in a day", "所有会话，每天"],
+  limitSpent: ["{name} ({n} so far)", "{name}（已花费 {n}）"],
+  limitOff: ["No limit; {n} suggested", "未设限额，建议 {n}"],
+  cannotLimit: ["{models} has no price in this currency, so no limit can count it.", "{models} 没有此货币的价格，限额无法计入。"],
+  offerTitle: ["Set a spending limit?", "要设置花费限额吗？"],
+  offer: [
+    "So that no accident runs all night, dshd suggests {session} a session, {hour} an hour and {day} a day.",
+    "为避免意外跑上一整夜，dshd 建议：每个会话 {session}，每小时 {hour}，每天 {day}。"
+  ],
+  offerAccept: ["Set these", "按此设置"],
+  offerChoose: ["Choose my own", "自己设置"],
+  offerDecline: ["No, thanks", "不用了"],
+  accidents: ["Loops", "循环"],
+  loopsHelp: ["Ask me when calls keep giving the same results", "调用反复得到相同结果时，先询问我"],
+  repeatsHelp: ["Cut a reply that only repeats itself, and try once more", "回复只是在自我重复时，中断并重试一次"],
   health: ["Health", "运行状况"],
   healthHelp: ["The check also shows how to run dshd in a terminal.", "检查后还会显示如何在终端中运行 dshd。"],
   check: ["Check", "检查"],
@@ -453,6 +502,8 @@ function money(amount, currency) {
   const size = Math.abs(amount);
   return size ? `${currency === "CNY" ? "¥" : "$"}${size.toFixed(size >= 0.1 ? 2 : size >= 1e-4 ? 4 : 6)}` : "0";
 }
+var amountOf = ({ amount, currency }) => (currency === "CNY" ? "¥" : "$") + amount.toLocaleString("en-US", { maximumFractionDigits: 8 });
+var clockTime = (ms) => new Date(ms).toLocaleTimeString("en-GB", { hour: "2-digit", minute: "2-digit" });
 var share = (part, whole, currency) => dotted(money(part, currency), whole && `${Math.round(part / whole * 100)}%`);
 function turnsName(ranges) {
   const names = ranges.map(([from, to]) => from === to ? from : `${from}–${to}`);
@@ -532,10 +583,10 @@ async function refresh() {
   const watched = [...queries.values()].filter((query) => query.isWatched);
   queries.forEach((query, key) => query.isWatched || queries.delete(key));
   const loads = watched.map((query) => query.load());
-  await Promise.all(loads.filter((_, at) => watched[at].everyMs === POLL_MS));
+  await Promise.all(loads.filter((_, at) => watched[at].everyMs <= POLL_MS));
 }
 function useQuery(op, params, cause = "", everyMs = POLL_MS) {
-  const key = params && JSON.stringify([op, params, t("language")]);
+  const key = params && JSON.stringify([op, params, t("language"), everyMs]);
   const query = (0, import_react2.useMemo)(() => {
     if (key && !queries.has(key)) {
       const [name, fields] = JSON.parse(key);
@@ -966,7 +1017,7 @@ function labelsOf({ turn, item }) {
 }
 
 // dshd/shim/panel/Tab.tsx
-var import_react15 = require("react");
+var import_react16 = require("react");
 
 // dshd/shim/panel/compare/ComparePage.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1412,63 +1463,132 @@ function Offers({ context, items, selection, onClear }) {
 }
 
 // dshd/shim/panel/context/Room.tsx
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react14 = require("react");
+
+// dshd/shim/panel/Settings.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react13 = require("react");
 
-// dshd/shim/panel/Settings.tsx
+// dshd/shim/panel/guard/Limits.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react12 = require("react");
-
-// dshd/shim/panel/Health.tsx
 var import_react11 = require("react");
 var import_jsx_runtime12 = require("react/jsx-runtime");
-function Restart({ onDone }) {
-  const { write, isBusy, error } = useWriter();
-  const restart = () => isBusy || write("restart", {}).then((done) => done && onDone?.());
+var KINDS = ["session", "hour", "day"];
+var SUGGESTIONS_MS = 15e3;
+function LimitFields({ session }) {
+  const { data, error } = useQuery("limit", session ? { session } : {});
+  const suggested = useQuery("limit", { suggest: true }, "", SUGGESTIONS_MS).data?.suggested;
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Waiting, { error });
   return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { "aria-disabled": isBusy, onClick: restart, children: t(isBusy ? "restarting" : "restart") }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("limitsHelp") }),
+    KINDS.map((kind) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Field, { kind, limits: data, suggested: suggested?.[kind] }, kind)),
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    data.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Warning, { children: t("cannotLimit", { models: data.unpricedModels.join(", ") }) })
+  ] });
+}
+function Field({ kind, limits, suggested }) {
+  const [typed2, setTyped] = (0, import_react11.useState)();
+  const { write, error } = useWriter();
+  const [limit, spent] = [limits.limits[kind], limits.spent[kind]];
+  async function onSubmit(event) {
+    event.preventDefault();
+    if (typed2 !== void 0 && await write("setLimit", { kind, amount: typed2.trim() || "off" })) setTyped(void 0);
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-field", children: [
+      spent === void 0 ? t(`limit.${kind}`) : t("limitSpent", { name: t(`limit.${kind}`), n: money(spent, limit?.currency ?? limits.currency) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+        import_dsh_client_ui_primitives6.Input,
+        {
+          value: typed2 ?? (limit ? amountOf(limit) : ""),
+          placeholder: suggested ? t("limitOff", { n: amountOf(suggested) }) : "",
+          onChange: (event) => setTyped(event.target.value)
+        }
+      )
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
     /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error })
   ] });
 }
+function LimitsOffer() {
+  const shouldOffer = useQuery("limit", {}).data?.shouldOffer;
+  const suggested = useQuery("limit", shouldOffer ? { suggest: true } : null, "", SUGGESTIONS_MS).data?.suggested;
+  const { write, error } = useWriter();
+  if (!shouldOffer || !suggested) return null;
+  const amounts = Object.fromEntries(KINDS.map((kind) => [kind, amountOf(suggested[kind])]));
+  async function accept() {
+    for (const kind of KINDS) if (!await write("setLimit", { kind, amount: amounts[kind] })) return;
+  }
+  const choose = () => openDialog(
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Dialog, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(LimitFields, {}) })
+  );
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Card, { title: t("offerTitle"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "dshd-offer", children: t("offer", amounts) }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { variant: "primary", onClick: accept, children: t("offerAccept") }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { onClick: choose, children: t("offerChoose") }),
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { onClick: () => write("setLimit", { kind: "day", amount: "off" }), children: t("offerDecline") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error })
+  ] });
+}
+
+// dshd/shim/panel/Health.tsx
+var import_react12 = require("react");
+var import_jsx_runtime13 = require("react/jsx-runtime");
+function Restart({ onDone }) {
+  const { write, isBusy, error } = useWriter();
+  const restart = () => isBusy || write("restart", {}).then((done) => done && onDone?.());
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { "aria-disabled": isBusy, onClick: restart, children: t(isBusy ? "restarting" : "restart") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error })
+  ] });
+}
 function Health() {
-  const [{ data: report, error, isBusy }, setResult] = (0, import_react11.useState)({});
+  const [{ data: report, error, isBusy }, setResult] = (0, import_react12.useState)({});
   async function check() {
     setResult((last) => ({ ...last, isBusy: true }));
     setResult(await call("doctor", {}));
   }
   const problems = report?.checks.filter(({ ok }) => !ok).length;
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Card, { title: t("health"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Small, { "aria-disabled": isBusy, onClick: () => isBusy || check(), children: t(isBusy ? "checking" : "check") }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Restart, { onDone: check })
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Card, { title: t("health"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { "aria-disabled": isBusy, onClick: () => isBusy || check(), children: t(isBusy ? "checking" : "check") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Restart, { onDone: check })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Problem, { error }),
-    report ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { role: "status", children: problems ? counted("problems", problems) : t("noProblems") }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("healthHelp") }),
-    report?.checks.filter(({ fix }) => fix).map(({ title, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Warning, { children: t("finding", { title: sentenceCase(title), detail, fix: sentenceCase(fix) }) }, title + detail)),
-    report && /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("commandHelp") }),
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("pre", { className: "dshd-pre", children: report.command }),
-      report.launchers && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Muted, { children: t("pathHelp", { folder: report.launchers }) })
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error }),
+    report ? /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { role: "status", children: problems ? counted("problems", problems) : t("noProblems") }) : /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("healthHelp") }),
+    report?.checks.filter(({ fix }) => fix).map(({ title, detail, fix }) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warning, { children: t("finding", { title: sentenceCase(title), detail, fix: sentenceCase(fix) }) }, title + detail)),
+    report && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("commandHelp") }),
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("pre", { className: "dshd-pre", children: report.command }),
+      report.launchers && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("pathHelp", { folder: report.launchers }) })
     ] })
   ] });
 }
 
 // dshd/shim/panel/Settings.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 var PRESETS = ["off", "lossless", "balanced", "lean"];
 var CURRENCIES = ["USD", "CNY"];
 function Settings({ session }) {
   const { data: settings, error } = useQuery("config", {});
   const own = useQuery("preset", session ? { session } : null).data;
   const { write, error: refusal } = useWriter();
-  if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Waiting, { error });
+  if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Waiting, { error });
   const presets = PRESETS.map((name) => [name, t(`preset.${name}`)]);
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
-    settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Broken, { file }, file.file)),
-    settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error: refusal ?? error }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Card, { title: t("toolOutput"), children: [
-      own && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
+    settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Broken, { file }, file.file)),
+    settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Problem, { error: refusal ?? error }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Card, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(LimitFields, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Card, { title: t("accidents"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Toggle, { label: "loopsHelp", isOn: settings.loops > 0, onChange: (value) => write("set", { name: "loops", value }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Toggle, { label: "repeatsHelp", isOn: settings.repeats, onChange: (value) => write("set", { name: "repeats", value }) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Card, { title: t("toolOutput"), children: [
+      own && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
         Choice,
         {
           label: "presetOwn",
@@ -1477,17 +1597,17 @@ function Settings({ session }) {
           onChange: (name) => write("setPreset", { name, session })
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Choice, { label: "presetAll", value: settings.preset, options: presets, onChange: (name) => write("setPreset", { name }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("dl", { className: "dshd-terms dshd-muted", children: PRESETS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("dt", { children: t(`preset.${name}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("dd", { children: t(`presetHelp.${name}`) })
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Choice, { label: "presetAll", value: settings.preset, options: presets, onChange: (name) => write("setPreset", { name }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("dl", { className: "dshd-terms dshd-muted", children: PRESETS.map((name) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("dt", { children: t(`preset.${name}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("dd", { children: t(`presetHelp.${name}`) })
       ] }, name)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Card, { title: t("context"), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Ceiling, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("notesHelp") }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
-        import_dsh_client_ui_primitives6.Switch,
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Card, { title: t("context"), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Ceiling, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Muted, { children: t("notesHelp") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
+        import_dsh_client_ui_primitives7.Switch,
         {
           checked: settings.notes,
           label: t("notes"),
@@ -1495,7 +1615,7 @@ function Settings({ session }) {
         }
       )
     ] }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Card, { title: t("money"), children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Card, { title: t("money"), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
       Choice,
       {
         label: "currency",
@@ -1504,26 +1624,30 @@ function Settings({ session }) {
         onChange: (value) => write("set", { name: "currency", value })
       }
     ) }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Health, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Muted, { children: t("moreSettings", { file: settings.file }) })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Health, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Muted, { children: t("moreSettings", { file: settings.file }) })
   ] });
 }
+var Toggle = (props) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-line", children: [
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives7.Switch, { checked: props.isOn, label: t(props.label), onChange: (isOn) => props.onChange(isOn ? "on" : "off") })
+] });
 function Choice(props) {
-  const [wanted, setWanted] = (0, import_react12.useState)();
-  const [queue] = (0, import_react12.useState)({ last: Promise.resolve() });
+  const [wanted, setWanted] = (0, import_react13.useState)();
+  const [queue] = (0, import_react13.useState)({ last: Promise.resolve() });
   function choose(value) {
     setWanted(value);
     queue.last = queue.last.then(() => props.onChange(value)).then(() => setWanted((latest) => latest === value ? void 0 : latest));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("select", { value: wanted ?? props.value, onChange: (event) => choose(event.target.value), children: props.options.map(([value, name]) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("option", { value, children: name }, value)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("select", { value: wanted ?? props.value, onChange: (event) => choose(event.target.value), children: props.options.map(([value, name]) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("option", { value, children: name }, value)) })
   ] });
 }
 function Ceiling() {
   const ceiling = useQuery("config", {}).data?.ceiling;
-  const [typed2, setTyped] = (0, import_react12.useState)();
-  const [isRefused, setRefused] = (0, import_react12.useState)(false);
+  const [typed2, setTyped] = (0, import_react13.useState)();
+  const [isRefused, setRefused] = (0, import_react13.useState)(false);
   const { write, error } = useWriter();
   async function onSubmit(event) {
     event.preventDefault();
@@ -1532,11 +1656,11 @@ function Ceiling() {
     setRefused(!value);
     if (value && await write("set", { name: "ceiling", value })) setTyped(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("form", { className: "dshd-form", onSubmit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("label", { className: "dshd-field", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-field", children: [
       t("ceiling"),
-      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
-        import_dsh_client_ui_primitives6.Input,
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
+        import_dsh_client_ui_primitives7.Input,
         {
           value: typed2 ?? (ceiling ? count(ceiling) : ""),
           placeholder: t("ceilingOff"),
@@ -1544,48 +1668,48 @@ function Ceiling() {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
-    isRefused && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error }),
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
+    isRefused && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Problem, { error }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
   ] });
 }
 
 // dshd/shim/panel/context/Room.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var DEFAULT_KEEP = "2";
-var Room = ({ session }) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Card, { title: t("makeRoom"), children: [
-  /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Muted, { children: t("sweepHelp") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Small, { onClick: () => confirm({ session, change: { op: "sweep" } }), children: t("sweep") })
+var Room = ({ session }) => /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Card, { title: t("makeRoom"), children: [
+  /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Muted, { children: t("sweepHelp") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Small, { onClick: () => confirm({ session, change: { op: "sweep" } }), children: t("sweep") })
   ] }),
-  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("hr", {}),
-  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Budget, { session }),
-  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("hr", {}),
-  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Ceiling, {})
+  /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("hr", {}),
+  /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Budget, { session }),
+  /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("hr", {}),
+  /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Ceiling, {})
 ] });
 function Budget({ session }) {
-  const [text, setText] = (0, import_react13.useState)("");
-  const [keep, setKeep] = (0, import_react13.useState)(DEFAULT_KEEP);
-  const [gentle, setGentle] = (0, import_react13.useState)(false);
-  const [isRefused, setRefused] = (0, import_react13.useState)(false);
+  const [text, setText] = (0, import_react14.useState)("");
+  const [keep, setKeep] = (0, import_react14.useState)(DEFAULT_KEEP);
+  const [gentle, setGentle] = (0, import_react14.useState)(false);
+  const [isRefused, setRefused] = (0, import_react14.useState)(false);
   function onSubmit(event) {
     event.preventDefault();
     const budget = tokensIn(text);
     setRefused(!budget);
     if (budget) confirm({ session, change: { op: "budget", budget, keep: Number(keep), gentle } });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("form", { className: "dshd-form", onSubmit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-field", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { className: "dshd-form", onSubmit, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("label", { className: "dshd-field", children: [
       t("budget"),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives7.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives8.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Small, { type: "submit", children: t("preview") }),
-    isRefused && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
-        import_dsh_client_ui_primitives7.Input,
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Small, { type: "submit", children: t("preview") }),
+    isRefused && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("label", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+        import_dsh_client_ui_primitives8.Input,
         {
           className: "dshd-narrow",
           type: "number",
@@ -1596,13 +1720,13 @@ function Budget({ session }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives7.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives8.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
   ] });
 }
 
 // dshd/shim/panel/context/TurnTable.tsx
-var import_react14 = require("react");
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_react15 = require("react");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var ROW_PX = 36;
 var ROWS_DRAWN = 60;
 var ROWS_ABOVE = 12;
@@ -1614,13 +1738,13 @@ var PARTS2 = [
 ];
 var MOVES = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity };
 function TurnTable({ turns, items, selection, onSelect }) {
-  const scroller = (0, import_react14.useRef)(null);
-  const [opened, setOpened] = (0, import_react14.useState)(/* @__PURE__ */ new Set());
-  const [top, setTop] = (0, import_react14.useState)(0);
-  const [cursorId, setCursorId] = (0, import_react14.useState)("");
-  const rows = (0, import_react14.useMemo)(() => rowsOf(turns, items, opened), [turns, items, opened]);
-  const largest = (0, import_react14.useMemo)(() => turns.reduce((most, turn) => Math.max(most, turn.tokens), 1), [turns]);
-  const cursor = (0, import_react14.useMemo)(
+  const scroller = (0, import_react15.useRef)(null);
+  const [opened, setOpened] = (0, import_react15.useState)(/* @__PURE__ */ new Set());
+  const [top, setTop] = (0, import_react15.useState)(0);
+  const [cursorId, setCursorId] = (0, import_react15.useState)("");
+  const rows = (0, import_react15.useMemo)(() => rowsOf(turns, items, opened), [turns, items, opened]);
+  const largest = (0, import_react15.useMemo)(() => turns.reduce((most, turn) => Math.max(most, turn.tokens), 1), [turns]);
+  const cursor = (0, import_react15.useMemo)(
     () => Math.max(
       0,
       rows.findIndex((row) => row.id === cursorId)
@@ -1661,7 +1785,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
     else toggle(row);
     setCursorId(row.id);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(
     "div",
     {
       ref: scroller,
@@ -1675,13 +1799,13 @@ function TurnTable({ turns, items, selection, onSelect }) {
       onKeyDown,
       onScroll: ({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_PX)),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", children: t("turn") }),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", children: t("prompt") }),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "columnheader", children: t("size") })
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", children: t("turn") }),
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", children: t("prompt") }),
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", children: t("size") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
           "div",
           {
             id: row.id,
@@ -1695,7 +1819,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
             "data-state": (row.item ?? row.turn).state,
             "data-cursor": row === rows[cursor] || void 0,
             onClick: (event) => onClick(event, first + offset),
-            children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Cells, { row, largest })
+            children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cells, { row, largest })
           },
           row.id
         )) })
@@ -1710,27 +1834,27 @@ function Cells({ row, largest }) {
   const ending = !item && endingName(turn);
   const parts = item ? [[item.kind === "arguments" ? "arguments" : "results", tokens]] : PARTS2.map(([name, part]) => [part, turn.parts[name]]).filter(([, size]) => size);
   const sizes = dotted(...parts.map(([part, size]) => `${t(`part.${part}`)} ${about(size)}`));
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("i", { className: "dshd-tick" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", { className: "dshd-tick" }),
       !item && turn.turn,
-      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("i", {}) })
+      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", {}) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
-      ending && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("b", { className: "dshd-loss", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
+      ending && /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("b", { className: "dshd-loss", children: [
         "⚠︎ ",
         ending
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-clip", title: what, children: what }),
-      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Label, { children: label }, label))
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-clip", title: what, children: what }),
+      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Label, { children: label }, label))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
   ] });
 }
 
 // dshd/shim/panel/context/ContextPage.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var NO_ITEMS = [];
 var RUNNING_MS = 1e4;
 var selections = storePerSession(NOTHING);
@@ -1742,11 +1866,11 @@ function ContextPage({ context }) {
   const items = useQuery("items", { session }, `${context.sentTokens} ${last?.ending}`, Infinity).data?.items ?? NO_ITEMS;
   const requests = `${last?.turn} ${last?.ending} ${last?.ending ? "" : Math.floor(Date.now() / RUNNING_MS)}`;
   const { data: explanation, error } = useQuery("explain", { session }, requests, Infinity);
-  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
+  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
   const dropped = turns.reduce((sum, turn) => sum + (turn.state === "dropped" ? turn.tokens : 0), 0);
   const colds = explanation?.requests.filter(({ cold }) => cold).length ?? 0;
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
       Figures,
       {
         of: [
@@ -1762,24 +1886,24 @@ function ContextPage({ context }) {
         ]
       }
     ),
-    explanation && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(LeftOut, { ...explanation }),
-    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Warning, { children: putBackWarning(putBack) }),
-    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-split", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
+    explanation && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(LeftOut, { ...explanation }),
+    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: putBackWarning(putBack) }),
+    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-split", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-stack", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cuts, { context }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Room, { session })
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-stack", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Cuts, { context }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Room, { session })
       ] })
     ] })
   ] });
 }
 
 // dshd/shim/panel/Bars.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var MAX_BARS2 = 60;
 var MIN_SLOTS2 = 20;
 var tone = (value) => value > 0 ? "dshd-gain" : value < 0 ? "dshd-loss" : "dshd-muted";
@@ -1789,10 +1913,10 @@ function Bars2({ title, points: all, format, classOf }) {
   const high = Math.max(0, ...values);
   const span = high - Math.min(0, ...values) || 1;
   const slots = Math.max(MIN_SLOTS2, points.length);
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
-      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
+      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
         "rect",
         {
           className: classOf(value),
@@ -1800,32 +1924,32 @@ function Bars2({ title, points: all, format, classOf }) {
           width: 0.7,
           y: (high - Math.max(0, value)) / span,
           height: Math.abs(value) / span,
-          children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("title", { children: `${name}: ${format(value)}` })
+          children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("title", { children: `${name}: ${format(value)}` })
         },
         name
       ))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-line dshd-muted", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-fill", children: title }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-line dshd-muted", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-fill", children: title }),
       [.../* @__PURE__ */ new Set([points[0][0], points.at(-1)[0]])].join(" – ")
     ] })
   ] });
 }
 
 // dshd/shim/panel/savings/SavingsPage.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 var DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, "follow-up": -1 };
 function SavingsPage({ context: { sessionId: session, turns } }) {
   const cause = `${turns.length} ${turns.at(-1)?.ending}`;
   const own = useQuery("stats", { session }, cause);
   const all = useQuery("stats", {}, cause);
   const shortened = useQuery("shortened", { session }, cause);
-  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
+  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
   const { results, total, inherited, netByTurn } = shortened.data;
   const listed2 = results.filter((result) => !result.inherited);
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-halves", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-halves", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
         Ledger,
         {
           title: "thisSession",
@@ -1834,7 +1958,7 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
           points: netByTurn.map(({ turn, net }) => [turnName(turn), net])
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
         Ledger,
         {
           title: "allSessions",
@@ -1844,16 +1968,16 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("estimates") }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(Card, { title: t("shortened"), children: [
-      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("noShortened") }),
-      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("estimates") }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Card, { title: t("shortened"), children: [
+      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("noShortened") }),
+      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
       ] }) }, result.messageId)) }),
-      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: counted("inheritedResults", inherited) })
+      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: counted("inheritedResults", inherited) })
     ] })
   ] });
 }
@@ -1872,33 +1996,33 @@ function Ledger({ title, stats, chart, points }) {
     ["account.cold", -drops.coldTokens, amounts.cold]
   ];
   const booked = rows.filter(([, tokens, amount]) => tokens || amount);
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
       " ",
       t(amounts.net < 0 ? "netLost" : "netSaved"),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("table", { className: "dshd-table", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("td", {}),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("th", { children: t("money") })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("table", { className: "dshd-table", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("td", {}),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("th", { children: t("money") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("th", { scope: "row", children: t(name) }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
-        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("td", { children: priced(amount) })
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("th", { scope: "row", children: t(name) }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("td", { children: priced(amount) })
       ] }, name)) })
     ] }),
-    stats.counts["asked-again"] > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("askedAgain", { n: stats.counts["asked-again"] }) }),
-    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
-    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
+    stats.counts["asked-again"] > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("askedAgain", { n: stats.counts["asked-again"] }) }),
+    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
+    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
   ] }) });
 }
 
 // dshd/shim/panel/Tab.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 var VIEW = "dshd";
 var PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage };
 var NAMES = ["context", "compare", "savings", "settings"];
@@ -1911,45 +2035,46 @@ function Tab(props) {
   const { sessionId, viewRequest, completeViewRequest } = props;
   const name = useStore(page);
   const { data, error } = useTurns(props);
-  (0, import_react15.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (viewRequest?.view !== VIEW) return;
     const turn = Number(typeof viewRequest.focus === "object" ? viewRequest.focus.turn : viewRequest.focus);
     if (turn) turnToCompare(sessionId, turn);
     completeViewRequest();
   }, [sessionId, viewRequest, completeViewRequest]);
   function body() {
-    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Settings, { session: sessionId });
+    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Settings, { session: sessionId });
     if (!data)
-      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Waiting, { error });
+      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { error });
     const Page = PAGES[name];
     const warnings = [
       ...data.warnings.filter((text) => !(data.rulesError && text.includes(data.rulesError.message))),
       ...data.notices
     ];
-    return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Problem, { error }),
-      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Warning, { children: t("offline") }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Restart, {}) })
+    return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Problem, { error }),
+      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: t("offline") }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Restart, {}) })
       ] }),
-      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Warning, { children: data.obstacle.text }),
-      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Broken, { file: data.rulesError }),
-      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Warning, { children: sentenceCase(text) }, text)),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Page, { context: data })
+      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: data.obstacle.text }),
+      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Broken, { file: data.rulesError }),
+      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: sentenceCase(text) }, text)),
+      name === "context" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(LimitsOffer, {}),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Page, { context: data })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
 }
 
 // dshd/shim/panel/chat/Turn.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 var ALL = 1e5;
 var NONE = [];
 function useShortened({ sessionId: session }, context) {
   const cause = `${context?.sentTokens} ${context?.turns.length}`;
   return useQuery("shortened", context ? { session, limit: ALL } : null, cause, Infinity).data?.results ?? NONE;
 }
-var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
+var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
   "button",
   {
     type: "button",
@@ -1969,9 +2094,9 @@ function AnswerActions(props) {
     turnToCompare(sessionId, turn);
     selectView(actions, VIEW, t("name"));
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
-    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(DropAction, { session: sessionId, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
+    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(DropAction, { session: sessionId, turn })
   ] });
 }
 function Badges(props) {
@@ -1986,20 +2111,20 @@ function Badges(props) {
   const note = context.notes.find((other) => other.turn === turn);
   const cut = row.state !== "compacted" && (stateName(row) || row.itemsPutAway > 0 && counted("itemsPutAway", row.itemsPutAway));
   const restore = () => confirm({ session, change: { op: "undrop", turns: [[turn, turn]] } });
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
-    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
-    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
-    note && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
-    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(DropAction, { session, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
+    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
+    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
+    note && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
+    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(DropAction, { session, turn })
   ] });
 }
-var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
-  /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("noteHelp") }),
-  /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
+var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
+  /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Muted, { children: t("noteHelp") }),
+  /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
 ] });
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var answer = new Store(null);
 function onCommand(session, name, result) {
   if (name !== "dshd") return;
@@ -2011,27 +2136,27 @@ function Dock(props) {
   const isRunning = useSession((session) => session.running);
   const shortened = useShortened(props, useTurns(props).data);
   useArrival(props);
-  (0, import_react16.useEffect)(() => answer.set(null), [sessionId, isRunning]);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Answer, { session: sessionId }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(CardBadges, { session: sessionId, results: shortened })
+  (0, import_react17.useEffect)(() => answer.set(null), [sessionId, isRunning]);
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Answer, { session: sessionId }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(CardBadges, { session: sessionId, results: shortened })
   ] });
 }
 function Answer({ session }) {
   const result = useStore(answer);
-  (0, import_react16.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     const onKeyDown = ({ key }) => key === "Escape" && answer.set(null);
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
   }, []);
-  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
+  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
   ] });
 }
 function CardBadges({ session, results }) {
-  const [cards, setCards] = (0, import_react16.useState)([]);
-  (0, import_react16.useEffect)(() => {
+  const [cards, setCards] = (0, import_react17.useState)([]);
+  (0, import_react17.useEffect)(() => {
     const byCall = new Map(results.map((result) => [`${result.turn} ${result.callId}`, result]));
     let frame = 0;
     function look() {
@@ -2052,19 +2177,106 @@ function CardBadges({ session, results }) {
   }, [results]);
   return cards.map(
     ([card, result]) => (0, import_react_dom.createPortal)(
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
       card,
       result.messageId
     )
   );
 }
 
+// dshd/shim/panel/guard/Figure.tsx
+var import_jsx_runtime23 = require("react/jsx-runtime");
+var RUNNING_MS2 = 1e3;
+var IDLE_MS = 3e3;
+var NEAR_SHARE = 0.8;
+function useLimits(session, everyMs) {
+  const own = useQuery("limit", { session }, "", everyMs);
+  const isEmpty = own.error?.code === "unknown-session";
+  const others = useQuery("limit", isEmpty ? {} : null);
+  return useLatest(isEmpty ? others : own);
+}
+function levelOf(readings) {
+  const highest = Math.max(0, ...readings.map(({ spent, amount }) => spent / amount));
+  return highest >= 1 ? "reached" : highest >= NEAR_SHARE ? "near" : void 0;
+}
+function Figure({ sessionId, useSession }) {
+  const { data } = useLimits(sessionId, useSession((session) => session.running) ? RUNNING_MS2 : IDLE_MS);
+  const { write } = useWriter();
+  if (!data) return null;
+  const { currency, heldUntil, unpricedModels } = data;
+  const level = levelOf(data.readings);
+  const own = data.sessionCost || !unpricedModels.length ? money(data.sessionCost, currency) : t("noPrice");
+  const hours = data.hasPeakPrices && t(data.isPeak ? "peak" : "offPeak");
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-look dshd-figure-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+      "button",
+      {
+        type: "button",
+        className: "dshd-figure",
+        "data-level": level,
+        title: t("figureHelp"),
+        onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Details, { session: sessionId })),
+        children: dotted(
+          own,
+          t("todayN", { n: money(data.today, currency) }),
+          heldUntil ? t("heldUntil", { time: clockTime(heldUntil) }) : hours,
+          level && t(`level.${level}`),
+          data.readings.length > 0 && unpricedModels.length > 0 && t("notLimited")
+        )
+      }
+    ),
+    heldUntil && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+      "button",
+      {
+        type: "button",
+        className: "dshd-figure dshd-accent",
+        onClick: () => write("later", { session: sessionId, off: true }),
+        children: t("goOnNow")
+      }
+    )
+  ] });
+}
+function Details({ session }) {
+  const { data, error } = useLimits(session, IDLE_MS);
+  const { write, error: refusal } = useWriter();
+  if (!data)
+    return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Dialog, { title: t("spending"), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error }) });
+  const { currency, heldUntil, sessionCost, subagentsCost } = data;
+  const isStopped = data.readings.some(({ spent, amount, allowedMore }) => spent >= amount && allowedMore <= 0);
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Dialog, { title: t("spending"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+      Figures,
+      {
+        of: [
+          ["thisSession", money(sessionCost, currency)],
+          subagentsCost > 0 && ["bySubagents", share(subagentsCost, sessionCost, currency)],
+          ["today", money(data.today, currency)]
+        ]
+      }
+    ),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Problem, { error: refusal ?? error }),
+    data.offline && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Warning, { children: t("guardOffline") }),
+    isStopped && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill dshd-loss", children: t("stoppedByLimit") }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("allow", { session }), children: t("allowAgain") })
+    ] }),
+    heldUntil ? /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill", children: t("heldHelp", { time: clockTime(heldUntil) }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("later", { session, off: true }), children: t("goOnNow") })
+    ] }) : data.isPeak ? /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill", children: t("peakHelp") }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("later", { session }), children: t("waitUntil", { time: clockTime(data.offPeakAt) }) })
+    ] }) : data.hasPeakPrices && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Muted, { children: t("offPeakHelp") }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(LimitFields, { session: data.sessionId ?? void 0 })
+  ] });
+}
+
 // dshd/shim/panel/overview/Overview.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/overview/Cost.tsx
-var import_react17 = require("react");
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_react18 = require("react");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 var GROUPS = ["day", "project", "model", "session"];
 var PERIODS = [7, 30, 0];
 var DAY_MS = 864e5;
@@ -2072,19 +2284,19 @@ var REFRESH_MS = 15e3;
 var ROWS_A_PAGE2 = 30;
 var dayAt = (ms) => new Date(ms - new Date(ms).getTimezoneOffset() * 6e4).toISOString().slice(0, 10);
 function Cost() {
-  const [by, setBy] = (0, import_react17.useState)("day");
-  const [days, setDays] = (0, import_react17.useState)(0);
+  const [by, setBy] = (0, import_react18.useState)("day");
+  const [days, setDays] = (0, import_react18.useState)(0);
   const since = days ? dayAt(Date.now() - (days - 1) * DAY_MS) : null;
   const { data, error } = useLatest(useQuery("cost", { by, since }, "", REFRESH_MS));
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { error });
-  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Waiting, { error });
+  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
   const { total, currency } = data;
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
       Figures,
       {
         of: [
@@ -2096,15 +2308,15 @@ function Cost() {
         ]
       }
     ),
-    total.split && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t("split", {
+    total.split && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: t("split", {
       hits: money(total.split.cacheHit, currency),
       misses: money(total.split.cacheMiss, currency),
       output: money(total.split.output, currency)
     }) }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
-      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
+      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
         Bars2,
         {
           title: t("costByDay"),
@@ -2113,9 +2325,9 @@ function Cost() {
           classOf: () => "dshd-accent"
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Table, { report: data }, data.by)
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Table, { report: data }, data.by)
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
   ] });
 }
 function everyDay(rows) {
@@ -2127,83 +2339,83 @@ function everyDay(rows) {
   });
 }
 function Table({ report: { by, rows, currency } }) {
-  const [limit, setLimit] = (0, import_react17.useState)(ROWS_A_PAGE2);
+  const [limit, setLimit] = (0, import_react18.useState)(ROWS_A_PAGE2);
   const nameOf3 = (row) => by === "session" && row.key ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ""}`, row.isDeleted && t("deleted")) : row.key || t("unknown");
   const hasSubagents = rows.some((row) => row.subagents);
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("table", { className: "dshd-table dshd-costs", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t(by === "week" ? "day" : by) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("requests") }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("hitRate") }),
-        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("bySubagents") }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { children: t("cost") })
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("table", { className: "dshd-table dshd-costs", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t(by === "week" ? "day" : by) }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("requests") }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("hitRate") }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("bySubagents") }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("cost") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("th", { scope: "row", children: nameOf3(row) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: count(row.requests) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: percent(row.hitRate) }),
-        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("td", { children: money(row.cost, currency) })
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { scope: "row", children: nameOf3(row) }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: count(row.requests) }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: percent(row.hitRate) }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: money(row.cost, currency) })
       ] }, row.key)) })
     ] }),
-    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
+    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Hits.tsx
-var import_react18 = require("react");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_react19 = require("react");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 var HITS_A_PAGE = 20;
 function Hits({ query }) {
-  const [limit, setLimit] = (0, import_react18.useState)(HITS_A_PAGE);
+  const [limit, setLimit] = (0, import_react19.useState)(HITS_A_PAGE);
   const { data, error, isStale } = useLatest(useQuery("search", { query, limit }, "", Infinity));
-  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Notice, { help: t("indexing") });
-  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Problem, { error }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
-    data.more && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
+  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Notice, { help: t("indexing") });
+  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Problem, { error }),
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
+    data.more && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
   ] });
 }
 function Hit({ hit }) {
   const characters = [...hit.snippet];
   const edges = [0, ...hit.marks.flat()];
   const pieces = edges.map((start, at) => characters.slice(start, edges[at + 1]).join(""));
-  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Transcript, { hit }));
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-what", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
-      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Label, { children: t("state.dropped") }),
-      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Label, { children: t("subagent") }),
-      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Label, { children: t("archived") })
+  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Transcript, { hit }));
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("span", { className: "dshd-what", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
+      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Label, { children: t("state.dropped") }),
+      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Label, { children: t("subagent") }),
+      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Label, { children: t("archived") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("mark", { children: piece }, at) : piece) }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("mark", { children: piece }, at) : piece) }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
   ] });
 }
 function Transcript({ hit: { session, turn, title, name, kind } }) {
   const { data, error } = useQuery("show", { session, turns: [[turn, turn]], brief: kind === "prompt" }, "", Infinity);
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
-    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { className: "dshd-pre", children: message.text })
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
+    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("pre", { className: "dshd-pre", children: message.text })
   ] }, at)) }) });
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 var typed = new Store("");
 function Overview() {
   const text = useStore(typed);
   const query = useAfterTyping(text).trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("h2", { children: t("allSessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
-      import_dsh_client_ui_primitives8.Input,
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("h2", { children: t("allSessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+      import_dsh_client_ui_primitives9.Input,
       {
         type: "search",
         value: text,
@@ -2213,7 +2425,8 @@ function Overview() {
         onChange: (event) => typed.set(event.target.value)
       }
     ),
-    query ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Cost, {})
+    !query && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(LimitsOffer, {}),
+    query ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Cost, {})
   ] }) });
 }
 
@@ -2411,10 +2624,18 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
   padding: 10px 12px; border: 1px solid var(--line); border-radius: 12px; background: var(--dsw-alias-bg-layer-2);
 }
 .dshd-answer pre { flex: 1; max-height: 30dvh; overflow: auto }
+
+.dshd-figure-line { display: inline-flex; flex-wrap: wrap; justify-content: center; min-width: 0 }
+.dshd-figure { min-width: 0; padding: 1px 8px; border: 0; border-radius: 12px; background: none; color: var(--muted); font: inherit; font-size: 12px; cursor: pointer }
+.dshd-figure:hover { background: var(--hover) }
+.dshd-figure.dshd-accent { color: color-mix(in srgb, var(--accent) 80%, var(--dsw-alias-label-primary)) }
+.dshd-figure[data-level=near] { background: color-mix(in srgb, var(--warn) 25%, transparent); color: var(--dsw-alias-label-primary) }
+.dshd-figure[data-level=reached] { background: var(--dsw-alias-file-diff-deleted-bg); color: var(--loss) }
+.dshd-offer { flex: 1 1 320px }
 `;
 
 // dshd/shim/panel/index.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var NAMESPACE = "dshd";
 var ORDER = 20;
 function mount(ctx) {
@@ -2429,7 +2650,7 @@ function mount(ctx) {
   speakWith(ctx.locale.bind(NAMESPACE));
   navigateWith(ctx);
   function fill(name, View, options, isPage = false) {
-    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(View, { ...props }) }, t("language"));
+    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(View, { ...props }) }, t("language"));
     ctx.slots.inject(name, () => {
       try {
         return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded);
@@ -2448,11 +2669,12 @@ function mount(ctx) {
   fill("conversation.chat.turnTail", Badges, plain);
   fill("conversation.chat.assistant-actions", AnswerActions, withActions);
   ctx.slots.inject("conversation.view", () => fill("conversation.input.dock", Dock, withActions));
+  fill("conversation.composer.dock", Figure, plain);
   fill("main", Overview, () => ({ key: VIEW }), true);
-  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives9.IconGaugeOutlineRegular, { size }), labelled);
+  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives10.IconGaugeOutlineRegular, { size }), labelled);
   fill(
     "settings.section",
-    () => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Settings, {}) }),
+    () => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Settings, {}) }),
     labelled,
     true
   );

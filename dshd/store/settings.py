@@ -147,6 +147,15 @@ class LedgerSettings(Table, frozen=True):
         return self.chosen_currency or ("CNY" if voice.get().is_chinese and not has_dollar_prices else "USD")
 
 
+class GuardSettings(Table, frozen=True):
+    repeated_calls: Count = 10  # 0 turns it off.
+    repeated_text: bool = True
+
+    def __post_init__(self) -> None:
+        if self.repeated_calls == 1:
+            raise ValueError(tr("in `repeatedCalls`, 1 would stop every call; give 2 or more, or 0 for off"))
+
+
 class Settings(MovedTable, frozen=True):
     version: Literal[1] = 1
     daemon: DaemonSettings = DaemonSettings()
@@ -154,6 +163,7 @@ class Settings(MovedTable, frozen=True):
     sweep: SweepSettings = SweepSettings()
     inject: InjectSettings = InjectSettings()
     ledger: LedgerSettings = LedgerSettings()
+    guard: GuardSettings = GuardSettings()
 
     @property
     def notices(self) -> list[str]:

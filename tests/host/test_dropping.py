@@ -309,6 +309,7 @@ def test_the_ledger_is_honest_about_a_drop_that_came_and_went_while_the_daemon_w
     figures = []
     for session, daemon_up in (("up", True), ("no", False)):
         host.dshd.configure("[inject]\nenabled = false")
+        host.mock.forget()
         with host.sdk() as dsh:
             ask(host, dsh, 1, 2, session=session, tokens=2000)
             host.dshd.run("start" if daemon_up else "stop")

@@ -72,11 +72,8 @@ def test_nothing_lost_a_trimmed_result_can_be_read_with_the_daemon_dead_and_that
         opened_again, asked_again = turn(host, dsh, read(original_of(shown)), bash("sh tests.sh"))
     assert "test_case_200 PASSED" in opened and opened_again == opened and asked_again == failing_test_run()
     stats = host.dshd.json("stats", "--session", "s")
-    assert (
-        (stats["counts"]["trim"], stats["counts"]["reread"]) == (1, 3)
-        and stats["net"] < 0
-        and stats["money"]["net"] < 0
-    )
+    assert [stats["counts"][kind] for kind in ("trim", "reread", "asked-again")] == [1, 2, 1]
+    assert stats["net"] < 0 and stats["money"]["net"] < 0
 
 
 def test_the_graph_applies_and_reloads(host):

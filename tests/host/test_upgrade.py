@@ -47,13 +47,25 @@ def work_and_drop(host, dsh, old):
     return short
 
 
-GONE = ("rules", "from", "to")
+GONE = ("rules", "from", "to", "trim-skip")
+# Sizes now follow the provider's count further, and a session's row in `stats` has what it spent.
+REWORKED = (
+    "sentTokens",
+    "tokensBefore",
+    "tokensAfter",
+    "paybackRequests",
+    "parts",
+    "tokens",
+    "coldTokens",
+    "bySession",
+)
 
 
 def covers(new, old):
     """Fields are only added, but for those that the changelog names."""
     if isinstance(old, dict):
-        return all(key in new and covers(new[key], value) for key, value in old.items() if key not in GONE)
+        kept = {key: value for key, value in old.items() if key not in GONE}
+        return all(key in new and (key in REWORKED or covers(new[key], value)) for key, value in kept.items())
     return len(new) == len(old) and all(map(covers, new, old)) if isinstance(old, list) else new == old
 
 
@@ -87,6 +99,7 @@ def test_a_running_older_shim_the_ledger_and_every_view_carry_on(bare_host, old)
             and "test_case_9 " in original_of(short).read_text("utf-8")
         )
         stats = new.json("stats")
+        assert stats["drops"]["tokens"] > before["stats"]["drops"]["tokens"] > 0
         assert stats["drops"]["coldTokens"] == before["stats"]["drops"]["coldTokens"] > 0
         assert stats["accounts"]["reread"] == before["stats"]["accounts"]["reread"]
         refused = new.run("drop", "s", "2", "--work", status=1)

@@ -7,6 +7,7 @@ export const name = 'test-remote'
 export const inject = ['agents', 'commands', 'sessions', 'systemPrompt', 'tools']
 
 export function apply(ctx, { socket }) {
+  let cards = []
   const actions = {
     command: ({ session, text }) => ctx.commands.execute(ctx.agents.get(session), text, [], new AbortController().signal),
 
@@ -63,6 +64,26 @@ export function apply(ctx, { socket }) {
       const isOpen = events.findLast((event) => event.type === 'turn/end')?.data.turn !== turn
       return { turn, isOpen, rewrites: events.filter((event) => event.surfaceOp?.op === 'replace').length }
     },
+
+    // Stands in for DSH's card. `questions` gives those that are open, and `answer` answers the first.
+    beAsked: () => void ctx.on('user-questions/request', (request) => new Promise((resolve, reject) => {
+      const card = { request, resolve }
+      cards.push(card)
+      request.signal?.addEventListener('abort', () => {
+        cards = cards.filter((other) => other !== card)
+        reject(new Error('withdrawn'))
+      })
+    })),
+    questions: () => cards.map(({ request }) => ({ session: request.agent.session.id, ...request.questions[0] })),
+    answer({ selected = [], custom }) {
+      const { request, resolve } = cards.shift()
+      resolve({ answers: [{ id: request.questions[0].id, selected, custom }] })
+    },
+
+    send: ({ session, text, kind = 'user' }) =>
+      void ctx.agents.get(session).followup({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind } }),
+
+    stop: ({ session }) => void ctx.agents.get(session).cancel({ kind: 'user' }),
 
     pid: () => process.pid,
 

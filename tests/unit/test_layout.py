@@ -21,6 +21,7 @@ LAYERS = [
     "compare",
     "followups",
     "explain",
+    "guard",
     "costs",
     "scalpel",
     "router",

@@ -30,7 +30,7 @@ export function registerCommand(ctx, shim) {
   ctx.commands.register({
     name: 'dshd',
     description: 'See and cut what fills the context, and what it costs · 查看并精简上下文及其费用',
-    input: { hint: 'cost | explain | turns | items | drop 2-3 | summarize 2-3 | sweep | undo | note | search WORDS | doctor | help' },
+    input: { hint: 'cost | limit | later | explain | turns | drop 2-3 | summarize 2-3 | sweep | undo | search WORDS | doctor | help' },
     handler: ({ agent, rawInput, signal }) => answer(agent.session, rawInput, signal)
       .catch((error) => ({ kind: 'error', text: `${error.message}. ${error.fix ?? ''}` })),
   })

@@ -25,12 +25,30 @@ export async function* dispatched(request, facts, open) {
 }
 
 /** The chunks of `open()`. All that is done to make them, and nothing that is done with them, sees `value` in `storage`. */
-export function within(storage, value, open) {
+function within(storage, value, open) {
   const chunks = storage.run(value, () => open()[Symbol.asyncIterator]())
   return {
     [Symbol.asyncIterator]: () => ({
       next: () => storage.run(value, () => chunks.next()),
       return: async () => (await chunks.return?.()) ?? { done: true, value: undefined },
     }),
+  }
+}
+
+/** Gives a function that answers a request with `open()`, and any copy that is made of it on the way with `next()`. */
+export function onceEach() {
+  const inside = new AsyncLocalStorage()
+  return (request, open, next) => {
+    const name = `${request.sessionId} ${request.purpose}`
+    const outer = inside.getStore()
+    if (outer?.name === name && !outer.hasEnded) return next()
+    const call = { name, hasEnded: false }
+    return (async function* () {
+      try {
+        yield* within(inside, call, open)
+      } finally {
+        call.hasEnded = true
+      }
+    })()
   }
 }

@@ -24,6 +24,7 @@ const NEEDS = {
     others: [...REQUESTS, 'session.requestHeader', 'session.deriveMessages', 'session.toolHistory'],
   },
   mentions: { calls: ['sessionQuery.readSurface', 'sessions.get', 'sessions.flush'], others: ['surface events'] },
+  guard: { calls: ['sessions.get', 'sessions.flush'], others: ['session.id', 'llm/stream'] },
   'model costs': { calls: [], others: ['llm/stream'] },
   'web costs': { calls: ['web.search', 'web.fetch'], others: [] },
   panel: { calls: ['connection.fetch.register', 'sessions.get', 'sessions.flush'], others: [] },

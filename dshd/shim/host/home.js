@@ -13,6 +13,7 @@ export function homeAt(root) {
     audit: path.join(root, 'scalpel-audit.jsonl'),
     sessionDatabase: path.join(root, 'sessions', '.segments', 'sessions.sqlite'),
     socket: own('dshd.sock'),
+    limits: own('limits.json'),
     installation: own('install.json'),
     runtimes: own('runtime'),
     stopped: own('stopped'),

@@ -4,6 +4,7 @@ import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
 import { Features } from './features.js'
 import { FollowUps } from './followups.js'
+import { guardRequests } from './guard.js'
 import { History } from './history.js'
 import { defaultRoot, homeAt, readJson } from './home.js'
 import { Link } from './link.js'
@@ -47,6 +48,7 @@ export function apply(ctx) {
   const [meter, followUps] = [new Meter(shim), new FollowUps(shim)]
   followEvents(ctx, shim)
   features.add('drops', (scope) => filterRequests(scope, shim, meter, followUps))
+  features.add('guard', (scope) => guardRequests(scope, shim))
   features.add('follow-ups', (scope) => followUps.install(scope))
   features.add('shortening', (scope) => shortenResults(scope, shim))
   features.add('reuse', (scope) => reuseCalls(scope, shim))

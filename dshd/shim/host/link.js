@@ -16,6 +16,12 @@ export class Link {
     this.trace = trace
   }
 
+  /** With no page, it is that of DSH's environment. */
+  get spoken() {
+    const { LC_ALL, LC_MESSAGES, LANG } = process.env
+    return this.language ?? (LC_ALL || LC_MESSAGES || LANG || Intl.DateTimeFormat().resolvedOptions().locale)
+  }
+
   /** The same on a connection of its own. */
   twin() {
     return new Link(this.flush, this.home, this.trace, this.#autostart)

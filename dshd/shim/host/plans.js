@@ -25,6 +25,7 @@ export class Plans {
   #justAsked = new WeakMap()
   #recorded = new WeakMap()
   #hasCeiling = false
+  #mayLoop = new WeakMap()
   hasFollowUps = false
   reusableTools = new Set()
 
@@ -51,6 +52,11 @@ export class Plans {
     return plan ?? this.#refresh(session, timeline)
   }
 
+  /** Whether the session's calls were repeating when the daemon last looked. */
+  mayLoop(session) {
+    return this.#mayLoop.get(session) === true
+  }
+
   /** A step's hooks follow each other within milliseconds, so they ask again only after a wait or a change to the history. */
   #fresh(session, timeline) {
     const last = this.#justAsked.get(session)
@@ -71,6 +77,7 @@ export class Plans {
       plan = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
       this.hasFollowUps = reply.hasFollowUps === true
+      this.#mayLoop.set(session, reply.mayLoop === true)
       this.#hasCeiling = reply.hasCeiling === true
       this.#checked.set(session, { ...reply.basis, seq: session.seq })
     } catch (error) {

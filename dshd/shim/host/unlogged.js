@@ -1,6 +1,6 @@
 // Records the calls that are paid for and that DSH logs no usage of: titles, summaries, web searches and the like.
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { within } from './dispatch.js'
+import { onceEach } from './dispatch.js'
 import { wrapMethod } from './features.js'
 import { appendLine } from './home.js'
 
@@ -8,7 +8,6 @@ const DEEPSEEK = 'deepseek-official'
 const PURPOSES = { 'session-title': 'title' }
 const PAID_BY_THE_CALL = { 'deepseek-search-api': 'search-api', 'deepseek-fetch-api': 'fetch-api' }
 
-const counting = new AsyncLocalStorage()
 const searching = new AsyncLocalStorage()
 
 export function recordCall({ home, trace }, call) {
@@ -32,7 +31,7 @@ export function recordModelCalls(ctx, { link, features }) {
     const sessionId = request.sessionId ?? sessionAtWork(ctx)
     let usage
     try {
-      for await (const chunk of within(counting, true, next)) {
+      for await (const chunk of next()) {
         if (chunk?.type === 'usage') usage = chunk.usage
         yield chunk
       }
@@ -42,10 +41,11 @@ export function recordModelCalls(ctx, { link, features }) {
     }
   }
 
+  const once = onceEach()
   features.listen(ctx, 'llm/stream', (request, next) => {
+    features.found('llm/stream', true)
     const isLogged = request?.sessionId && (!request.purpose || request.purpose === 'compaction')
-    // A changed copy of a request passes through every listener again.
-    return isLogged || counting.getStore() ? next() : counted(request, next)
+    return isLogged ? next() : once(request, () => counted(request, next), next)
   })
 }
 

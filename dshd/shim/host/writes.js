@@ -27,6 +27,9 @@ const COMMANDS = new Map(Object.entries({
   pin: (asked) => onSession('pin', asked),
   unpin: (asked) => onSession('unpin', asked),
   setPreset: ({ name, session }) => ['preset', ...valued('session', session), '--', text(name)],
+  setLimit: ({ kind, amount }) => ['limit', '--', text(kind), text(amount)],
+  allow: ({ session }) => ['allow', '--', text(session)],
+  later: ({ session, off }) => ['later', ...plain('off', off), '--', text(session)],
   set: ({ name, value }) => ['config', '--', text(name), text(value)],
 }))
 

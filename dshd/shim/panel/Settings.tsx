@@ -2,6 +2,7 @@
 import { Input, Switch } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState, type FormEvent } from 'react'
 import { useQuery, useWriter } from './data'
+import { LimitFields } from './guard/Limits'
 import { Health } from './Health'
 import { Broken, Card, Muted, Problem, Small, Waiting, Warning } from './parts'
 import type { Key } from './strings'
@@ -27,6 +28,13 @@ export function Settings({ session }: { session?: string }) {
         <Warning key={notice}>{sentenceCase(notice)}</Warning>
       ))}
       <Problem error={refusal ?? error} />
+      <Card title={t('limits')}>
+        <LimitFields />
+      </Card>
+      <Card title={t('accidents')}>
+        <Toggle label="loopsHelp" isOn={settings.loops > 0} onChange={(value) => write('set', { name: 'loops', value })} />
+        <Toggle label="repeatsHelp" isOn={settings.repeats} onChange={(value) => write('set', { name: 'repeats', value })} />
+      </Card>
       <Card title={t('toolOutput')}>
         {own && (
           <Choice
@@ -74,6 +82,13 @@ export function Settings({ session }: { session?: string }) {
     </div>
   )
 }
+
+const Toggle = (props: { label: Key; isOn: boolean; onChange(value: 'on' | 'off'): unknown }) => (
+  <div className="dshd-line">
+    <span className="dshd-fill">{t(props.label)}</span>
+    <Switch checked={props.isOn} label={t(props.label)} onChange={(isOn) => props.onChange(isOn ? 'on' : 'off')} />
+  </div>
+)
 
 /** It shows the new value while that is being written, or arrow keys could not get past the next option. */
 function Choice(props: { label: Key; value: string; options: [string, string][]; onChange(value: string): Promise<unknown> }) {

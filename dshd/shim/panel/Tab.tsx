@@ -3,6 +3,7 @@ import { useEffect } from 'react'
 import { ComparePage, picks } from './compare/ComparePage'
 import { ContextPage } from './context/ContextPage'
 import { useTurns } from './data'
+import { LimitsOffer } from './guard/Limits'
 import { Restart } from './Health'
 import { Boundary, Broken, Notice, Problem, Tabs, Waiting, Warning } from './parts'
 import { SavingsPage } from './savings/SavingsPage'
@@ -62,6 +63,7 @@ export function Tab(props: Dsh.ViewProps) {
         {warnings.map((text) => (
           <Warning key={text}>{sentenceCase(text)}</Warning>
         ))}
+        {name === 'context' && <LimitsOffer />}
         <Page context={data} />
       </>
     )

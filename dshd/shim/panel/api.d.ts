@@ -6,12 +6,14 @@ export interface Operations {
   explain: { request: explain.Explain; reply: explain.Explanation }
   handoff: { request: continuity.ShowHandOver; reply: continuity.HandOver }
   items: { request: scalpel.ShowItems; reply: scalpel.ItemList }
+  limit: { request: guard.ShowLimits; reply: guard.Limits }
   locate: { request: sessions.Locate; reply: sessions.Located }
   note: { request: continuity.ShowNote; reply: continuity.NextNote }
   original: { request: costs.ShowOriginal; reply: costs.BothForms }
   ping: { request: base.Ping; reply: base.Hello }
   plan: { request: scalpel.ShowPlan; reply: scalpel.SavedPlan }
   preset: { request: router.ShowPreset; reply: router.PresetInForce }
+  previewAllow: { request: guard.PreviewAllow; reply: guard.Lift }
   previewBudget: { request: scalpel.PreviewBudget; reply: scalpel.Preview }
   previewDrop: { request: scalpel.PreviewDrop; reply: scalpel.Preview }
   previewPin: { request: scalpel.PreviewPin; reply: scalpel.Preview }
@@ -103,6 +105,8 @@ export namespace config {
     ceiling: number | null
     notes: boolean
     currency: string
+    loops: number
+    repeats: boolean
     rate: number | null
     notices: Array<string>
     errors: Array<base.Breakage>
@@ -282,7 +286,15 @@ export namespace explain {
     otherCalls: Array<explain.BilledCall>
     turns: Array<explain.TurnCost>
     tools: Array<explain.ToolCost>
+    loops: Array<explain.LoopCost>
     advice: Array<explain.Advice>
+  }
+  interface LoopCost {
+    turn: number
+    calls: Array<string>
+    times: number
+    requests: number
+    cost: number | null
   }
   interface RequestRow {
     seq: number
@@ -315,6 +327,59 @@ export namespace explain {
     requests: number
     tokens: number
     cost: number | null
+  }
+}
+
+export namespace guard {
+  interface Allowance {
+    limit: 'day' | 'hour' | 'session'
+    upTo: number
+    currency: 'CNY' | 'USD'
+    until: number | null
+  }
+  interface Amount {
+    amount: number
+    currency: 'CNY' | 'USD'
+  }
+  interface Lift {
+    sessionId: string
+    allowances: Array<guard.Allowance>
+    amounts: Record<string, guard.Amount>
+    loops: Record<string, [number, number]>
+    isHeld: boolean
+  }
+  interface Limits {
+    limits: Record<string, guard.Amount | null>
+    spent: Record<string, number>
+    readings: Array<guard.Reading>
+    currency: 'CNY' | 'USD'
+    today: number
+    sessionCost: number
+    subagentsCost: number
+    sessionId: string | null
+    unpricedModels: Array<string>
+    isPeak: boolean
+    hasPeakPrices: boolean
+    offPeakAt: number
+    heldUntil: number | null
+    shouldOffer: boolean
+    suggested: Record<string, guard.Amount>
+    warnings: Array<string>
+  }
+  interface PreviewAllow {
+    session: string
+    amount?: guard.Amount | null
+  }
+  interface Reading {
+    kind: 'day' | 'hour' | 'session'
+    amount: number
+    currency: 'CNY' | 'USD'
+    spent: number
+    allowedMore: number
+  }
+  interface ShowLimits {
+    session?: string | null
+    suggest?: boolean
   }
 }
 

@@ -87,12 +87,12 @@ export async function refresh() {
   const watched = [...queries.values()].filter((query) => query.isWatched)
   queries.forEach((query, key) => query.isWatched || queries.delete(key))
   const loads = watched.map((query) => query.load())
-  await Promise.all(loads.filter((_, at) => watched[at].everyMs === POLL_MS))
+  await Promise.all(loads.filter((_, at) => watched[at].everyMs <= POLL_MS))
 }
 
 /** `{}` at first, and while `params` is null. A change of `cause` asks again at once. */
 export function useQuery<Op extends keyof Operations>(op: Op, params: Params<Op> | null, cause = '', everyMs = POLL_MS) {
-  const key = params && JSON.stringify([op, params, t('language')])
+  const key = params && JSON.stringify([op, params, t('language'), everyMs])
   const query = useMemo(() => {
     if (key && !queries.has(key)) {
       const [name, fields] = JSON.parse(key) as [string, object]

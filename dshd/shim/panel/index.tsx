@@ -6,6 +6,7 @@ import { navigateWith } from './chat/navigation'
 import { AnswerActions, Badges } from './chat/Turn'
 import { startPolling } from './data'
 import { Dialogs } from './dialogs'
+import { Figure } from './guard/Figure'
 import { Overview } from './overview/Overview'
 import { Boundary } from './parts'
 import { Settings } from './Settings'
@@ -57,6 +58,7 @@ export function mount(ctx: Dsh.Context) {
   fill('conversation.chat.turnTail', Badges, plain)
   fill('conversation.chat.assistant-actions', AnswerActions, withActions)
   ctx.slots.inject('conversation.view', () => fill('conversation.input.dock', Dock, withActions))
+  fill('conversation.composer.dock', Figure, plain)
   fill('main', Overview, () => ({ key: VIEW }), true)
   fill('sidebar.panellist', ({ size }: { size: number }) => <IconGaugeOutlineRegular size={size} />, labelled)
   fill(

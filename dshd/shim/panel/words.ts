@@ -27,6 +27,12 @@ export function money(amount: number | null | undefined, currency: string) {
   return size ? `${currency === 'CNY' ? '¥' : '$'}${size.toFixed(size >= 0.1 ? 2 : size >= 1e-4 ? 4 : 6)}` : '0'
 }
 
+/** Exactly, as the user would type it. */
+export const amountOf = ({ amount, currency }: { amount: number; currency: string }) =>
+  (currency === 'CNY' ? '¥' : '$') + amount.toLocaleString('en-US', { maximumFractionDigits: 8 })
+
+export const clockTime = (ms: number) => new Date(ms).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit' })
+
 export const share = (part: number, whole: number | null, currency: string) =>
   dotted(money(part, currency), whole && `${Math.round((part / whole) * 100)}%`)
 

@@ -1,6 +1,7 @@
 // The sidebar's page, for all sessions: search, and cost.
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useAfterTyping } from '../data'
+import { LimitsOffer } from '../guard/Limits'
 import { Store, useStore } from '../store'
 import { t } from '../words'
 import { Cost } from './Cost'
@@ -23,6 +24,7 @@ export function Overview() {
           aria-label={t('searchAll')}
           onChange={(event) => typed.set(event.target.value)}
         />
+        {!query && <LimitsOffer />}
         {query ? <Hits query={query} /> : <Cost />}
       </div>
     </div>

@@ -44,8 +44,8 @@ class Question(Shape):
 
     header: str
     question: str
-    detail: str
     go_on: str
+    hint: str  # It stands under that choice.
     stop: str
 
 

@@ -31,7 +31,7 @@ WATCHES: dict[TextKind, Watch] = {"reasoning": Watch(1200, 200, 24_000), "answer
 
 def only_repeats(text: str, kind: TextKind) -> bool:
     least = WATCHES[kind].least_chars
-    end = text[-least:]
+    end = text[-least // 2 :]
     if "\n" in end and not end.isspace() and not LETTER.search(end):
         least = max(least, LEAST_CHARS_OF_GRID)
     return len(text) >= least and (_is_periodic(text, least) or _has_few_sentences(text, least))
@@ -74,8 +74,9 @@ def _has_few_sentences(text: str, least: int) -> bool:
         return False
     for sentence in reversed(sentences):
         span += len(sentence)
-        distinct_chars += 0 if sentence in earliest else len(sentence)
-        earliest[sentence] = span
+        words = sentence.strip()
+        distinct_chars += 0 if words in earliest else len(sentence)
+        earliest[words] = span
         if distinct_chars * ROUNDS > len(text):
             return False
         if span >= max(least, distinct_chars * ROUNDS) and min(earliest.values()) > span / 2:

@@ -41,10 +41,8 @@ def at_limit(reading: Reading, standing: Standing, name: str) -> Verdict:
     )
     question = Question(
         header=tr("dshd: spending limit"),
-        question=tr("{facts} Go on?", facts=facts),
-        detail=_as_markdown(
-            tr("{on_what} Nothing is sent while this waits. You can also type an amount.", on_what=on_what)
-        ),
+        question=tr("{facts} {on_what} Go on?", facts=facts, on_what=on_what),
+        hint=tr("Nothing is sent until you answer. You can also type another amount."),
         go_on=tr("Go on for another {again}", again=again),
         stop=STOP,
     )
@@ -72,7 +70,7 @@ def in_loop(loop: Loop, session_id: str, root_id: str, most_times: int, name: st
     question = Question(
         header=tr("dshd: a loop"),
         question=facts,
-        detail=tr("Nothing is sent while this waits. You can also type what the model should do instead."),
+        hint=tr("Nothing is sent until you answer. You can also type what the model should do instead."),
         go_on=tr("Allow {times} more", times=most_times),
         stop=STOP,
     )
@@ -94,8 +92,3 @@ def on_repetition(kind: TextKind) -> str:
         "another model or reasoning effort. `dshd config repeats off` turns this check off.",
         what=what,
     )
-
-
-def _as_markdown(text: str) -> str:
-    """DSH would take two dollar signs for a formula, and two tildes for a deletion."""
-    return str(text).replace("$", "\\$").replace("~", "\\~")

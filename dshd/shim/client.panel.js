@@ -2267,7 +2267,7 @@ function Details({ session }) {
       /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill", children: t("peakHelp") }),
       /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("later", { session }), children: t("waitUntil", { time: clockTime(data.offPeakAt) }) })
     ] }) : data.hasPeakPrices && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Muted, { children: t("offPeakHelp") }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(LimitFields, { session: data.sessionId ?? void 0 })
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Card, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(LimitFields, { session: data.sessionId ?? void 0 }) })
   ] });
 }
 
@@ -2632,6 +2632,10 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
 .dshd-figure[data-level=near] { background: color-mix(in srgb, var(--warn) 25%, transparent); color: var(--dsw-alias-label-primary) }
 .dshd-figure[data-level=reached] { background: var(--dsw-alias-file-diff-deleted-bg); color: var(--loss) }
 .dshd-offer { flex: 1 1 320px }
+@media (max-width: 900px) {
+  [data-composer-dock]:has(.dshd-figure) { flex-wrap: wrap; row-gap: 0 }
+  .dshd-figure-line { order: 1; flex-basis: 100% }
+}
 `;
 
 // dshd/shim/panel/index.tsx

@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.bench import footprint, hooks, notes, reading, searching, spending, texts
+from tests.bench import accidents, footprint, hooks, notes, reading, searching, spending, texts
 from tests.bench.common import Bench
 
 BENCHMARKS = {
@@ -19,6 +19,8 @@ BENCHMARKS = {
     "other-work": hooks.other_work,
     "long-sessions": hooks.long_sessions,
     "real-turn": hooks.real_turn,
+    "guard": accidents.guard_wait,
+    "accidents": accidents.accidents,
     "indexing": reading.indexing,
     "many-sessions": reading.many_sessions,
     "cost": spending.cost,

@@ -3,11 +3,14 @@
 sh tests/offline .venv/bin/python -m tests.browser.screenshots FOLDER
 """
 
+import json
 import sys
 import tempfile
 from pathlib import Path
 
+from dshd.base.clock import now_ms
 from dshd.demo.samples import failing_test_run, source_file
+from tests.browser.test_guard import in_peak_hours
 from tests.browser.ui import web_ui
 from tests.support.host import Host
 from tests.support.mock_model import call
@@ -97,12 +100,38 @@ def every_view(ui):
         panel.get_by_role("tab").nth(at).click()
         panel.locator(sign).first.wait_for()
         yield name
+    yield from guard_views(ui)
     ui.open_overview()
     panel.locator(".dshd-costs").wait_for()
     yield "cost"
     panel.get_by_role("searchbox").fill("cache")
     panel.locator(".dshd-hit").first.wait_for()
     yield "search"
+
+
+def guard_views(ui):
+    """No request goes out, so the session is the same for the next look."""
+    page, dshd = ui.page, ui.host.dshd
+    page.locator("[data-conversation-tabs] [role=tab]").first.click()
+    dshd.run("limit", "session", f"{dshd.json('limit', '--session', ui.session)['spent']['session'] * 1.1:.4f}USD")
+    in_peak_hours(ui)
+    page.locator(".dshd-figure[data-level=near]").click()
+    ui.dialog.locator("input").first.wait_for()
+    yield "spending"
+    page.keyboard.press("Escape")
+    yield "near"
+    dshd.run("limit", "session", "0.001USD")
+    ui.host.remote("send", session=ui.session, text="Now add the tests")
+    page.get_by_text("$0.001").first.wait_for()
+    yield "card"
+    ui.host.remote("stop", session=ui.session)
+    dshd.home.limits.write_text(json.dumps({"later": {ui.session: now_ms() + 3_600_000}}))
+    ui.host.remote("send", session=ui.session, text="Now add the tests")
+    page.locator(".dshd-figure.dshd-accent").wait_for()
+    yield "held"
+    ui.host.remote("stop", session=ui.session)
+    dshd.home.limits.unlink()
+    page.unroute_all(behavior="ignoreErrors")
 
 
 def main(folder):

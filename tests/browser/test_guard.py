@@ -57,7 +57,7 @@ def test_the_figure_moves_in_a_turn_and_a_limit_is_offered_reached_and_lifted_on
     expect(figure(ui)).to_have_attribute("data-level", "near")
     expect(figure(ui)).to_contain_text("$2.0")
     seen.set()
-    expect(ui.page.get_by_text("its limit is $2.40. Go on?")).to_be_visible()
+    expect(ui.page.get_by_text("its limit is $2.40.")).to_be_visible()
     assert len(host.mock.requests) == 4
     ui.page.get_by_text("Go on for another $2.40").click()
     submit_card(ui)

@@ -139,7 +139,7 @@ def test_subagents_share_the_limit_and_one_card_and_lose_nothing(host):
         host.remote("send", session="s", text="Go.")
         card = asked(host)
         wait_for(lambda: len(audited(host)) >= 2)
-        assert card["session"] == "s" and "its subagents" in card["detail"] and len(host.remote("questions")) == 1
+        assert card["session"] == "s" and "its subagents" in card["question"] and len(host.remote("questions")) == 1
         assert 4 <= steps.total() - steps["s"] <= 5  # One may have been in flight.
         host.remote("answer", custom="20")
         host.remote("settled", session="s", prompt="Go.")

@@ -12,7 +12,7 @@ from deepseek_harness.errors import HarnessError
 
 from dshd.cli.main import main
 from dshd.platform.files import write_atomic
-from tests.soak.promises import Judge, Session
+from tests.soak.promises import Judge, Session, require
 from tests.soak.workspace import Workspace
 from tests.support import system
 from tests.support.mock_model import call
@@ -22,6 +22,7 @@ CEILING = "[sweep]\nceiling = '22K'\nkeepRequests = 2"
 HANG_S = 1.3  # Longer than any of the shim's deadlines.
 LIVE_SESSIONS = 3
 MAX_TURNS = 30
+STUCK_ROUNDS = 10
 BETWEEN_TURNS = {
     "turn": 60,
     "change_rule": 22,
@@ -31,6 +32,8 @@ BETWEEN_TURNS = {
     "new_session": 1,
     "switch_setting": 2,
     "disturb_daemon": 4,
+    "reach_limit": 1.5,
+    "get_stuck": 1,
     "restart_dsh": 0.7,
 }
 IN_A_STEP = {
@@ -53,6 +56,7 @@ class Soak:
         self.sessions, self.live, self.open = {}, [], set()
         self.failure = self.dsh = self.hung_pid = self.question = None
         self.was_killed = False
+        self.is_at_limit, self.stuck_reply = False, None
         self._lock = threading.Lock()
         host.mock.on_request, host.mock.default = self._judge, self._reply
 
@@ -60,6 +64,7 @@ class Soak:
         """Raises at the first broken promise. Returns what was done and seen."""
         self.restart_dsh()
         self.new_session()
+        self._run("limit", "day", "1000000")  # So that the guard is asked before every request.
         try:
             while self.done["requests"] < requests and not self.failure:
                 self._do(self._choose(BETWEEN_TURNS), self.rng.choice(self.live))
@@ -90,6 +95,7 @@ class Soak:
             return
         with self._lock:
             try:
+                require(not self.is_at_limit, 2, f"{request.session_id} made a request past the limit")
                 facts = self.host.remote("facts", session=request.session_id)
                 session = self.sessions.setdefault(request.session_id, Session(request.session_id, is_subagent=True))
                 if self.question and not session.is_subagent:
@@ -113,6 +119,8 @@ class Soak:
 
     def _step(self, session):
         rng, session.last_calls = self.rng, []
+        if self.stuck_reply:
+            return self.stuck_reply()
         if not session.is_subagent:
             self._do(self._choose(IN_A_STEP), session)
         if (draw := rng.random()) < 0.01:
@@ -138,13 +146,46 @@ class Soak:
         self.open.add(session.id)
         return session.id
 
-    def turn(self, session):
+    def _error_of(self, session):
+        return self.host.remote("facts", session=session.id).get("errorCode")
+
+    def reach_limit(self, session):
+        """In whatever state the daemon is."""
+        if session.questions:
+            session_id = self._opened(session)
+            self._run("limit", "day", "0.000001")
+            self.is_at_limit = True
+            self.dsh.run("A prompt at the limit.", session_id=session_id)
+            require(self._error_of(session) == "DSHD_LIMIT", 2, "a turn at the limit did not say so")
+            self.is_at_limit = False
+            self._run("limit", "day", "1000000")
+            self._note("turns that a limit stopped")
+
+    def get_stuck(self, session):
+        """The model makes one call again and again. A limit is set, so that is seen without the daemon too."""
+        thought = f"THOUGHT-{self.rng.random()}"
+        rounds = iter(range(STUCK_ROUNDS))
+
+        def reply():
+            require(next(rounds, None) is not None, 2, "a loop was not stopped")
+            block = call("read", file_path="missing.txt")
+            self.judge.reasoning[block["id"]], self.judge.asked_for[block["id"]] = [thought], set()
+            return [{"type": "thinking", "thinking": thought}, block]
+
+        self.stuck_reply = reply
+        self.turn(session, ending="DSHD_LOOP")
+        self.stuck_reply = None
+        self._note("loops that were stopped")
+
+    def turn(self, session, ending=None):
         self._note("turns")
         session_id = self._opened(session)
         self.question = prompt = f"QUESTION-{self.done['turns']}."
         try:
             self.dsh.run(prompt, session_id=session_id)
             self.host.remote("settled", session=session_id, prompt=prompt)
+            error = self._error_of(session) or ""
+            require(error == ending if ending else not error.startswith("DSHD"), 2, f"the turn ended with {error!r}")
         except (HarnessError, OSError, ValueError):
             if not self.was_killed:
                 raise

@@ -21,6 +21,16 @@ def test_a_short_soak_keeps_promises_3_4_and_6(host):
     assert all(counts[what] for what in ("pointers", "follow-up calls", "requests changed by a rule"))
 
 
+def test_the_soaks_guard_stops_a_limit_and_a_loop_with_the_daemon_dead(host):
+    program("bwrap")
+    soak = Soak(host, seed=1)
+    soak.run(5)
+    host.dshd.kill()
+    for accident in (soak.reach_limit, soak.get_stuck):
+        accident(next(session for session in soak.live if session.questions))
+    assert soak.failure is None and soak.done["turns that a limit stopped"] and soak.done["loops that were stopped"]
+
+
 @pytest.mark.parametrize("bug", PLANTED)
 def test_the_soak_catches_a_planted_bug(host, bug):
     program("bwrap")

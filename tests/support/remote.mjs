@@ -62,7 +62,8 @@ export function apply(ctx, { socket }) {
       const events = ctx.sessions.get(session).snapshotEvents()
       const turn = events.findLast((event) => event.type === 'turn/start').data.turn
       const isOpen = events.findLast((event) => event.type === 'turn/end')?.data.turn !== turn
-      return { turn, isOpen, rewrites: events.filter((event) => event.surfaceOp?.op === 'replace').length }
+      const errorCode = events.findLast((event) => event.type === 'turn/end')?.data.reason.error?.code
+      return { turn, isOpen, errorCode, rewrites: events.filter((event) => event.surfaceOp?.op === 'replace').length }
     },
 
     // Stands in for DSH's card. `questions` gives those that are open, and `answer` answers the first.
@@ -88,7 +89,7 @@ export function apply(ctx, { socket }) {
     pid: () => process.pid,
 
     // Until every subagent that was started since this prompt has reported, and its parent has dealt with that.
-    async settled({ session, prompt }) {
+    async settled({ session, prompt, waitMs = 60_000 }) {
       const agent = ctx.agents.get(session)
       const isWaiting = () => {
         const events = agent.session.snapshotEvents()
@@ -98,7 +99,7 @@ export function apply(ctx, { socket }) {
           .filter(({ content }) => content[0]?.text?.startsWith('Background subagent'))
         return reported.length < started.length || agent.status !== 'idle'
       }
-      for (const deadline = Date.now() + 60_000; isWaiting(); await new Promise((resolve) => setTimeout(resolve, 5))) {
+      for (const deadline = Date.now() + waitMs; isWaiting(); await new Promise((resolve) => setTimeout(resolve, 5))) {
         if (Date.now() > deadline) throw new Error('a subagent never reported')
       }
     },

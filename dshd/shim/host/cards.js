@@ -51,12 +51,13 @@ export class Cards {
   }
 
   /** After one Stop, the parent of a stopped subagent is not asked the same again. */
-  async #ask({ rootId, key, cause, question: { header, question, detail, goOn, stop } }, signal) {
+  async #ask({ rootId, key, cause, question: { header, question, hint, goOn, stop } }, signal) {
     const agent = this.#ctx.get('agents')?.get(rootId)
     if (!agent || this.#stops.get(rootId)?.has(key)) return 'stop'
     let problem = ''
     for (;;) {
-      const questions = [{ id: 'dshd', header, question: problem + question, detail, options: [{ label: goOn }, { label: stop }] }]
+      const options = [{ label: goOn, description: hint }, { label: stop }]
+      const questions = [{ id: 'dshd', header, question: problem + question, options }]
       const reply = await this.#ctx.get('userQuestions').ask({ questions, agent, signal }).catch((error) => {
         if (error?.code !== 'ASK_CANCELLED') throw error
       })

@@ -2,7 +2,7 @@
 import type { guard } from '../api'
 import { useLatest, useQuery, useWriter } from '../data'
 import { Dialog, openDialog } from '../dialogs'
-import { Figures, Muted, Problem, Small, Waiting, Warning } from '../parts'
+import { Card, Figures, Muted, Problem, Small, Waiting, Warning } from '../parts'
 import { clockTime, dotted, money, share, t } from '../words'
 import { LimitFields } from './Limits'
 
@@ -102,7 +102,9 @@ function Details({ session }: { session: string }) {
       ) : (
         data.hasPeakPrices && <Muted>{t('offPeakHelp')}</Muted>
       )}
-      <LimitFields session={data.sessionId ?? undefined} />
+      <Card title={t('limits')}>
+        <LimitFields session={data.sessionId ?? undefined} />
+      </Card>
     </Dialog>
   )
 }

@@ -108,12 +108,13 @@ def accidents(bench):
     for accident in (failing_loop, tree_of_subagents, repeating_reasoning, overnight_goal, wandering_goal):
         costs = []
         for has_dshd in (False, True):
-            with metered(bench.scratch / f"{accident.__name__}-{has_dshd}") as (host, paid), host.sdk() as dsh:
+            with metered(bench.scratch / f"{accident.__name__}-{has_dshd}") as (host, paid):
                 if has_dshd:
                     host.dshd.run("setup", "--no-service")
                     host.dshd.configure(PRICES)
                     host.dshd.run("limit", "session", SESSION_LIMIT)
-                accident(host, dsh)
+                with host.sdk() as dsh:
+                    accident(host, dsh)
                 costs.append((sum(map(cost_of, paid)), len(paid)))
         (alone, requests), (guarded, fewer) = costs
         measured, floor = f"${guarded:.4f} in {fewer:,} requests", f"${alone:.4f} in {requests:,} without dshd"

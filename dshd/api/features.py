@@ -15,8 +15,11 @@ from dshd.base.tasks import Background, OnFailure
 from dshd.continuity.operations import Continuity
 from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
+from dshd.costs.lifetimes import Lifetimes
 from dshd.costs.operations import Bills
+from dshd.costs.standing import Standing
 from dshd.costs.unbooked import UnbookedLogs
+from dshd.explain.adviser import Adviser
 from dshd.explain.operations import Explainer
 from dshd.followups.operations import FollowUps
 from dshd.guard.loops import LoopWatch
@@ -98,7 +101,10 @@ class Features:
         self.bills = Bills(home, self.index, self.catalog, self.workspaces, self.settings)
 
         sweeps = SweepJournal(home)
-        ceiling = Ceiling(sweeps, self.settings, daemon.on_sweep if daemon else lambda sweep: None)
+        self.lifetimes = Lifetimes(self.index)
+        ceiling = Ceiling(
+            sweeps, self.settings, self.lifetimes.is_cold, daemon.on_sweep if daemon else lambda sweep: None
+        )
         self.planner = planner = Planner(
             home, sessions, self.rules, self.settings, self._plans, self.originals, ceiling, self.on_failure
         )
@@ -129,6 +135,7 @@ class Features:
             planner,
             self.ledger.last_sent,
             self.bills.rates_now,
+            self.lifetimes.has_expired,
         )
         self.continuity = Continuity(
             home,
@@ -141,8 +148,9 @@ class Features:
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
         self.explainer = Explainer(
-            self.catalog, families, self.settings, self.bills, self.originals, self._plans, planner
+            home, sessions, self.settings, self.bills, self.lifetimes, self.originals, self._plans, planner
         )
+        self.adviser = Adviser(home, self.catalog, self.settings, self.bills, self.explainer.trace)
         self.lookup = RuleLookup(self.catalog, families, sessions, self.rules)
         self.searcher = Searcher(
             home,
@@ -175,7 +183,7 @@ class Features:
         account = open_account(self._plans, header, ancestors)
         memory = ToolMemory(self.originals.receipt, ToolCache(self._caches, in_use=in_use), account.take_result)
         loops = LoopWatch(partial(unshortened, originals=self.originals))
-        return [memory, account, loops, MissedBySummaries(self._plans.compactions_of)]
+        return [memory, account, loops, Standing(), MissedBySummaries(self._plans.compactions_of)]
 
     def _installed_ms(self) -> int | None:
         with suppress(DshdError, OSError):  # `doctor` names a damaged record.
@@ -228,7 +236,8 @@ class Features:
         keepers = self.index.keeper, self.searcher.keeper
         if max([await keeper.logs_behind(newest_first) for keeper in keepers]) > WORTH_A_PROCESS:
             await run_module("dshd.api.indexer", str(self.home.root))
-        await self.index.keeper.fill(newest_first)
+        if await self.index.keeper.fill(newest_first):
+            await self.lifetimes.learn()
         with suppress(OSError, DshdError):  # `status` names a full disk and a damaged ledger.
             await self.ledger.begin_record(self.home)
         await self.searcher.fill(newest_first)

@@ -25,7 +25,7 @@ from dshd.config.operations import config
 from dshd.continuity.messages import ShowHandOver, ShowNote, StepStart
 from dshd.costs import shortened
 from dshd.costs.messages import ShowCost, ShowOriginal, ShowShortened, ShowStats
-from dshd.explain.messages import Explain
+from dshd.explain.messages import Advise, Explain, ShowStanding
 from dshd.followups.messages import NextStep
 from dshd.guard.messages import CheckText, MayGo, PreviewAllow, ShowLimits
 from dshd.index.messages import ListSessions, Progress, ShowProgress
@@ -71,6 +71,8 @@ class Operations:
             ShowStats: features.ledger.stats,
             ShowCost: features.bills.cost,
             Explain: features.explainer.explain,
+            ShowStanding: features.explainer.standing,
+            Advise: features.adviser.advise,
             ShowShortened: partial(shortened.shortened, features.sessions, planner),
             ShowOriginal: partial(shortened.original, features.sessions, features.originals),
             StepStart: features.continuity.step_start,
@@ -120,6 +122,8 @@ class Operations:
         if isinstance(reply, scalpel.Context | scalpel.Preview):
             reply.obstacle = await health.obstacle(reply.session_id)
             reply.warnings = [text for text in reply.warnings if text is not STALE_WARNING]  # The obstacle says that.
+        if isinstance(reply, scalpel.Context):
+            await self.features.explainer.add_to(reply)
         if isinstance(reply, scalpel.Preview):
             reply.outcome, reply.notices = outcome_of(request, reply), notices_on(request, reply)
         if isinstance(request, scalpel.ShowTurns | ShowCost):
@@ -131,6 +135,7 @@ class Operations:
         session = await features.sessions.in_use(request.session_id)
         reply = await features.planner.model_request(session, request.revision)
         reply.has_follow_ups, reply.may_loop = features.follow_ups.are_possible(), features.guard.may_loop(session)
+        reply.is_cold = features.lifetimes.is_cold(session)
         return reply
 
     async def _ping(self, _request: Ping) -> Hello:

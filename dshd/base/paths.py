@@ -45,6 +45,7 @@ class Home:
 
         self.state = self.own / "state"
         self.index = self.state / "index.sqlite"
+        self.surveys = self.state / "surveys.json"
         self.search_index = self.state / "search.sqlite"
         self.plans = self.state / "answers"  # Released shims look for them under this name.
         self.applied = self.state / "applied"

@@ -1,35 +1,25 @@
 """`explain`."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate, pairwise
 
-from rich.cells import set_cell_size
 from rich.table import Column
-from rich.text import Text
 
 from dshd.base.language import counted, listed, tr
 from dshd.base.text import money
 from dshd.cli import render
-from dshd.cli.figures import amounts, calls_of, cells_of, compact, left_out, short_ids
+from dshd.cli.chart import LOOKS, draw_money, draw_sizes
+from dshd.cli.figures import amounts, calls_of, compact, left_out, short_ids
 from dshd.cli.run import Run, say
-from dshd.explain.messages import PARTS, Cause, Explain, Explanation, RequestRow
+from dshd.cli.standing import print_standing, say_outlook
+from dshd.explain.messages import Cause, Explain, Explanation
 from dshd.guard.messages import loop_in_words
 from dshd.sessions.usage import Usage
 
-# Each part has a character of its own, so that the chart reads without colour.
-LOOKS = {
-    "system": ("s", "cyan", tr("system prompt")),
-    "tools": ("t", "bright_cyan", tr("tool schemas")),
-    "prompts": (">", "blue", tr("prompts")),
-    "answers": ("=", "green", tr("answers")),
-    "reasoning": ("~", "magenta", tr("reasoning")),
-    "arguments": ("+", "red", tr("arguments")),
-    "results": ("#", "yellow", tr("results")),
-}
 CAUSES: dict[Cause, str] = {
     "model": tr("model"),
+    "effort": tr("effort"),
+    "plugin": tr("plugin"),
     "tools": tr("tools"),
     "system-prompt": tr("system-prompt"),
     "compaction": tr("compaction"),
@@ -39,10 +29,6 @@ CAUSES: dict[Cause, str] = {
     "idle": tr("idle"),
     "unknown": tr("unknown"),
 }
-HEIGHT = 12
-WIDEST_CHART = 90
-WIDEST_BAR = 4
-AXIS = 8
 TOP = 5
 
 
@@ -59,13 +45,21 @@ def explain(run: Run) -> None:
     if run.args.short:
         _say_short(result)
     else:
-        _draw(result.requests)
+        if run.args.money and result.cost:
+            draw_money(result.requests, result.currency)
+        else:
+            draw_sizes(result.requests)
+        if result.standing:
+            say()
+            print_standing(result.standing, result.currency, result.session_id)
         _print_costliest(result)
+        _print_dear_requests(result)
         _print_subagents(result)
         _print_colds(result)
     _say_loops(result)
-    if result.advice:
+    if result.advice or result.outlook.compaction or result.outlook.cache:
         say()
+    say_outlook(result.outlook)
     for advice in result.advice:
         say(tr("* {advice}: `{command}`", advice=advice.text, command=advice.command))
 
@@ -99,15 +93,12 @@ def _say_total(result: Explanation) -> None:
         say(line)
 
 
-def _size(request: RequestRow) -> int:
-    return sum(request.parts.values())
-
-
 def _say_short(result: Explanation) -> None:
     last = result.requests[-1]
+    size = sum(last.parts.values())
     shares = sorted(last.parts.items(), key=lambda part: -part[1])
-    parts = listed(f"{LOOKS[name][2]} {n / _size(last):.0%}" for name, n in shares if n * 200 > _size(last))
-    say(tr("The latest held {size} tokens: {parts}.", size=compact(_size(last)), parts=parts))
+    parts = listed(f"{LOOKS[name][2]} {n / size:.0%}" for name, n in shares if n * 200 > size)
+    say(tr("The latest held {size} tokens: {parts}.", size=compact(size), parts=parts))
     colds = [request.cold for request in result.requests if request.cold]
     for cause, count in Counter(cold.cause for cold in colds).most_common():
         own = [cold for cold in colds if cold.cause == cause]
@@ -122,56 +113,24 @@ def _say_short(result: Explanation) -> None:
         say(tr("No request went cold."))
 
 
-def _draw(requests: Sequence[RequestRow]) -> None:
-    """Where a column stands for several requests, it shows their largest, and is marked if any was cold."""
-    room = max(10, min(WIDEST_CHART, render.console().width - AXIS - 1))
-    count = min(room, len(requests))
-    spans = [requests[a:b] for a, b in pairwise(len(requests) * at // count for at in range(count + 1))]
-    tallest, bar = max(1, *map(_size, requests)), min(WIDEST_BAR, room // count)
-    stacks = [_stack(max(span, key=_size), tallest) for span in spans]
-    lines = []
-    for level in reversed(range(HEIGHT)):
-        scale = compact(tallest * (level + 1) // HEIGHT) if (level + 1) % (HEIGHT // 2) == 0 else ""
-        cells = [LOOKS[stack[level]][:2] if level < len(stack) else (" ", "") for stack in stacks]
-        lines.append(Text.assemble(f"{scale:>{AXIS - 2}} |", *((mark * bar, colour) for mark, colour in cells)))
-    marks = "".join(("^" if any(request.cold for request in span) else "-").ljust(bar, "-") for span in spans)
-    first, last = (tr("turn {numbers}", numbers=request.turn) for request in (requests[0], requests[-1]))
-    ends = first if first == last else f"{first}  {' ' * (len(marks) - cells_of(first + last) - 2)}{last}"
-    say(
-        tr("\nThe context, request by request; ^ marks a cold one:")
-        if "^" in marks
-        else tr("\nThe context, request by request:")
-    )
-    render.print_lines([*lines, Text(f"{'+':>{AXIS}}{marks}"), Text(" " * AXIS + ends)])
-    say(tr("The latest request:"))
-    latest, size = requests[-1].parts, max(1, _size(requests[-1]))
-    render.print_lines(
-        [
-            Text.assemble(
-                "  ",
-                LOOKS[name][:2],
-                f" {set_cell_size(str(LOOKS[name][2]), 14)}{f'~{tokens:,}':>9}{tokens / size:>5.0%}",
-            )
-            for name in reversed(PARTS)
-            if (tokens := latest[name])
-        ]
-    )
-
-
-def _stack(request: RequestRow, tallest: int) -> list[str]:
-    """The part in each cell, from the bottom up."""
-    edges = [0, *(round(total * HEIGHT / tallest) for total in accumulate(request.parts[name] for name in PARTS))]
-    cells = [name for name, (start, end) in zip(PARTS, pairwise(edges), strict=True) for _ in range(end - start)]
-    return cells or [max(PARTS, key=request.parts.__getitem__)]
-
-
 def _print_costliest(result: Explanation) -> None:
     turns, tools, column = result.turns[:TOP], result.tools[:TOP], partial(amounts, currency=result.currency)
-    say(tr("\nThe costliest turns:"))
+    say(tr("\nThe costliest turns, and the time that the model and the tools took:"))
     render.print_table(
-        [*map(render.figure, (tr("Turn"), tr("Requests"), tr("Tokens"), tr("Cost"))), render.filler(tr("Prompt"))],
         [
-            [str(row.turn), f"{row.requests:,}", compact(row.tokens), cost, row.prompt]
+            *map(render.figure, (tr("Turn"), tr("Requests"), tr("Tokens"), tr("Cost"), tr("Model"), tr("Tools"))),
+            render.filler(tr("Prompt")),
+        ],
+        [
+            [
+                str(row.turn),
+                f"{row.requests:,}",
+                compact(row.tokens),
+                cost,
+                _clock(row.model_ms),
+                _clock(row.tools_ms),
+                row.prompt,
+            ]
             for row, cost in zip(turns, column([row.cost for row in turns]), strict=True)
         ],
     )
@@ -184,6 +143,36 @@ def _print_costliest(result: Explanation) -> None:
                 for row, cost in zip(tools, column([row.cost for row in tools]), strict=True)
             ],
         )
+
+
+def _clock(time_ms: int) -> str:
+    minutes, seconds = divmod(round(time_ms / 1000), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def _print_dear_requests(result: Explanation) -> None:
+    dear = [(number, row, row.split) for number, row in enumerate(result.requests, 1) if row.reason and row.split]
+    dear = sorted(dear, key=lambda found: -(found[1].cost or 0))[:TOP]
+    if dear:
+        say(tr("\nRequests that cost far more than those around them:"))
+    for number, row, split in dear:
+        cost, hits, misses, output, peak = (
+            money(amount or 0.0, result.currency)
+            for amount in (row.cost, split.cache_hit, split.cache_miss, split.output, row.peak_added)
+        )
+        parts = tr("hits {hits}, misses {misses}, output {output}", hits=hits, misses=misses, output=output)
+        if row.peak_added:
+            parts = tr("{parts}; peak hours made {peak} of it", parts=parts, peak=peak)
+        say(
+            tr(
+                "  Request {number:,} in turn {turn}: {cost} ({parts})",
+                number=number,
+                turn=row.turn,
+                cost=cost,
+                parts=parts,
+            )
+        )
+        say(f"    {row.reason}")
 
 
 def _say_loops(result: Explanation) -> None:

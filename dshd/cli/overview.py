@@ -9,12 +9,14 @@ from dshd.cli import cost, guarding
 from dshd.cli.figures import NO_PRICE, local_time, short_ids
 from dshd.cli.run import Run, say
 from dshd.cli.running import problems_in
+from dshd.explain.messages import Advise
 from dshd.guard.messages import ShowLimits
 from dshd.index.messages import ListSessions, SessionRow
 from dshd.install.messages import ShowStatus
 from dshd.platform.client import ping
 
 TITLE_CHARS = 60
+ADVICE_WAIT_MS = 300
 SESSIONS_READ = 50  # The latest may be subagents.
 
 
@@ -23,11 +25,18 @@ def overview(run: Run) -> None:
     spent = cost.spent_today(run)
     fields = {"ok": not problems, "problems": problems, "today": spent.total.to_json(), "currency": spent.currency}
     limits = run.ask(ShowLimits())
+    found = run.ask(Advise(wait_ms=ADVICE_WAIT_MS))
+    advice = None if found.pending else next(iter(found.advice), None)
+    fields["advice"] = advice and advice.to_json()
     if run.emit_json(fields, limits=limits.to_json()["limits"], session=session and session.to_json()):
         return
     say("\n".join(problems) or tr("dshd is running, and all is well."))
     say(cost.in_short(tr("Today"), spent.total, spent.currency))
     say(guarding.in_short(limits))
+    if advice:
+        say(tr("Advice: {text} `dshd advise` has more.", text=advice.text))
+    elif found.pending:
+        say(tr("`dshd advise` looks for what would lower the bill."))
     if session:
         name, title = short_ids([session.id])[0], clip(session.title or session.prompt, TITLE_CHARS)
         amount = NO_PRICE if session.cost is None else money(session.cost, spent.currency)

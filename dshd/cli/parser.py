@@ -209,6 +209,19 @@ def _add_spending(commands: _Commands) -> None:
         "--forget-deleted", action="store_true", help=tr("clear the record of what deleted sessions cost")
     )
     explain = commands.add_for_session("explain", "explain:explain", tr("show why a session cost what it did"))
+    explain.add_argument("--money", action="store_true", help=tr("chart what each request cost, not its size"))
+    standing = commands.add_for_session(
+        "standing",
+        "standing:standing",
+        tr("show what every request carries"),
+        "standing here",
+        "standing here AGENTS.md",
+    )
+    standing.add_argument("name", nargs="?", metavar="NAME", help=tr("the part whose text to show"))
+    advise = commands.add(
+        "advise", "advising:advise", tr("show what would lower the bill"), "advise", "advise --since 30d"
+    )
+    advise.add_argument("--since", type=day, metavar="DATE", help=tr("such as 2026-12-01, today, yesterday or 7d"))
     stats = commands.add("stats", "stats:stats", tr("show what dshd saved"), "stats", "stats --session here")
     stats.add_argument("--session", metavar="SESSION", help=str(SESSION_HELP))
     for parser in (cost, explain):

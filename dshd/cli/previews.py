@@ -42,6 +42,8 @@ def show_change(result: Preview, headline: str, details: Sequence[str] = ()) -> 
 
 
 def _price(result: Preview) -> str:
+    if result.is_cold:
+        return tr("it has probably expired already, so this change is free now")
     cold = (
         tr("~{cold_tokens:,} tokens go cold once", cold_tokens=result.cold_tokens)
         if result.cold_tokens

@@ -16,6 +16,10 @@ from dshd.store import jsonl
 SUMMARY_CHARS = 400
 TURN_FIELDS = ("droppedTurns", "summarizedTurns", "workTurns")
 PURPOSES = {"compaction": tr("compaction"), "summary": tr("summary")}
+COMPACTIONS = {
+    "extended": tr("DSH's request for a summary was sent so that it could hit the cache"),
+    "shrunk": tr("DSH's request for a summary was shortened to fit the window"),
+}
 GUARD_CAUSES = {
     **LIMIT_NAMES,
     "loop": tr("a loop"),
@@ -95,6 +99,9 @@ def audit(run: Run) -> None:
 
 def _audit_line(entry: Json) -> str:
     try:
+        if "compaction" in entry:
+            done = tr("turn {turn}: {done}", turn=entry["turn"], done=COMPACTIONS[entry["compaction"]])
+            return f"{entry['time']}  {entry['sessionId']}  {done}"
         if "guard" in entry:
             cause, action = GUARD_CAUSES[entry["guard"]], GUARD_ACTIONS[entry["action"]]
             done = tr("turn {turn}: {action}, for {cause}", turn=entry["turn"], action=action, cause=cause)

@@ -99,13 +99,14 @@ def _accounts(result: Report) -> list[list[str]]:
         (tr("Requests that follow-ups skipped"), result.skipped["requests"], result.skipped["tokens"], "skipped"),
         (tr("Drops and sweeps"), drops["requests"], drops["tokens"], "drop"),
         (tr("Cold caches after them"), 0, -drops["coldTokens"], "cold"),
+        (tr("Compactions read from the cache"), counts["warm-compaction"], 0, "warm-compaction"),
     ]
     shown = [row for row in rows if row[1] or row[2]]
     *column, total = amounts(
         [*(result.money[row[3]] for row in shown), result.money["net"]], result.currency, sign=True
     )
     table = [
-        [text, f"{count:,}" if count else "", signed(amount), cost]
+        [text, f"{count:,}" if count else "", signed(amount) if amount else "", cost]
         for (text, count, amount, _), cost in zip(shown, column, strict=True)
     ]
     return table and [*table, [tr("In all"), "", "", total]]

@@ -6,6 +6,7 @@ from dshd.base.language import counted, listed, tr, voice
 from dshd.cli import render
 from dshd.cli.figures import ending_in_words
 from dshd.cli.run import Run, say, warn
+from dshd.cli.standing import print_standing, say_outlook
 from dshd.scalpel.messages import ShowTurns, TurnRow
 
 # Each part has a character of its own, so that the bar reads without colour.
@@ -48,8 +49,12 @@ def turns(run: Run) -> None:
     if fixed.summaries:
         parts.append(tr("summaries ~{tokens:,}", tokens=fixed.summaries))
     say(tr("Fixed overhead: ~{tokens:,} ({parts}).", tokens=fixed.tokens, parts=listed(parts)))
+    say_outlook(result.outlook)
     for notice in result.notices:
         say(notice)
+    if result.standing:
+        say()
+        print_standing(result.standing, result.currency, result.session_id)
     if largest := result.largest_results:
         say(tr("\nLargest tool results:"))
         render.print_table(

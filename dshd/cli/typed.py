@@ -29,7 +29,9 @@ class Form(NamedTuple):
 FORMS = {
     "cost": Form("by= since= until= limit= forget-deleted", {"[--by project]": tr("what was spent")}, "words"),
     "explain": Form("", {"": tr("why this session cost what it did")}),
-    "limit": Form("", {"[session|hour|day AMOUNT|off]": tr("show or set the spending limits")}, "words"),
+    "standing": Form("", {"[NAME]": tr("what every request carries")}),
+    "advise": Form("since=", {"[--since 30d]": tr("what would lower the bill")}, "words"),
+    "limit": Form("", {"[day AMOUNT|off]": tr("show or set the spending limits")}, "words"),
     "allow": Form("", {"[AMOUNT]": tr("go on past a limit or a loop")}),
     "later": Form("off", {"[--off]": tr("wait for off-peak, at half price")}),
     "turns": Form("", {"": tr("what fills the context, by turn")}),

@@ -7,6 +7,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from dshd.base.tokens import estimate
+from dshd.costs.caches import cache_of
 from dshd.costs.prices import Pricer
 from dshd.costs.whatif import Saving, usage_with
 from dshd.router.fold.cache import ToolCache
@@ -104,14 +105,14 @@ class _Player:
         self._shortened = self._cut = self._new = self._cold = 0  # The parts of the next request's saving.
         self._memory = ToolMemory(router.originals.receipt, ToolCache(WeakSet()))
         self._session = Session(header, cursor, readers=[self._memory])
-        self._plan, self._rule = Plan(), Rule()
+        self._plan, self._no_cuts, self._rule = Plan(), Plan(), Rule()
         self._restored: dict[Message, int] = {}
         self._replacements = 0
 
     async def play(self, event: Event, totals: Totals) -> Replayed | None:
         replayed = None
         if isinstance(event, AssistantMessage):
-            self._before_request(event.seq, totals)
+            self._before_request(event.seq, event.time_ms, totals)
         if billed := self._billing.apply(event):
             self._price(billed, totals)
             if isinstance(event, AssistantMessage) and billed.usage.prompt:
@@ -168,25 +169,26 @@ class _Player:
         if billed.purpose == "main":
             self._last_costs = cost_before or 0.0, cost_after or 0.0
 
-    def _before_request(self, seq: int, totals: Totals) -> None:
-        session, sweeper = self._session, self._sweeper
+    def _before_request(self, seq: int, time_ms: int, totals: Totals) -> None:
+        session, sweeper, last = self._session, self._sweeper, self._billing.latest
         if session.replacements != self._replacements:
             self._replacements = session.replacements
             self._shortened = sum(self._saved.get(message.id, 0) for message in session.surface if message.intact)
             self._plan_anew(seq, totals)
         if sweeper:
-            if items := sweeper.due(session, self._rule, self._plan):
+            is_cold = last is not None and time_ms - last.time_ms >= cache_of(last.model).gone_ms
+            if items := sweeper.due(session, self._rule, self._plan, is_cold=is_cold):
                 self._rule |= Rule(swept=items)
                 totals.sweeps, totals.swept_items = totals.sweeps + 1, totals.swept_items + len(items)
                 before = self._plan
                 self._plan_anew(seq, totals)
                 self._cold = sum(map(self._plan.tokens_of, self._plan.cold_after(before, session)))
             totals.sent_tokens += self._plan.sent_tokens(session)
-            totals.unswept_tokens += Plan().sent_tokens(session)
+            totals.unswept_tokens += self._no_cuts.sent_tokens(session)
 
     def _plan_anew(self, seq: int, totals: Totals) -> None:
         self._plan = make_plan(self._session, self._rule)
-        self._cut = Plan().sent_tokens(self._session) - self._plan.sent_tokens(self._session)
+        self._cut = self._no_cuts.sent_tokens(self._session) - self._plan.sent_tokens(self._session)
         if self._sweeper:
             self._sweeper.report(self._session, self._plan, seq)
         for message, tokens in self._plan.added_tokens.items():

@@ -16,6 +16,7 @@ from dshd.sessions.usage import Model, Usage
 
 Priced = tuple[Key, Amounts, float | None]
 ACCOUNTS = (*SAVINGS, *COSTS)
+APART = ("asked-again", "warm-compaction")  # These change no count of tokens sent.
 
 
 def stats(session_id: str | None, tallied: Sequence[tuple[Key, Amounts]], bill: Bill, pricer: Pricer) -> Report:
@@ -80,12 +81,13 @@ def _figures(rows: list[Priced], spent: Row | None) -> Figures:
         lines[key.kind] += amounts.lines
         money[key.kind] += amount or 0.0
     router, drops = sum(money[kind] for kind in (*ACCOUNTS, "carried", "skipped")), money["drop"] + money["cold"]
-    by_name = {kind: money[kind] for kind in (*ACCOUNTS, "carried", "skipped", "drop", "cold", "asked-again")}
-    by_name |= {"router": router, "drops": drops, "net": router + drops, "spent": (spent and spent.cost) or 0.0}
+    by_name = {kind: money[kind] for kind in (*ACCOUNTS, "carried", "skipped", "drop", "cold", *APART)}
+    net = router + drops + money["warm-compaction"]
+    by_name |= {"router": router, "drops": drops, "net": net, "spent": (spent and spent.cost) or 0.0}
     return Figures(
         accounts={kind: tokens[kind] for kind in ACCOUNTS},
         net=net_tokens([row[:2] for row in rows]),
-        counts={kind: lines[kind] for kind in (*ACCOUNTS, "asked-again")},
+        counts={kind: lines[kind] for kind in (*ACCOUNTS, *APART)},
         carried_tokens=tokens["carried"],
         skipped={"requests": lines["skipped"], "tokens": tokens["skipped"]},
         drops={"requests": lines["drop"], "tokens": tokens["drop"], "coldTokens": tokens["cold"]},

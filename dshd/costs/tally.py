@@ -111,9 +111,8 @@ def _moment(time: str | float) -> datetime:
 
 def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
     kind = line.get("kind")
-    if kind is None:  # The audit. A dropped turn would have been a cache hit.
-        if not line["dryRun"] and "guard" not in line:
-            yield "drop", Amounts(tokens=int(line["savedTokens"]), hit=int(line["savedTokens"]))
+    if kind is None:
+        yield from _audited(line)
         return
     if kind in ("request", "compaction"):
         usage = Usage.parse(line["usage"])
@@ -136,3 +135,13 @@ def _amounts(line: Json) -> Iterator[tuple[str, Amounts]]:
         yield kind, Amounts(tokens=tokens, hit=tokens)
     elif kind == "cold":
         yield kind, Amounts(tokens=tokens, hit=tokens, miss=-tokens)
+
+
+def _audited(line: Json) -> Iterator[tuple[str, Amounts]]:
+    if "usageAlone" in line:
+        usage, alone = Usage.parse(line["usage"]), Usage.parse(line["usageAlone"])
+        more_hits = usage.cache_read - alone.cache_read
+        yield "warm-compaction", Amounts(tokens=more_hits, hit=-more_hits, miss=alone.missed - usage.missed)
+    elif not line["dryRun"] and "guard" not in line and "compaction" not in line:
+        # A dropped turn would have been a cache hit.
+        yield "drop", Amounts(tokens=int(line["savedTokens"]), hit=int(line["savedTokens"]))

@@ -1,11 +1,14 @@
 """What would have mattered most in this session, each with its figure and its command. No I/O."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from dshd.base.language import command_on, counted, listed, tr
+from dshd.base.money import Rates
 from dshd.base.text import money
 from dshd.explain.messages import Advice, Cause, Explanation
+from dshd.scalpel.budget import payback_requests
 from dshd.scalpel.items import items_in
 from dshd.scalpel.plan import make_plan
 from dshd.scalpel.rules import Rule
@@ -17,10 +20,15 @@ MOST = 3
 ITEM = 0.10, 4000
 SWEEP = 0.30, 30_000
 COLD_SHARE = 0.05
+SHORT_OF_ROOM = 0.8  # Of the size at which DSH compacts.
+LIKELY_TO_REMAIN = 0.5  # Of the requests so far. Most sessions that have come this far go on for that long.
+LEAST_TO_REMAIN = 10  # About one more turn.
 PEAK = 0.20, 0.005
 FRESH_START = ("handoff", "--next")
 AVOIDABLE: dict[Cause, tuple[str, str, tuple[str, ...]]] = {
     "model": (tr("Switching model mid-session"), tr("To switch, carry the work into a new session"), FRESH_START),
+    "effort": (tr("Switching the effort mid-session"), tr("To switch, carry the work into a new session"), FRESH_START),
+    "plugin": (tr("A plugin that rewrites earlier messages"), tr("To see whether that pays"), ("advise",)),
     "tools": (
         tr("Changing the tools mid-session"),
         tr("Change plugins between sessions, and carry on with"),
@@ -41,18 +49,49 @@ AVOIDABLE: dict[Cause, tuple[str, str, tuple[str, ...]]] = {
 }
 
 
-def advise(explanation: Explanation, session: Session, rule: Rule, keep_requests: int, name: str) -> list[Advice]:
+def advise(
+    explanation: Explanation, session: Session, rule: Rule, keep_requests: int, rates: Rates | None, name: str
+) -> list[Advice]:
     """`name` is the session as a command takes it."""
-    found = [*_on_context(session, rule, keep_requests, name), *_on_cost(explanation, name)]
-    return sorted(found, key=lambda advice: -advice.share)[:MOST]
+    is_worthwhile = partial(_is_worthwhile, explanation, session, rule, rates)
+    found = [*_on_context(session, rule, keep_requests, is_worthwhile, name), *_on_cost(explanation, name)]
+    return sorted([*found, *_on_servers(explanation)], key=lambda advice: -advice.share)[:MOST]
 
 
-def _on_context(session: Session, rule: Rule, keep_requests: int, name: str) -> Iterator[Advice]:
+def _is_worthwhile(explanation: Explanation, session: Session, rule: Rule, rates: Rates | None, cut: Rule) -> bool:
+    """Where room is short, where the cut is free, or where it pays back before the session is likely to end."""
+    before, after, outlook = make_plan(session, rule), make_plan(session, rule | cut), explanation.outlook
+    tokens = before.sent_tokens(session)
+    if outlook.is_cold or (outlook.compacts_at and tokens >= SHORT_OF_ROOM * outlook.compacts_at):
+        return True
+    cold = sum(map(after.tokens_of, after.cold_after(before, session)))
+    payback = payback_requests(rates, cold, tokens - after.sent_tokens(session))
+    likely_requests = max(LEAST_TO_REMAIN, LIKELY_TO_REMAIN * len(explanation.requests))
+    return not cold or (payback is not None and payback <= likely_requests)
+
+
+def _on_servers(explanation: Explanation) -> Iterator[Advice]:
+    unused = [row for row in explanation.standing if row.kind == "server" and row.tokens and not row.calls]
+    cost = sum(row.cost or 0.0 for row in unused)
+    if explanation.cost and cost >= COLD_SHARE * explanation.cost:
+        text = tr(
+            "MCP servers that were never called ({names}) cost {amount}, {share:.0%} of the total. For all sessions",
+            names=listed(row.name for row in unused),
+            amount=money(cost, explanation.currency),
+            share=cost / explanation.cost,
+        )
+        yield Advice("server", cost / explanation.cost, text, tr("{dshd} advise"))
+
+
+def _on_context(
+    session: Session, rule: Rule, keep_requests: int, is_worthwhile: Callable[[Rule], bool], name: str
+) -> Iterator[Advice]:
     plan = make_plan(session, rule)
     context = max(1, plan.sent_tokens(session))
     sent = (item for item in items_in(plan.sent(session)) if item not in plan.put_away.get(item.message, ()))
     item = max((item for item in sent if item.message.turn not in rule.pins), key=lambda i: i.tokens, default=None)
-    if item and item.tokens >= ITEM[1] and (share := item.tokens / context) >= ITEM[0]:
+    if item and item.tokens >= max(ITEM[1], ITEM[0] * context) and is_worthwhile(Rule(items=frozenset([item.id]))):
+        share = item.tokens / context
         where = listed([f"{item.tool} {item.label}".strip(), tr("turn {numbers}", numbers=item.message.turn)])
         subjects = {
             "result": tr("One result ({where}) is", where=where),
@@ -68,7 +107,9 @@ def _on_context(session: Session, rule: Rule, keep_requests: int, name: str) -> 
         )
         yield Advice("item", share, text, command_on(name, "drop", "--item", item.id))
     sweep = choose(session, rule, 0, keep_requests)
-    if sweep.freed >= SWEEP[1] and len(sweep.items) > 1 and (share := sweep.freed / context) >= SWEEP[0]:
+    is_large = sweep.freed >= max(SWEEP[1], SWEEP[0] * context) and len(sweep.items) > 1
+    if is_large and is_worthwhile(Rule(swept=sweep.items)):
+        share = sweep.freed / context
         old = tr(
             "{count:,} old results and arguments are {share:.0%} of this context, ~{freed:,} tokens",
             count=len(sweep.items),

@@ -1,9 +1,10 @@
 """What the log shows to have changed since the last request, in words. No I/O."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from dshd.base.clock import MINUTE_MS
 from dshd.base.codec import Json
@@ -15,11 +16,19 @@ from dshd.scalpel.outcomes import cuts_in_words
 from dshd.scalpel.rules import Rule
 from dshd.sessions import events
 from dshd.sessions.events import ModelChoice, RequestSettings
+from dshd.sessions.tools import server_of
 from dshd.sessions.usage import Model
 
 QUOTE_CHARS = 60
 WORDS_BEFORE = 3
 NAMES_SHOWN = 4
+PRUNED = "[... tool result middle pruned ...]"
+
+
+class Why(NamedTuple):
+    cause: Cause
+    detail: str
+    by: str = ""  # The plugin, the servers or tools, or the heading in the system prompt.
 
 
 class Changes:
@@ -27,8 +36,12 @@ class Changes:
         self.header = RequestSettings(ModelChoice(""))
         self._sent_header: RequestSettings | None = None
         self._system_prompts: dict[int, str] = {}
-        self._found: dict[Cause, str] = {}
+        self._found: dict[Cause, Why] = {}
         self._pruned = 0
+        self._is_dshs_pruning = False
+
+    def _add(self, why: Why) -> None:
+        self._found[why.cause] = why
 
     def note(self, event: events.Event) -> None:
         if isinstance(event, events.RequestHeader):
@@ -37,20 +50,28 @@ class Changes:
             text = self._system_prompts[event.seq] = event.text
             # One that is appended leaves the prefix as it was.
             old = text if event.is_appended else self._system_prompts.pop(event.replaced_range[0], "")
-            if text != old:
-                self._found["system-prompt"] = self._found.get("system-prompt", "") or text_change(old, text)
-        elif isinstance(event, events.UserMessage) and not event.is_appended:
-            self._found["compaction"] = tr("DSH put a summary in place of earlier messages")
-        elif isinstance(event, events.ToolResult) and not event.is_appended:
-            self._pruned += 1
-            self._found["pruner"] = tr("DSH cut {results} short", results=counted(self._pruned, "old tool result"))
-        elif isinstance(event, events.ImagesOffloaded):
-            self._found.setdefault("pruner", tr("DSH took old images out"))
+            if text != old and "system-prompt" not in self._found:
+                self._add(system_prompt_change(old, text))
+        elif isinstance(event, events.UserMessage | events.ToolResult) and not event.is_appended:
+            self._add(self._rewrite(event))
+        elif isinstance(event, events.ImagesOffloaded) and "pruner" not in self._found:
+            self._add(Why("pruner", tr("DSH took old images out")))
+        self._is_dshs_pruning = isinstance(event, events.PruningAnnounced)
+
+    def _rewrite(self, event: events.UserMessage | events.ToolResult) -> Why:
+        if isinstance(event, events.UserMessage):
+            if event.plugin is None:
+                return Why("compaction", tr("DSH put a summary in place of earlier messages"))
+            return Why("plugin", tr("the plugin {name} rewrote earlier messages", name=event.plugin), event.plugin)
+        if not (self._is_dshs_pruning or PRUNED in event.text):
+            return self._found.get("plugin") or Why("plugin", tr("a plugin rewrote earlier tool results"))
+        self._pruned += 1
+        return Why("pruner", tr("DSH cut {results} short", results=counted(self._pruned, "old tool result")))
 
     def note_rule(self, before: Rule, after: Rule) -> None:
         added, removed = (_cuts_only(rule) for rule in (after - before, before - after))
         if added and not removed and added == Rule(added.key, swept=added.swept):
-            self._found["sweep"] = tr("a sweep put {items} away", items=counted(len(added.swept), "item"))
+            self._add(Why("sweep", tr("a sweep put {items} away", items=counted(len(added.swept), "item"))))
         elif added or removed:
             dropped, restored = cuts_in_words(replace(added, summaries=frozenset())), cuts_in_words(removed)
             deeds = [
@@ -58,52 +79,54 @@ class Changes:
                 tr("put a summary in place of {turns}", turns=added.summarized.as_turns()) if added.summaries else "",
                 restored and tr("restored {cuts}", cuts=restored),
             ]
-            self._found["rule"] = tr("you {deeds}", deeds=listed(filter(None, deeds), with_and=True))
+            self._add(Why("rule", tr("you {deeds}", deeds=listed(filter(None, deeds), with_and=True))))
 
     def acquit_cuts(self) -> None:
         """The request would have been cold without them."""
         self._found.pop("rule", None)
         self._found.pop("sweep", None)
-        self._found["unknown"] = tr("the cache was cold already, so the cut before it cost nothing")
+        self._add(Why("unknown", tr("the cache was cold already, so the cut before it cost nothing")))
 
-    def take(self, last_model: Model, model: Model, pause_ms: int) -> tuple[Cause, str]:
+    def take(self, last_model: Model, model: Model, pause_ms: int) -> Why:
         """What would explain a cold request now. The next request starts afresh."""
-        found, sent = self._found, self._sent_header
+        found, sent = list(self._found.values()), self._sent_header
         self._found, self._pruned, self._sent_header = {}, 0, self.header
         if sent and sent.config.model and sent is not self.header:
-            found |= _header_changes(sent, self.header)
+            found += _header_changes(sent, self.header)
         if last_model.label != model.label:
             names = {"last_model": last_model.label, "model": model.label}
-            found["model"] = tr("the model changed from {last_model} to {model}", **names)
+            found.append(Why("model", tr("the model changed from {last_model} to {model}", **names)))
         if pause_ms >= cache_of(model).lifetime_ms:
-            found["idle"] = tr("{duration} had passed since the request before", duration=_duration(pause_ms))
-        causes = [cause for cause in get_args(Cause) if cause in found]
-        if not causes:
-            return "unknown", tr("the log shows no change and no long pause")
-        return causes[0], str(tr("; also, ")).join(found[cause] for cause in causes)
+            found.append(
+                Why("idle", tr("{duration} had passed since the request before", duration=duration_in_words(pause_ms)))
+            )
+        by_cause = {why.cause: why for why in found}
+        ordered = [by_cause[cause] for cause in get_args(Cause) if cause in by_cause]
+        if not ordered:
+            return Why("unknown", tr("the log shows no change and no long pause"))
+        return ordered[0]._replace(detail=str(tr("; also, ")).join(why.detail for why in ordered))
 
 
 def _cuts_only(rule: Rule) -> Rule:
     return Rule("", rule.drop, work=rule.work, summaries=rule.summaries, items=rule.items, swept=rule.swept)
 
 
-def _header_changes(old: RequestSettings, new: RequestSettings) -> dict[Cause, str]:
-    found: dict[Cause, str] = {}
-    for name, before, after in (
-        (tr("reasoning effort"), old.config.reasoning_effort, new.config.reasoning_effort),
-        (tr("provider"), old.config.provider, new.config.provider),
-    ):
+def _header_changes(old: RequestSettings, new: RequestSettings) -> Iterator[Why]:
+    choices: list[tuple[Cause, str, str | None, str | None]] = [
+        ("effort", tr("reasoning effort"), old.config.reasoning_effort, new.config.reasoning_effort),
+        ("model", tr("provider"), old.config.provider, new.config.provider),
+    ]
+    for cause, name, before, after in choices:
         if before != after:
             was, now = (value or tr("the default") for value in (before, after))
-            found["model"] = tr("the {name} changed from {was} to {now}", name=name, was=was, now=now)
+            yield Why(cause, tr("the {name} changed from {was} to {now}", name=name, was=was, now=now))
     if (old.tools or []) != (new.tools or []):
-        found["tools"] = _tools_change(*({tool["name"]: tool for tool in side.tools or []} for side in (old, new)))
+        yield _tools_change(*({tool["name"]: tool for tool in side.tools or []} for side in (old, new)))
     if old.system != new.system:
-        found["system-prompt"] = text_change(old.system or "", new.system or "")
-    return found
+        yield system_prompt_change(old.system or "", new.system or "")
 
 
-def _tools_change(old: Json, new: Json) -> str:
+def _tools_change(old: Json, new: Json) -> Why:
     changed = {name for name in old.keys() & new.keys() if old[name] != new[name]}
     appeared, went = new.keys() - old.keys(), old.keys() - new.keys()
     changes = [
@@ -111,7 +134,8 @@ def _tools_change(old: Json, new: Json) -> str:
         tr("{some} went", some=_some(went)) if went else "",
         tr("{some} changed", some=_some(changed)) if changed else "",
     ]
-    return listed(filter(None, changes)) or tr("their order changed")
+    owners = sorted({server_of(name) or name for name in appeared | went | changed})
+    return Why("tools", listed(filter(None, changes)) or tr("their order changed"), ", ".join(owners[:NAMES_SHOWN]))
 
 
 def _some(tools: set[str]) -> str:
@@ -121,7 +145,7 @@ def _some(tools: set[str]) -> str:
     return tr("the tools {names}", names=names) if len(tools) > 1 else tr("the tool {names}", names=names)
 
 
-def text_change(old: str, new: str) -> str:
+def system_prompt_change(old: str, new: str) -> Why:
     """The first difference, as the cache holds only up to that."""
     old_lines, new_lines = old.split("\n"), new.split("\n")
     _, a, a_end, b, b_end = next(
@@ -137,6 +161,10 @@ def text_change(old: str, new: str) -> str:
     place = tr("line {b} of the system prompt", b=b + 1)
     if heading:
         place = tr('{place} (under "{heading}")', place=place, heading=clip(heading, QUOTE_CHARS))
+    return Why("system-prompt", _change_in_words(was, now, place), clip(heading, QUOTE_CHARS))
+
+
+def _change_in_words(was: str, now: str, place: str) -> str:
     if was == now:
         return tr("the spacing changed at {place}", place=place)
     if was and now:
@@ -148,7 +176,7 @@ def text_change(old: str, new: str) -> str:
     )
 
 
-def _duration(time_ms: int) -> str:
+def duration_in_words(time_ms: int) -> str:
     minutes = time_ms // MINUTE_MS
     if minutes >= 48 * 60:
         return counted(minutes // (24 * 60), "day")

@@ -1,11 +1,18 @@
-"""The `explain` operation: what it takes and gives."""
+"""The operations `explain`, `standing` and `advise`: what each takes and gives."""
 
+from datetime import date
 from typing import Literal
 
-from dshd.base.messages import AboutSession, Shape
+import msgspec
+
+from dshd.base.messages import AboutSession, Count, Request, Shape
+from dshd.costs.messages import Money
+from dshd.scalpel.messages import Outlook, StandingRow
 
 # Where several changes come before one cold request, the first of these is its cause.
-Cause = Literal["model", "compaction", "tools", "system-prompt", "pruner", "rule", "sweep", "idle", "unknown"]
+Cause = Literal[
+    "model", "effort", "compaction", "tools", "system-prompt", "plugin", "pruner", "rule", "sweep", "idle", "unknown"
+]
 PARTS = ("system", "tools", "prompts", "answers", "reasoning", "arguments", "results")
 
 
@@ -14,6 +21,7 @@ class Cold(Shape):
     cause: Cause
     detail: str
     cost: float | None = None  # Above what hits would have cost.
+    by: str = ""  # The plugin, the servers or tools, or the heading in the system prompt.
 
 
 class BilledCall(Shape):
@@ -30,6 +38,9 @@ class BilledCall(Shape):
 class RequestRow(BilledCall, kw_only=True):
     parts: dict[str, int]
     cold: Cold | None
+    split: Money | None = None  # It adds up to the cost.
+    peak_added: float = 0.0  # The part of the cost that is due to the peak hours.
+    reason: str | None = None  # Why it cost far more than the requests around it.
 
 
 class TurnCost(Shape):
@@ -38,6 +49,8 @@ class TurnCost(Shape):
     requests: int
     tokens: int
     cost: float | None
+    model_ms: int
+    tools_ms: int  # With any wait for an approval or an answer.
 
 
 class ToolCost(Shape):
@@ -92,8 +105,45 @@ class Explanation(Shape):
     turns: list[TurnCost]  # Costliest first, as are the tools.
     tools: list[ToolCost]
     loops: list[LoopCost]
-    advice: list[Advice]
+    standing: list[StandingRow]
+    outlook: Outlook = msgspec.field(default_factory=Outlook)
+    advice: list[Advice] = []
 
 
 class Explain(AboutSession[Explanation], tag="explain"):
     pass
+
+
+class StandingText(Shape):
+    session_id: str
+    currency: str
+    standing: list[StandingRow]
+    text: str | None  # Of the part that was named, as it is sent.
+
+
+class ShowStanding(AboutSession[StandingText], tag="standing"):
+    name: str | None = None
+    kind: str | None = None  # For a server that is named as another part is.
+
+
+class Finding(Shape):
+    kind: str
+    saving: float  # What the action would have saved in the period. Nothing is claimed where that is unknown.
+    at_stake: float
+    share: float  # Of the bill.
+    text: str  # The evidence and the action.
+    evidence: str
+    action: str
+
+
+class Findings(Shape):
+    advice: list[Finding]
+    cost: float
+    currency: str
+    pending: int  # Logs that there was no time to read. The next call goes on with them.
+    warnings: list[str]
+
+
+class Advise(Request[Findings], tag="advise"):
+    since: date | None = None
+    wait_ms: Count | None = None  # How long to spend on logs that were not read before. Without it, all are read.

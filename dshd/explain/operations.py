@@ -1,31 +1,51 @@
 """`explain`: read the session's log afresh, as no session in memory keeps its requests."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from weakref import WeakSet
 
+from dshd.base.clock import now_ms
+from dshd.base.paths import Home
 from dshd.costs.bill import Bill, Payer
 from dshd.costs.ledger import last_sent_before
+from dshd.costs.lifetimes import Lifetimes
 from dshd.costs.messages import ShowCost
 from dshd.costs.operations import Bills
 from dshd.costs.prices import Pricer
 from dshd.costs.report import report, total_of
+from dshd.costs.standing import Standing
 from dshd.explain.advice import advise
-from dshd.explain.messages import BilledCall, Explain, Explanation, LoopCost, Subagent, TurnCost
+from dshd.explain.messages import (
+    BilledCall,
+    Explain,
+    Explanation,
+    LoopCost,
+    ShowStanding,
+    StandingText,
+    Subagent,
+    TurnCost,
+)
+from dshd.explain.outlook import compacts_at, outlook
+from dshd.explain.reasons import add_reasons
+from dshd.explain.texts import text_of_part
 from dshd.explain.trace import Trace, traced_events
 from dshd.guard.loops import LoopWatch
+from dshd.health.heartbeats import CompactionSettings, read_heartbeats
 from dshd.index.spending import NO_REQUESTS
 from dshd.router.fold.cache import ToolCache
 from dshd.router.memory import ToolMemory
 from dshd.router.unshortened import unshortened
+from dshd.scalpel.messages import Context, Outlook
+from dshd.scalpel.plan import make_plan
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.saved import SavedPlans
-from dshd.sessions.catalog import Catalog
 from dshd.sessions.cursor import Cursor
-from dshd.sessions.family import Families
+from dshd.sessions.entries import Entry
 from dshd.sessions.header import Header
+from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
 from dshd.sessions.tail import Tail
 from dshd.sessions.usage import Usage
@@ -36,36 +56,64 @@ from dshd.store.settings import Settings
 
 @dataclass(frozen=True)
 class Explainer:
-    catalog: Catalog
-    families: Families
+    home: Home
+    sessions: LiveSessions
     settings: LastGood[Settings]
     bills: Bills
+    lifetimes: Lifetimes
     originals: Originals
     plans: SavedPlans
     planner: Planner
 
-    async def explain(self, request: Explain) -> Explanation:
-        catalog, settings, pricer = self.catalog, self.settings.current(), self.bills.pricer()
-        entry = await catalog.resolve(request.session)
-        ancestors = await self.families.ancestors(entry) if catalog.header(entry).is_fork else []
+    async def trace(self, entry: Entry) -> Trace:
+        is_fork = self.sessions.catalog.header(entry).is_fork
+        ancestors = await self.sessions.families.ancestors(entry) if is_fork else []
 
         def start(header: Header, cursor: Cursor) -> Trace:
             memory = ToolMemory(self.originals.receipt, ToolCache(WeakSet()))
             loops = LoopWatch(partial(unshortened, originals=self.originals))
             return Trace(
-                Session(header, cursor, ancestors, [memory, loops]),
+                Session(header, cursor, ancestors, [memory, loops, Standing()]),
                 last_sent_before(self.plans, header, ancestors),
                 self.plans.applied(header.id),
-                pricer,
+                self.bills.pricer(),
             )
 
-        trace = await Tail(entry.path, start, parse=traced_events).catch_up()
-        session = trace.session
+        return await Tail(entry.path, start, parse=traced_events).catch_up()
+
+    async def explain(self, request: Explain) -> Explanation:
+        catalog, pricer = self.sessions.catalog, self.bills.pricer()
+        entry = await catalog.resolve(request.session)
+        trace = await self.trace(entry)
+        session, rule = trace.session, self.planner.rules_for(trace.session).rule
         bill = await self.bills.of_families([entry], await catalog.newest_first())
+        add_reasons(trace.priced)
         explanation = _sum_up(trace, bill, pricer, self.planner.warnings_about(session))
-        rule, keep_requests = self.planner.rules_for(session).rule, settings.sweep.keep_requests
-        explanation.advice = advise(explanation, session, rule, keep_requests, await catalog.name_to_type(session.id))
+        tokens = make_plan(session, rule).sent_tokens(session)
+        explanation.outlook = await self.outlook(session, tokens)
+        keep_requests, rates = self.settings.current().sweep.keep_requests, self.bills.rates_now(session.model, tokens)
+        explanation.advice = advise(
+            explanation, session, rule, keep_requests, rates, await catalog.name_to_type(session.id)
+        )
         return explanation
+
+    async def outlook(self, session: Session, tokens: int) -> Outlook:
+        await self.lifetimes.keep_fresh()
+        reported = (beat.report.compaction for beat in read_heartbeats(self.home) if beat.report.compaction)
+        threshold, last = compacts_at(session, next(reported, CompactionSettings())), session.billing.latest
+        lifetime, rates = self.lifetimes.of(session.model), self.bills.rates_now(session.model, tokens)
+        return outlook(tokens, threshold, now_ms() - last.time_ms if last else 0, lifetime, rates)
+
+    async def add_to(self, context: Context) -> None:
+        session, pricer = await self.sessions.named(context.session_id), self.bills.pricer()
+        context.standing, context.currency = session.reader(Standing).rows(session, pricer), pricer.currency
+        context.outlook = await self.outlook(session, context.sent_tokens)
+
+    async def standing(self, request: ShowStanding) -> StandingText:
+        session, pricer = await self.sessions.named(request.session), self.bills.pricer()
+        rows = session.reader(Standing).rows(session, pricer)
+        text = None if request.name is None else await asyncio.to_thread(text_of_part, session, rows, request)
+        return StandingText(session.id, pricer.currency, rows, text)
 
 
 def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Explanation:
@@ -74,7 +122,9 @@ def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Ex
     for call in calls:
         by_turn[call.turn].append(call)
     turns = [
-        TurnCost(number, turn.prompt, len(own), sum(_usage(own)), _cost(own))
+        TurnCost(
+            number, turn.prompt, len(own), sum(_usage(own)), _cost(own), trace.model_ms[number], trace.tools_ms[number]
+        )
         for number, own in by_turn.items()
         if (turn := session.turns.get(number))
     ]
@@ -98,7 +148,7 @@ def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Ex
         turns=sorted(turns, key=lambda row: (-(row.cost or 0), -row.tokens)),
         tools=sorted(trace.tools.values(), key=lambda row: (-(row.cost or 0), -row.tokens)),
         loops=list(_loops(trace)),
-        advice=[],
+        standing=session.reader(Standing).rows(session, pricer),
     )
 
 

@@ -2,19 +2,32 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from dshd.base.money import Rates
 from dshd.base.tokens import estimate
 from dshd.costs.caches import cache_of, was_cold_anyway
+from dshd.costs.messages import Money
 from dshd.costs.prices import Pricer
-from dshd.explain.causes import Changes
-from dshd.explain.messages import BilledCall, Cause, Cold, RequestRow, ToolCost
+from dshd.costs.standing import Standing, Stretch
+from dshd.explain.causes import Changes, Why
+from dshd.explain.messages import BilledCall, Cold, RequestRow, ToolCost
 from dshd.explain.parts import Contents, scaled
 from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.saved import AppliedPlan
 from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
-from dshd.sessions.events import AssistantMessage, Event, FailedAttempt, ImagesOffloaded, SideCall, parser_of
+from dshd.sessions.events import (
+    AssistantMessage,
+    Event,
+    FailedAttempt,
+    ImagesOffloaded,
+    InnerCall,
+    PruningAnnounced,
+    SideCall,
+    ToolResult,
+    parser_of,
+)
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 from dshd.sessions.usage import Model, Usage
@@ -22,14 +35,31 @@ from dshd.sessions.usage import Model, Usage
 LEAST_COLD = 64  # Sizes are estimates, so a smaller miss says nothing.
 NOTICEABLE = 512  # With nothing in the log to explain it, a smaller miss is taken for a coarser rounding.
 
-traced_events = parser_of(*Session.HANDLERS, *BILLING_EVENTS, ImagesOffloaded)
+traced_events = parser_of(*Session.HANDLERS, *BILLING_EVENTS, ImagesOffloaded, PruningAnnounced)
+
+
+class Priced(NamedTuple):
+    """A request that has a price, with what its row does not show."""
+
+    row: RequestRow
+    model: Model
+    usage: Usage
+    rates: Rates
+    standing: Stretch
+    reasoning_tokens: int  # Of its output.
+    largest_new: Message | None
+    removed_tokens: int  # Of the last request, what this one no longer holds.
+    pause_ms: int
 
 
 class Trace:
     def __init__(self, session: Session, inherited: Rule, journal: Iterable[AppliedPlan], pricer: Pricer) -> None:
         self.session = session
         self.requests: list[RequestRow] = []
+        self.priced: list[Priced] = []
         self.other_calls: list[BilledCall] = []
+        self.model_ms: Counter[int] = Counter()  # By turn, as is the next.
+        self.tools_ms: Counter[int] = Counter()
         self.tools: dict[str, ToolCost] = {}
         self._inherited, self._journal, self._pricer = inherited, deque(journal), pricer
         self._billing, self._changes, self._contents = Billing(), Changes(), Contents()
@@ -38,6 +68,7 @@ class Trace:
         self._last = Billed(0, 0, Model(), Usage())  # The latest request that has usage.
         self._last_plan = Plan()
         self._reports_cache = False
+        self._last_event_ms = 0
 
     def apply(self, event: Event, frame: int) -> None:
         seq, time_ms, session = event.seq, event.time_ms, self.session
@@ -46,6 +77,7 @@ class Trace:
             self._changes.note_rule(before, self._rule)
         self._changes.note(event)
         session.apply(event, frame)
+        self._add_time(event)
         billed = self._billing.apply(event)
         if replaced := self._billing.replaced:
             self.other_calls = [call for call in self.other_calls if call.seq != replaced.seq]
@@ -57,7 +89,17 @@ class Trace:
             purpose = "attempt" if billed.purpose == "main" else billed.purpose
             self.other_calls.append(BilledCall(*self._call(seq, time_ms, purpose, billed.model, event.usage)))
         if seq == session.lineage.inherited_seq:  # All so far is the parent's to pay.
-            self.requests, self.other_calls, self.tools, self._rule = [], [], {}, self._inherited
+            self.requests, self.priced, self.other_calls, self.tools, self._rule = [], [], [], {}, self._inherited
+
+    def _add_time(self, event: Event) -> None:
+        """A reply or a result is logged when it is whole, so the time since the last event went to making it."""
+        if isinstance(event, SideCall) and event.PURPOSE != "compaction":
+            return  # These run beside the turn.
+        elapsed, self._last_event_ms = max(0, event.time_ms - self._last_event_ms), event.time_ms
+        if isinstance(event, AssistantMessage | FailedAttempt | SideCall):
+            self.model_ms[self.session.last_turn.number] += elapsed
+        elif isinstance(event, InnerCall) or (isinstance(event, ToolResult) and event.is_appended):
+            self.tools_ms[self.session.last_turn.number] += elapsed
 
     def _call(
         self, seq: int, time_ms: int, purpose: str, model: Model, usage: Usage | None
@@ -94,13 +136,31 @@ class Trace:
         if self._rule != self._last_as[1] and was_cold_anyway(billed, last, self._last_plan, self._plan, session):
             self._changes.acquit_cuts()
         why = self._changes.take(last.model, session.model, time_ms - last.time_ms)
+        still_sent = last.usage.prompt if state == self._last_as else usage.prompt - new_tokens
         if last.usage.prompt and self._reports_cache:
-            still_sent = last.usage.prompt if state == self._last_as else usage.prompt - new_tokens
             cold = _cold(billed, last.usage.prompt, still_sent, why, rates)
         self._charge_tools(new, new_tokens, scale, usage, rates)
         self._last, self._last_as, self._last_plan = billed, state, self._plan
         call = self._call(seq, time_ms, "main", session.model, usage)
-        self.requests.append(RequestRow(*call, parts=scaled(estimates, usage.prompt), cold=cold))
+        row = RequestRow(*call, parts=scaled(estimates, usage.prompt), cold=cold)
+        self.requests.append(row)
+        if rates:
+            hits, output = usage.cache_read * rates.hit, usage.output * rates.output
+            row.split = Money(hits, rates.cost(usage) - hits - output, output, 0.0)
+            row.peak_added = rates.cost(usage) * rates.peak_share
+            unsent = (message for message in new if message.part != "answer")
+            priced = Priced(
+                row,
+                session.model,
+                usage,
+                rates,
+                standing=session.reader(Standing).stretches[-1],
+                reasoning_tokens=reply.reasoning_tokens or round(usage.output * session.surface[-1].reasoning_share),
+                largest_new=max(unsent, key=self._plan.tokens_of, default=None),
+                removed_tokens=max(0, last.usage.prompt - still_sent),
+                pause_ms=time_ms - last.time_ms,
+            )
+            self.priced.append(priced)
 
     def _charge_tools(
         self, new: list[Message], new_tokens: int, scale: float, usage: Usage, rates: Rates | None
@@ -123,11 +183,11 @@ class Trace:
                 tool.cost = (tool.cost or 0) + missed * a_miss + old_share * rest
 
 
-def _cold(request: Billed, sent: int, still_sent: int, why: tuple[Cause, str], rates: Rates | None) -> Cold | None:
+def _cold(request: Billed, sent: int, still_sent: int, why: Why, rates: Rates | None) -> Cold | None:
     """`sent` is the size of the request before, and `still_sent` about how much of that this one holds."""
     usage, block = request.usage, max(LEAST_COLD, cache_of(request.model).block_tokens)
     tokens = min(sent, still_sent, usage.prompt) - usage.cache_read
-    least = max(block, min(NOTICEABLE, sent // 2)) if why[0] in ("idle", "unknown") else block
+    least = max(block, min(NOTICEABLE, sent // 2)) if why.cause in ("idle", "unknown") else block
     if tokens <= 0 or sent - usage.cache_read < least:
         return None
-    return Cold(tokens, *why, tokens * rates.cold if rates else None)
+    return Cold(tokens, why.cause, why.detail, tokens * rates.cold if rates else None, why.by)

@@ -13,12 +13,25 @@ from dshd.platform.processes import has_run_since
 SLACK_S = 3  # The shim touches its file at most once a second.
 
 
+class CompactionPolicy(Shape):
+    provider: str = ""  # With `model`, only in a policy that is for one model.
+    model: str = ""
+    threshold_ratio: float | None = None
+    headroom_tokens: int | None = None
+
+
+class CompactionSettings(CompactionPolicy):
+    auto: bool = True
+    model_policies: tuple[CompactionPolicy, ...] = ()
+
+
 class ShimReport(Shape):
     profile: str = "unknown"
     pid: int = 0
     shim_version: str | None = None
     dsh_version: str | None = None
     missing: dict[str, str] = {}  # noqa: RUF012 - Each feature that is off, with what DSH lacks for it.
+    compaction: CompactionSettings | None = None
 
 
 @dataclass(frozen=True)

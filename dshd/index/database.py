@@ -13,20 +13,23 @@ from typing import TYPE_CHECKING, TypeVar
 from dshd.base.language import revived, tr
 from dshd.index.cache import Cache, key_of, stamp_of
 from dshd.index.record import Record, decode, encode, folder_of, name_of
-from dshd.index.spending import Found, Indexed
+from dshd.index.spending import Found, Indexed, Pause
 from dshd.platform.spelling import plain
 from dshd.sessions.entries import Entry
 
 if TYPE_CHECKING:
     from dshd.index.digest import Digest
 
+LOGS_WITH_PAUSES = 100  # The latest, as a provider may change its ways.
+
 T = TypeVar("T")
 
 
 class Database(Cache):
-    VERSION = 5
+    VERSION = 6
     SCHEMA = """CREATE TABLE IF NOT EXISTS sessions
-        (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, moved_to BLOB, record TEXT, spending BLOB, digest BLOB);
+        (location BLOB PRIMARY KEY, stamp TEXT, error BLOB, moved_to BLOB, record TEXT,
+         active INTEGER, pauses BLOB, spending BLOB, digest BLOB);
         CREATE INDEX IF NOT EXISTS moves ON sessions (moved_to) WHERE moved_to IS NOT NULL"""
 
     def __init__(self, path: Path | None, record: Record) -> None:
@@ -79,6 +82,11 @@ class Database(Cache):
         rows = self._attempt(lambda db: db.execute(query).fetchall())
         return {os.fsdecode(location): json.loads(workspace) for location, workspace in rows}
 
+    def pauses(self) -> list[Pause]:
+        query = "SELECT pauses FROM sessions WHERE pauses IS NOT NULL ORDER BY active DESC LIMIT ?"
+        rows = self._attempt(lambda db: db.execute(query, [LOGS_WITH_PAUSES]).fetchall())
+        return [pause for (stored,) in rows for pause in decode(stored, list[Pause])]
+
     def _read_on(self, db: sqlite3.Connection, entry: Entry, deadline: float) -> int | None:
         from dshd.index.reading import read_on
 
@@ -92,8 +100,9 @@ class Database(Cache):
                 is_done = False  # It is tried again at the next reading.
         stamp = stamp_of(entry) if is_done and not read.error else None
         name, spending = (name_of(indexed.spending), encode(indexed)) if indexed else (None, None)
-        row = [key_of(entry), stamp, read.error, read.moved_to, name, spending, read.digest]
-        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        active_ms = indexed.active_ms if indexed else 0
+        row = [key_of(entry), stamp, read.error, read.moved_to, name, active_ms, read.pauses, spending, read.digest]
+        db.execute("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return read.offset
 
 

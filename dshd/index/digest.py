@@ -4,7 +4,7 @@ import msgspec
 
 from dshd.base.clock import HOUR_MS, MINUTE_MS
 from dshd.base.text import clip
-from dshd.index.spending import Spending, Spent, Stretch
+from dshd.index.spending import Pause, Spending, Spent, Stretch
 from dshd.sessions import events
 from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
 from dshd.sessions.cursor import Cursor
@@ -12,6 +12,10 @@ from dshd.sessions.header import Header
 from dshd.sessions.session import PROMPT_CHARS
 from dshd.sessions.turns import makers_of
 from dshd.sessions.usage import Usage
+
+SHORTEST_PAUSE_MS = 4 * MINUTE_MS  # No provider's cache is gone sooner.
+PAUSES_KEPT = 20
+WARM_SHARE = 0.9
 
 digested_events = events.parser_of(
     *BILLING_EVENTS, events.TurnStart, events.SeedEnd, events.WorkspaceChange, events.UserMessage
@@ -32,12 +36,13 @@ class Digest(msgspec.Struct):
     inherited: list[Stretch] = []
     latest: Stretch = msgspec.field(default_factory=Stretch)
     by_minute: list[Spent] = []  # The last hour of its own requests. Here a slot is a minute.
+    pauses: list[Pause] = []
 
     def apply(self, event: events.Event, _frame: int) -> None:
         is_past_seed = 0 < self.header.seed_length <= event.seq and not self.inherited
         if is_past_seed or (isinstance(event, events.SeedEnd) and event.is_fork_point):
             self.inherited.append(self.latest)
-            self.latest, self.by_minute = Stretch(), []
+            self.latest, self.by_minute, self.pauses = Stretch(), [], []
         self._describe(event)
         self._bill(event)
 
@@ -58,7 +63,9 @@ class Digest(msgspec.Struct):
     def _bill(self, event: events.Event) -> None:
         if isinstance(event, events.TitleAsked | events.SearchAsked):
             self._add(Billed(event.seq, event.time_ms, self.billing.model_of(event), Usage(), f"{event.PURPOSE}-asked"))
-        billed = self.billing.apply(event)
+        last, billed = self.billing.latest, self.billing.apply(event)
+        if last and billed and billed.time_ms - last.time_ms >= SHORTEST_PAUSE_MS:
+            self._note_pause(last, billed)
         if self.billing.replaced:
             self._add(self.billing.replaced, is_void=True)
         if billed:
@@ -69,6 +76,14 @@ class Digest(msgspec.Struct):
                 self._add(Billed(event.seq, event.time_ms, self.billing.model, Usage(), "interrupted"))
             elif not billed and makers_of(event.content):
                 self.has_dshds_messages = True
+
+    def _note_pause(self, last: Billed, request: Billed) -> None:
+        extends = (
+            request.purpose == "main" and request.model == last.model and request.usage.prompt >= last.usage.prompt
+        )
+        if extends and last.usage.cache_read:  # Some providers never report a hit.
+            was_warm = request.usage.cache_read >= WARM_SHARE * last.usage.prompt
+            self.pauses = [*self.pauses, Pause(last.model, request.time_ms - last.time_ms, was_warm)][-PAUSES_KEPT:]
 
     def _add(self, billed: Billed, *, is_void: bool = False) -> None:
         new = Spent.on(billed.time_ms, billed.model, billed.purpose, billed.usage)

@@ -32,12 +32,14 @@ class Keeper(Generic[C]):
     def _cache(self) -> C:
         return self._open_cache(self._path)
 
-    async def fill(self, entries: Sequence[Entry], *, is_awaited: bool = False) -> None:
-        """Given every log. An idle daemon comes by each minute, and must not pay for asking the cache each time."""
-        if not self._is_filled(entries):
-            await self.ask(lambda cache: cache.keep_only(entries))
-            await self.read(entries, is_awaited=is_awaited)
-            self._filled_as = hash(frozenset(entries))
+    async def fill(self, entries: Sequence[Entry], *, is_awaited: bool = False) -> bool:
+        """Given every log. False if there was nothing to do, as when an idle daemon comes by each minute."""
+        if self._is_filled(entries):
+            return False
+        await self.ask(lambda cache: cache.keep_only(entries))
+        await self.read(entries, is_awaited=is_awaited)
+        self._filled_as = hash(frozenset(entries))
+        return True
 
     def _is_filled(self, entries: Sequence[Entry]) -> bool:
         return hash(frozenset(entries)) == self._filled_as and self._path is not None and self._path.exists()

@@ -8,6 +8,7 @@ import msgspec
 from dshd.base import codec, language
 from dshd.base.clock import HOUR_MS, now_ms
 from dshd.index.digest import Digest, digested_events
+from dshd.index.record import encode
 from dshd.index.spending import Indexed
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
@@ -19,6 +20,7 @@ class Read(NamedTuple):
     indexed: Indexed | None = None
     error: bytes | None = None
     moved_to: bytes | None = None
+    pauses: bytes | None = None
 
 
 def digest_of(stored: bytes) -> Digest:
@@ -39,4 +41,5 @@ def read_on(entry: Entry, stored: bytes | None, deadline: float) -> Read:
     indexed = Indexed(digest.spending, digest.title, is_damaged, digest.active_ms, digest.has_dshds_messages)
     encoded = codec.dumps(msgspec.to_builtins(digest, enc_hook=language.stored))
     moved_to = codec.dumps(digest.moved_to) if digest.moved_to else None
-    return Read(tail.cursor.offset if more else None, encoded, indexed, moved_to=moved_to)
+    pauses = encode(digest.pauses) if digest.pauses else None
+    return Read(tail.cursor.offset if more else None, encoded, indexed, moved_to=moved_to, pauses=pauses)

@@ -70,6 +70,14 @@ class Spending(msgspec.Struct, rename="camel", gc=False):
         return sum([stretch.requests for stretch in (self.own, *self.inherited)])
 
 
+class Pause(NamedTuple):
+    """Between two requests, of which the second extended the first."""
+
+    model: Model
+    length_ms: int
+    was_warm: bool
+
+
 class Indexed(NamedTuple):
     """What the index has on a log that is still there."""
 

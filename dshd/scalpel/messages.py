@@ -88,6 +88,7 @@ class PlanReply(Shape):
     has_ceiling: bool = False
     has_follow_ups: bool = False
     may_loop: bool = False
+    is_cold: bool = False
     basis: Basis | UnsetType = UNSET  # It can change while the revision does not.
 
 
@@ -163,6 +164,7 @@ class Preview(RuleEntry, kw_only=True):
     cold_cost: float | None
     currency: str
     payback_requests: int | None
+    is_cold: bool  # The cache has probably expired, so the change costs nothing.
     obstacle: Obstacle | None = None
     outcome: Outcome = msgspec.field(default_factory=Outcome)
     notices: list[Notice] = []
@@ -269,6 +271,25 @@ class Overhead(Shape):
     summaries: int
 
 
+class StandingRow(Shape):
+    kind: Literal["system", "instructions", "skills", "tools", "server"]
+    name: str
+    tokens: int
+    calls: int
+    cost: float | None  # In all of the session's own requests so far.
+
+
+class Outlook(Shape):
+    """The dear moments that lie ahead of a session."""
+
+    compacts_at: int | None = None  # None if the log does not show the window, or DSH does not compact by itself.
+    is_cold: bool = False
+    next_cost: float | None = None  # Of the next request, before its answer.
+    warm_cost: float | None = None  # The same if the cache still holds it.
+    compaction: str = ""  # These two say it in words.
+    cache: str = ""
+
+
 class LargeResult(Shape):
     turn: int
     tool: str
@@ -308,6 +329,9 @@ class Context(Shape):
     cuts: list[CutRow]
     put_back: PutBack
     notes: list[NoteRow]
+    standing: list[StandingRow] = []
+    outlook: Outlook = msgspec.field(default_factory=Outlook)
+    currency: str = "USD"
     obstacle: Obstacle | None = None
 
 

@@ -24,6 +24,7 @@ class Plan:
         self.stand_ins: dict[Message, StandIn] = {}
         self.put_away: defaultdict[Message, list[Item]] = defaultdict(list)
         self.added_tokens: dict[Message, int] = {}
+        self._counted: tuple[object, int, int] = None, 0, 0  # Which surface, its measured messages, and their tokens.
         for message, _, _, detail in self.entries:
             if isinstance(detail, StandIn):
                 self.stand_ins[message] = detail
@@ -61,7 +62,12 @@ class Plan:
         return (message for message in session.surface if message not in self.left_out)
 
     def sent_tokens(self, session: Session) -> int:
-        return session.schema_tokens + sum(map(self.tokens_of, session.surface))
+        """It counts on from the last call, as a ceiling asks before every request."""
+        surface, measured = (id(session), session.replacements), session.measured_messages
+        _, start, tokens = self._counted if self._counted[0] == surface and self._counted[1] <= measured else (0, 0, 0)
+        tokens += sum(map(self.tokens_of, session.surface[start:measured]))
+        self._counted = surface, measured, tokens
+        return session.schema_tokens + tokens + sum(map(self.tokens_of, session.surface[measured:]))
 
     def cold_after(self, before: "Plan", session: Session) -> list[Message]:
         """What has to be read afresh once, because it stands behind the first message that the change touches."""

@@ -52,6 +52,7 @@ class Previews:
     planner: Planner
     last_sent: Callable[[Session], Awaitable[Rule]]  # What a session's last request went out under.
     rates_now: Callable[[Model, int], Rates | None]  # For a prompt of that many tokens.
+    has_expired: Callable[[Session], Awaitable[bool]]  # Whether its cache probably has.
 
     async def _open(self, name: str) -> tuple[Session, InForce]:
         session = await self.sessions.named(name)
@@ -141,6 +142,7 @@ class Previews:
 
     async def _preview(self, session: Session, before: InForce, rule: Rule, about: Rule) -> Preview:
         """`rule` is to be the session's own. `about` is what the user named, whether or not that changes it."""
+        is_cold = await self.has_expired(session)
         last_sent = make_plan(session, await self.last_sent(session), brings_back=False)
         forks = await self.families.forks(await self.catalog.resolve(session.id))
         current = {**self.rules.current(), bare_id(session.id): before.own}
@@ -155,6 +157,7 @@ class Previews:
         # Undoing a change that no request has gone out under yet costs nothing.
         is_new = plan.cold_after(last_sent, session) or plan.comeback != was.comeback
         cold = sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0
+        paid_again = 0 if is_cold else cold
         tokens_before, tokens_after = was.sent_tokens(session), plan.sent_tokens(session)
         asked = Ranges.of_numbers(message.turn for message in plan.sent(session) if message.retried_in)
         rates = self.rates_now(session.model, tokens_after)
@@ -188,9 +191,10 @@ class Previews:
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             cold_tokens=cold,
-            cold_cost=round(cold * rates.cold, MONEY_DIGITS) if rates else None,
+            cold_cost=round(paid_again * rates.cold, MONEY_DIGITS) if rates else None,
             currency=self.settings.current().ledger.currency,
-            payback_requests=budget.payback_requests(rates, cold, tokens_before - tokens_after),
+            payback_requests=budget.payback_requests(rates, paid_again, tokens_before - tokens_after),
+            is_cold=is_cold,
         )
 
 

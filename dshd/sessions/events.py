@@ -111,6 +111,25 @@ class ImagesOffloaded(Event):
     NAMES = ("image/offload",)
 
 
+class PruningAnnounced(Event):
+    """DSH's own pruner logs this before each result that it rewrites."""
+
+    NAMES = ("compaction/prune",)
+
+
+class _Window(_Shape):
+    context_window: Natural = 0
+
+
+class RequestContext(Event):
+    NAMES = ("request/context",)
+    data: _Window
+
+    @property
+    def window_tokens(self) -> int:
+        return self.data.context_window
+
+
 class RetryStarted(Event):
     NAMES = ("llm/retry-started",)
 
@@ -119,6 +138,7 @@ class ModelChoice(_Shape):
     model: str
     provider: str | None = None
     reasoning_effort: Any = None
+    max_tokens: Any = None
 
 
 class RequestSettings(_Shape):
@@ -144,6 +164,7 @@ class _Source(msgspec.Struct, frozen=True, gc=False):
     kind: str = ""
     model: str | None = None
     provider: str | None = None
+    plugin: Any = None
 
 
 class _Message(_Shape):
@@ -182,6 +203,13 @@ class MessageEvent(Event):
     @property
     def kind(self) -> str:
         return self._message.source.kind
+
+    @property
+    def plugin(self) -> str | None:
+        """Of a message that replaces others: what wrote it, unless that was DSH's own compaction."""
+        source = self._message.source
+        name = str(source.plugin or source.kind).removeprefix("plugin:")
+        return None if name in ("compact-checkpoint", "compact") else name
 
     @property
     def is_appended(self) -> bool:
@@ -320,6 +348,11 @@ class AssistantMessage(_WrappedMessageEvent):
     @property
     def usage(self) -> Usage | None:
         return Usage.parse(self.data.usage) if self.data.usage else None
+
+    @property
+    def reasoning_tokens(self) -> int:
+        """Of its output, where the provider says."""
+        return int((self.data.usage or {}).get("reasoningTokens") or 0)
 
     @property
     def usage_fields(self) -> tuple[str, ...]:

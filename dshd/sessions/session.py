@@ -94,6 +94,8 @@ class Session:
         self.compactions = 0  # The same, without DSH's rewrites of the system prompt.
         self.retries = 0
         self.has_had_hits = False
+        self.settings: events.RequestSettings | None = None  # Of the latest request.
+        self.window_tokens = 0  # Some logs do not say.
         self.schema_tokens = 0
         self.message_count = 0
         self.user_messages = 0
@@ -103,7 +105,6 @@ class Session:
         self.billing = Billing()
         self._time_ms = 0
         self._inner: dict[str, list[Message]] = {}  # By the id of a program's call, until its result is logged.
-        self._schemas: list[Json] | None = None
         self._pruned: dict[int, int] = {}  # The `seq` of each pruning to that of the result.
         self._last_prompt_tokens: int | None = 0
         self._last_ratio = 1.0
@@ -120,9 +121,18 @@ class Session:
         scale = self._measured_tokens / self._estimated_tokens if self._estimated_tokens else 1.0
         return scale if abs(scale - 1) > SAME_RATIO else 1.0
 
+    @property
+    def schemas(self) -> list[Json]:
+        return (self.settings and self.settings.tools) or []
+
+    @property
+    def measured_messages(self) -> int:
+        """So many at the start of the surface have their final size, until DSH rewrites it."""
+        return max(0, len(self.surface) - len(self._unmeasured))
+
     def offers(self, tool: str) -> bool:
         """Whether the model has it. Some logs do not say."""
-        return not self._schemas or any(schema.get("name") == tool for schema in self._schemas)
+        return not self.schemas or any(schema.get("name") == tool for schema in self.schemas)
 
     def reader(self, kind: type[R]) -> R:
         return next(reader for reader in self.readers if isinstance(reader, kind))
@@ -179,10 +189,13 @@ class Session:
 
     def _request_header(self, event: events.RequestHeader, frame: int) -> None:
         self._bill(event, frame)
-        if (schemas := event.settings.tools or []) != self._schemas:
-            self._schemas = schemas
-            self.schema_tokens = _boilerplate_tokens(codec.dumps(schemas).decode())
-            self.folders.note_tools(schemas)
+        before, self.settings = self.schemas if self.settings else None, event.settings
+        if self.schemas != before:
+            self.schema_tokens = _boilerplate_tokens(codec.dumps(self.schemas).decode())
+            self.folders.note_tools(self.schemas)
+
+    def _request_context(self, event: events.RequestContext, _frame: int) -> None:
+        self.window_tokens = event.window_tokens
 
     def _context_message(self, event: events.MessageEvent, frame: int) -> News:
         kind, text, is_users = event.kind, event.text, isinstance(event, events.UserMessage)
@@ -362,6 +375,7 @@ class Session:
         events.FolderChange: _folder_change,
         events.WorkspaceChange: _folder_change,
         events.RequestHeader: _request_header,
+        events.RequestContext: _request_context,
         events.UserMessage: _context_message,
         events.SystemMessage: _context_message,
         events.DeveloperMessage: _context_message,

@@ -22,6 +22,7 @@ class Tool(NamedTuple):
     is_write: bool = False  # Its `content` is the whole of a file.
     takes_patch: bool = False  # Its `input` is a patch, which may name several files.
     sets_todos: bool = False
+    loads_skill: bool = False  # Its `name` is the skill's.
     delegates: bool = False  # Another agent does the work.
     polls: bool = False  # It waits for something that is running, or looks whether that has ended.
     always_runs: bool = False  # A skipped read does not count as a read in DSH, and a skipped write would be a lie.
@@ -48,6 +49,7 @@ TOOLS = {
     "str_replace_editor": Tool("write", always_runs=True),  # With the command `view`, it is a view.
     "working_directory": Tool(always_runs=True),
     "todo_write": Tool("verbatim", sets_todos=True, always_runs=True),
+    "skill": Tool("verbatim", loads_skill=True),
     "exit_plan_mode": Tool("verbatim"),
     "wait_agent": Tool("verbatim", polls=True),
     "list_agents": Tool(polls=True),
@@ -61,6 +63,8 @@ TOOLS = {
 # These come in families, or have names that a profile can set.
 DELEGATING_NAME = re.compile(r"subagent|workflow", re.IGNORECASE)
 VERBATIM_NAME = re.compile(r"skill|ask_user|agent$|send_message|todo_|plan$|\w*goal$|task$|team_task_", re.IGNORECASE)
+
+MCP_NAME = re.compile(r"mcp__(.+?)__")
 
 # The arguments that mean the same in every tool that has them.
 SUBJECT_ARGUMENTS = (
@@ -90,3 +94,9 @@ def tool_named(name: str) -> Tool:
 
 def is_shell(name: str) -> bool:
     return tool_named(name).role == "shell"
+
+
+def server_of(name: str) -> str | None:
+    """The MCP server that a tool comes from."""
+    found = MCP_NAME.match(name)
+    return found[1] if found else None

@@ -24,7 +24,7 @@ __export(index_exports, {
   mount: () => mount
 });
 module.exports = __toCommonJS(index_exports);
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/chat/Dock.tsx
 var import_react17 = require("react");
@@ -223,6 +223,8 @@ var PAIRS = {
   coldRequest: ["Cold: missed the cache", "缓存失效"],
   coldBecause: ["Cold, as {cause}: {n} tokens, {cost} extra.", "缓存失效（{cause}）：{n} tokens，多花 {cost}。"],
   "cause.model": ["the model changed", "更换了模型"],
+  "cause.effort": ["the reasoning effort changed", "更改了思考强度"],
+  "cause.plugin": ["another plugin rewrote the history", "其他插件改写了历史"],
   "cause.compaction": ["DSH compacted", "DSH 压缩了会话"],
   "cause.tools": ["the tools changed", "工具发生变化"],
   "cause.system-prompt": ["the system prompt changed", "系统提示词发生变化"],
@@ -231,6 +233,33 @@ var PAIRS = {
   "cause.sweep": ["a sweep ran", "执行了清扫"],
   "cause.idle": ["the session was idle", "会话闲置过久"],
   "cause.unknown": ["something that the log does not show changed", "日志中看不出原因"],
+  "part.hits": ["Cache hits", "缓存命中"],
+  "part.misses": ["Cache misses", "缓存未命中"],
+  "part.output": ["Output", "输出"],
+  "part.peak": ["Peak hours", "高峰加价"],
+  chartShows: ["What the chart shows", "图表内容"],
+  moreCold: ["and {n} more close by", "附近还有 {n} 次"],
+  turnTook: ["In this turn the model took {model}, and tools {tools}", "本轮模型用时 {model}，工具用时 {tools}"],
+  secondsN: ["{n} s", "{n} 秒"],
+  minutesN: ["{n} min", "{n} 分钟"],
+  compactsAt: ["DSH compacts at", "DSH 压缩阈值"],
+  coldAnyway: ["Probably expired, so this is free now", "缓存很可能已过期，现在操作不花钱"],
+  coldNext: ["cache probably cold: next message about {n}", "缓存可能已过期：下一条消息约 {n}"],
+  standing: ["In every request", "每次请求都携带"],
+  "standing.system": ["System prompt", "系统提示词"],
+  "standing.instructions": ["Instructions: {name}", "指令文件：{name}"],
+  "standing.skills": ["The list of skills", "技能列表"],
+  "standing.tools": ["DSH's own tools", "DSH 自带的工具"],
+  "standing.server": ["MCP server {name}", "MCP 服务器 {name}"],
+  callsN: ["calls: {n}", "调用 {n} 次"],
+  neverCalled: ["never called", "从未调用"],
+  noLongerSent: ["This is no longer sent.", "这部分已不再发送。"],
+  advice: ["What would lower the bill", "怎样降低费用"],
+  advicePending: ["Logs that are still to be read: {n}. The advice may change.", "还有 {n} 份日志未读完，建议可能会变化。"],
+  noAdvice: ["dshd finds no waste that comes to 2% of the bill.", "dshd 没有发现占账单 2% 以上的浪费。"],
+  toSave: ["{n} to save · {share} of the bill", "可省 {n} · 占账单 {share}"],
+  wasSpent: ["{n} spent · {share} of the bill", "花费 {n} · 占账单 {share}"],
+  "account.warm-compaction": ["Compactions read from the cache", "命中缓存的压缩"],
   "part.system": ["System", "系统"],
   "part.tools": ["Tool schemas", "工具定义"],
   "part.prompts": ["Prompts", "提问"],
@@ -503,6 +532,10 @@ function money(amount, currency) {
   return size ? `${currency === "CNY" ? "¥" : "$"}${size.toFixed(size >= 0.1 ? 2 : size >= 1e-4 ? 4 : 6)}` : "0";
 }
 var amountOf = ({ amount, currency }) => (currency === "CNY" ? "¥" : "$") + amount.toLocaleString("en-US", { maximumFractionDigits: 8 });
+function duration(ms) {
+  const seconds = Math.round(ms / 1e3);
+  return seconds < 120 ? t("secondsN", { n: seconds }) : t("minutesN", { n: count(Math.round(seconds / 60)) });
+}
 var clockTime = (ms) => new Date(ms).toLocaleTimeString("en-GB", { hour: "2-digit", minute: "2-digit" });
 var share = (part, whole, currency) => dotted(money(part, currency), whole && `${Math.round(part / whole * 100)}%`);
 function turnsName(ranges) {
@@ -918,7 +951,8 @@ function Prompts({ session, turns }) {
 function Effect({ change, preview }) {
   const { tokensBefore, tokensAfter, coldTokens, coldCost, paybackRequests } = preview;
   const isPin = change.op === "pin" || change.op === "unpin";
-  const cold = coldTokens ? dotted(about(coldTokens), coldCost && money(coldCost, preview.currency)) : t("nothing");
+  const price = coldTokens ? dotted(about(coldTokens), coldCost && money(coldCost, preview.currency)) : t("nothing");
+  const cold = preview.isCold ? t("coldAnyway") : price;
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
     !isPin && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
       Figures,
@@ -1273,34 +1307,71 @@ function LeftOut({ currency, unpricedModels, inOtherCurrency, withoutUsage }) {
 }
 
 // dshd/shim/panel/context/Chart.tsx
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react10 = require("react");
 var import_jsx_runtime9 = require("react/jsx-runtime");
 var PARTS = ["system", "tools", "prompts", "answers", "reasoning", "arguments", "results"];
+var MEASURES = ["size", "money"];
 var MAX_BARS = 120;
 var MIN_SLOTS = 16;
+var MAX_MARKS = 12;
 var MARKS_IN_TAB_ORDER = 8;
-var sizeOf = ({ parts }) => Object.values(parts).reduce((sum, tokens) => sum + tokens, 0);
-function barsOf(requests) {
+var sizesIn = ({ parts }) => PARTS.map((part) => [part, parts[part] ?? 0]);
+var totalOf = (stack) => stack.reduce((sum, [, size]) => sum + size, 0);
+function moneyIn({ split, cost, peakAdded }) {
+  const rest = cost ? 1 - peakAdded / cost : 0;
+  return [
+    ["hits", rest * (split?.cacheHit ?? 0)],
+    ["misses", rest * (split?.cacheMiss ?? 0)],
+    ["output", rest * (split?.output ?? 0)],
+    ["peak", peakAdded]
+  ];
+}
+function barsOf(ranks) {
   const bars = [];
-  const coldness = (at) => requests[at].cold?.tokens ?? 0;
-  requests.forEach((_, at) => {
-    const bar = barOf(at, requests.length);
-    if (bars[bar] === void 0 || coldness(at) >= coldness(bars[bar])) bars[bar] = at;
+  ranks.forEach((rank, at) => {
+    const bar = barOf(at, ranks.length);
+    if (bars[bar] === void 0 || rank >= ranks[bars[bar]]) bars[bar] = at;
   });
   return bars;
 }
 var barOf = (at, requests) => Math.floor(at * Math.min(requests, MAX_BARS) / requests);
-function Chart({ requests, currency }) {
-  const bars = (0, import_react10.useMemo)(() => barsOf(requests), [requests]);
-  const top = (0, import_react10.useMemo)(() => requests.reduce((most, request) => Math.max(most, sizeOf(request)), 1), [requests]);
+function marksOf(requests, slots) {
+  const marks = [];
+  requests.forEach(({ cold }, at) => {
+    if (!cold) return;
+    const last = marks.at(-1);
+    const isClose = last && barOf(at, requests.length) - barOf(last[0], requests.length) < Math.floor(slots / MAX_MARKS);
+    if (isClose) last.push(at);
+    else marks.push([at]);
+  });
+  return marks;
+}
+function Chart({ requests, turns, currency, cost }) {
+  const id = (0, import_react10.useId)();
+  const [measure, setMeasure] = (0, import_react10.useState)("size");
+  const isMoney = measure === "money";
+  const stacks = (0, import_react10.useMemo)(() => requests.map(isMoney ? moneyIn : sizesIn), [requests, isMoney]);
+  const bars = (0, import_react10.useMemo)(
+    () => barsOf(requests.map((request) => (isMoney ? request.cost : request.cold?.tokens) ?? 0)),
+    [requests, isMoney]
+  );
+  const top = (0, import_react10.useMemo)(() => stacks.reduce((most, stack) => Math.max(most, totalOf(stack)), 0) || 1, [stacks]);
   const [pointed, setPointed] = (0, import_react10.useState)();
   const at = Math.min(pointed ?? Infinity, requests.length - 1);
   const slots = Math.max(MIN_SLOTS, bars.length);
-  const marks = bars.filter((index) => requests[index].cold);
+  const marks = (0, import_react10.useMemo)(() => marksOf(requests, slots), [requests, slots]);
+  const written = (size) => isMoney ? money(size, currency) : compact(size);
+  const turn = turns.find((row) => row.turn === requests[at].turn);
   function summary(index) {
     const request = requests[index];
     const which = t("requestN", { n: count(index + 1), total: count(requests.length) });
-    return dotted(which, turnName(request.turn), t("tokensN", { n: about(sizeOf(request)) }), money(request.cost, currency));
+    return dotted(
+      which,
+      turnName(request.turn),
+      t("tokensN", { n: about(totalOf(sizesIn(request))) }),
+      money(request.cost, currency)
+    );
   }
   function coldness(index) {
     const { cold } = requests[index];
@@ -1325,16 +1396,19 @@ function Chart({ requests, currency }) {
     setPointed(bars[Math.floor((clientX - left) / width * slots)]);
   }
   return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("section", { className: "dshd-picture", "aria-label": t("picture"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "dshd-marks", children: marks.map((index) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "dshd-marks", id: `${id}-${measure}-panel`, children: marks.map(([index, ...others]) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(
       "button",
       {
         type: "button",
-        "aria-label": `${summary(index)}. ${coldness(index)}`,
+        "aria-label": dotted(`${summary(index)}. ${coldness(index)}`, others.length && t("moreCold", { n: others.length })),
         tabIndex: marks.length > MARKS_IN_TAB_ORDER ? -1 : 0,
         style: { left: `${100 * (barOf(index, requests.length) + 0.5) / slots}%` },
         onFocus: () => setPointed(index),
         onPointerEnter: () => setPointed(index),
-        children: "▼"
+        children: [
+          "▼",
+          others.length > 0 && others.length + 1
+        ]
       },
       index
     )) }),
@@ -1354,24 +1428,34 @@ function Chart({ requests, currency }) {
         children: [
           /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("svg", { viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", "aria-hidden": true, children: [
             /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("rect", { className: "dshd-pointed", x: barOf(at, requests.length), width: 1, height: 1 }),
-            /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Bars, { requests, bars, top })
+            /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Bars, { stacks, bars, top })
           ] }),
-          /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dshd-axis", children: compact(top) })
+          /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dshd-axis", children: written(top) })
         ]
       }
     ),
     /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "dshd-line dshd-legend", children: [
-      PARTS.map((part) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { children: [
+      stacks[at].map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { children: [
         /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("i", { "data-part": part }),
         t(`part.${part}`),
         " ",
-        compact(requests[at].parts[part] ?? 0)
+        written(size)
       ] }, part)),
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "dshd-fill", children: [
         /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("b", { children: "▼" }),
         " ",
         t("coldRequest")
-      ] })
+      ] }),
+      !!cost && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(
+        import_dsh_client_ui_primitives6.SegmentedControl,
+        {
+          id,
+          label: t("chartShows"),
+          value: measure,
+          options: MEASURES.map((value) => ({ value, label: t(value) })),
+          onChange: (value) => setMeasure(value)
+        }
+      )
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: "dshd-pointed-at", children: [
       summary(at),
@@ -1381,15 +1465,23 @@ function Chart({ requests, currency }) {
         /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("b", { children: coldness(at) }),
         " ",
         /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "dshd-muted", children: sentenceCase(requests[at].cold.detail) })
+      ] }),
+      requests[at].reason && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("b", { children: [
+        " · ",
+        sentenceCase(requests[at].reason)
+      ] }),
+      turn && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "dshd-muted", children: [
+        " · ",
+        t("turnTook", { model: duration(turn.modelMs), tools: duration(turn.toolsMs) })
       ] })
     ] })
   ] });
 }
 var Bars = (0, import_react10.memo)(
-  ({ requests, bars, top }) => bars.map((index, x) => {
+  ({ stacks, bars, top }) => bars.map((index, x) => {
     let y = 1;
-    return PARTS.map((part) => {
-      const height = (requests[index].parts[part] ?? 0) / top;
+    return stacks[index].map(([part, size]) => {
+      const height = size / top;
       return height > 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("rect", { "data-part": part, x: x + 0.12, width: 0.76, y: y -= height, height }, `${x} ${part}`);
     });
   })
@@ -1463,15 +1555,15 @@ function Offers({ context, items, selection, onClear }) {
 }
 
 // dshd/shim/panel/context/Room.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react14 = require("react");
 
 // dshd/shim/panel/Settings.tsx
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react13 = require("react");
 
 // dshd/shim/panel/guard/Limits.tsx
-var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react11 = require("react");
 var import_jsx_runtime12 = require("react/jsx-runtime");
 var KINDS = ["session", "hour", "day"];
@@ -1499,7 +1591,7 @@ function Field({ kind, limits, suggested }) {
     /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("label", { className: "dshd-field", children: [
       spent === void 0 ? t(`limit.${kind}`) : t("limitSpent", { name: t(`limit.${kind}`), n: money(spent, limit?.currency ?? limits.currency) }),
       /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
-        import_dsh_client_ui_primitives6.Input,
+        import_dsh_client_ui_primitives7.Input,
         {
           value: typed2 ?? (limit ? amountOf(limit) : ""),
           placeholder: suggested ? t("limitOff", { n: amountOf(suggested) }) : "",
@@ -1607,7 +1699,7 @@ function Settings({ session }) {
     /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Card, { title: t("notes"), children: /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-line", children: [
       /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "dshd-fill", children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Muted, { children: t("notesHelp") }) }),
       /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
-        import_dsh_client_ui_primitives7.Switch,
+        import_dsh_client_ui_primitives8.Switch,
         {
           checked: settings.notes,
           label: t("notes"),
@@ -1630,7 +1722,7 @@ function Settings({ session }) {
 }
 var Toggle = (props) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-line", children: [
   /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "dshd-fill", children: t(props.label) }),
-  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives7.Switch, { checked: props.isOn, label: t(props.label), onChange: (isOn) => props.onChange(isOn ? "on" : "off") })
+  /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives8.Switch, { checked: props.isOn, label: t(props.label), onChange: (isOn) => props.onChange(isOn ? "on" : "off") })
 ] });
 function Choice(props) {
   const [wanted, setWanted] = (0, import_react13.useState)();
@@ -1660,7 +1752,7 @@ function Ceiling() {
     /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("label", { className: "dshd-field", children: [
       t("ceiling"),
       /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
-        import_dsh_client_ui_primitives7.Input,
+        import_dsh_client_ui_primitives8.Input,
         {
           value: typed2 ?? (ceiling ? count(ceiling) : ""),
           placeholder: t("ceilingOff"),
@@ -1702,14 +1794,14 @@ function Budget({ session }) {
   return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { className: "dshd-form", onSubmit, children: [
     /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("label", { className: "dshd-field", children: [
       t("budget"),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives8.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives9.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Small, { type: "submit", children: t("preview") }),
     isRefused && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
     /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("label", { className: "dshd-line", children: [
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "dshd-fill", children: t("keepLast") }),
       /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
-        import_dsh_client_ui_primitives8.Input,
+        import_dsh_client_ui_primitives9.Input,
         {
           className: "dshd-narrow",
           type: "number",
@@ -1720,13 +1812,38 @@ function Budget({ session }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives8.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives9.Checkbox, { checked: gentle, label: t("gentle"), onChange: setGentle })
   ] });
+}
+
+// dshd/shim/panel/context/Standing.tsx
+var import_jsx_runtime16 = require("react/jsx-runtime");
+var nameOf3 = ({ kind, name }) => t(`standing.${kind}`, { name });
+var canBeCalled = ({ kind }) => kind !== "system" && kind !== "instructions";
+var Standing = ({ context: { sessionId, standing, currency } }) => standing.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Card, { title: t("standing"), children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("ul", { className: "dshd-plain dshd-cuts dshd-standing", children: standing.map((row) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(
+  "button",
+  {
+    type: "button",
+    className: "dshd-entry dshd-hit",
+    onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Text, { session: sessionId, row })),
+    children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: nameOf3(row) }),
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-muted", children: dotted(
+        t("tokensN", { n: about(row.tokens) }),
+        canBeCalled(row) && (row.calls ? t("callsN", { n: count(row.calls) }) : t("neverCalled")),
+        row.cost !== null && money(row.cost, currency)
+      ) })
+    ]
+  }
+) }, `${row.kind} ${row.name}`)) }) });
+function Text({ session, row }) {
+  const { data, error } = useQuery("standing", { session, kind: row.kind, name: row.name }, "", Infinity);
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Dialog, { title: nameOf3(row), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Waiting, { error }) : data.text ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": nameOf3(row), tabIndex: 0, children: data.text }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Muted, { children: t("noLongerSent") }) });
 }
 
 // dshd/shim/panel/context/TurnTable.tsx
 var import_react15 = require("react");
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var ROW_PX = 36;
 var ROWS_DRAWN = 60;
 var ROWS_ABOVE = 12;
@@ -1785,7 +1902,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
     else toggle(row);
     setCursorId(row.id);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(
     "div",
     {
       ref: scroller,
@@ -1799,13 +1916,13 @@ function TurnTable({ turns, items, selection, onSelect }) {
       onKeyDown,
       onScroll: ({ currentTarget }) => setTop(Math.floor(currentTarget.scrollTop / ROW_PX)),
       children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
-          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", children: t("turn") }),
-          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", children: t("prompt") }),
-          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
-          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "columnheader", children: t("size") })
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-row dshd-columns", role: "row", "aria-rowindex": 1, children: [
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "columnheader", children: t("turn") }),
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "columnheader", children: t("prompt") }),
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "columnheader", className: "dshd-number", children: t("tokens") }),
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "columnheader", children: t("size") })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "rowgroup", style: { height: rows.length * ROW_PX, paddingTop: first * ROW_PX }, children: drawn.map((row, offset) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
           "div",
           {
             id: row.id,
@@ -1819,7 +1936,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
             "data-state": (row.item ?? row.turn).state,
             "data-cursor": row === rows[cursor] || void 0,
             onClick: (event) => onClick(event, first + offset),
-            children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Cells, { row, largest })
+            children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Cells, { row, largest })
           },
           row.id
         )) })
@@ -1834,47 +1951,51 @@ function Cells({ row, largest }) {
   const ending = !item && endingName(turn);
   const parts = item ? [[item.kind === "arguments" ? "arguments" : "results", tokens]] : PARTS2.map(([name, part]) => [part, turn.parts[name]]).filter(([, size]) => size);
   const sizes = dotted(...parts.map(([part, size]) => `${t(`part.${part}`)} ${about(size)}`));
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", { className: "dshd-tick" }),
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { role: "gridcell", className: "dshd-lead", "aria-label": turnName(turn.turn), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("i", { className: "dshd-tick" }),
       !item && turn.turn,
-      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", {}) })
+      row.items > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-opener", title: counted("items", row.items), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("i", {}) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
-      ending && /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("b", { className: "dshd-loss", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { role: "gridcell", className: "dshd-what", children: [
+      ending && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("b", { className: "dshd-loss", children: [
         "⚠︎ ",
         ending
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "dshd-clip", title: what, children: what }),
-      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Label, { children: label }, label))
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "dshd-clip", title: what, children: what }),
+      labelsOf(row).map((label) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Label, { children: label }, label))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "gridcell", className: "dshd-number", children: state === "compacted" ? "–" : about(tokens) }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { role: "gridcell", className: "dshd-bar", title: sizes, "aria-label": sizes, children: parts.map(([part, size]) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("i", { "data-part": part, style: { width: `max(2px, ${Math.min(100, 100 * size / largest)}%)` } }, part)) })
   ] });
 }
 
 // dshd/shim/panel/context/ContextPage.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var NO_ITEMS = [];
 var RUNNING_MS = 1e4;
 var selections = storePerSession(NOTHING);
 function ContextPage({ context }) {
-  const { sessionId: session, turns, putBack } = context;
+  const { sessionId: session, turns, putBack, outlook } = context;
   const store = selections(session);
   const selection = useStore(store);
   const last = turns.at(-1);
   const items = useQuery("items", { session }, `${context.sentTokens} ${last?.ending}`, Infinity).data?.items ?? NO_ITEMS;
   const requests = `${last?.turn} ${last?.ending} ${last?.ending ? "" : Math.floor(Date.now() / RUNNING_MS)}`;
   const { data: explanation, error } = useQuery("explain", { session }, requests, Infinity);
-  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
+  if (!last) return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") });
   const dropped = turns.reduce((sum, turn) => sum + (turn.state === "dropped" ? turn.tokens : 0), 0);
   const colds = explanation?.requests.filter(({ cold }) => cold).length ?? 0;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
       Figures,
       {
         of: [
           ["nextRequest", about(context.sentTokens)],
+          !!outlook.compactsAt && [
+            "compactsAt",
+            dotted(about(outlook.compactsAt), percent(context.sentTokens / outlook.compactsAt))
+          ],
           dropped > 0 && ["droppedTokens", about(dropped)],
           putBack.tokens > 0 && ["putBackTokens", about(putBack.tokens)],
           !!explanation?.requests.length && ["spent", money(explanation.cost, explanation.currency)],
@@ -1886,24 +2007,26 @@ function ContextPage({ context }) {
         ]
       }
     ),
-    explanation && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(LeftOut, { ...explanation }),
-    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Warning, { children: putBackWarning(putBack) }),
-    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-split", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
+    outlook.isCold && last.ending && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: outlook.cache }),
+    explanation && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(LeftOut, { ...explanation }),
+    putBack.tokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Warning, { children: putBackWarning(putBack) }),
+    explanation?.requests.length ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Chart, { ...explanation }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "dshd-picture", children: error ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Problem, { error }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Muted, { children: t(explanation ? "noRequests" : "loading") }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-split", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-turns", tabIndex: -1, "data-dshd-rest": true, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(TurnTable, { turns, items, selection, onSelect: store.set }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Offers, { context, items, selection, onClear: () => store.set(NOTHING) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dshd-stack", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Cuts, { context }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Room, { session })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-stack", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Cuts, { context }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Room, { session }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Standing, { context })
       ] })
     ] })
   ] });
 }
 
 // dshd/shim/panel/Bars.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 var MAX_BARS2 = 60;
 var MIN_SLOTS2 = 20;
 var tone = (value) => value > 0 ? "dshd-gain" : value < 0 ? "dshd-loss" : "dshd-muted";
@@ -1913,10 +2036,10 @@ function Bars2({ title, points: all, format, classOf }) {
   const high = Math.max(0, ...values);
   const span = high - Math.min(0, ...values) || 1;
   const slots = Math.max(MIN_SLOTS2, points.length);
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
-      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
+      points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
         "rect",
         {
           className: classOf(value),
@@ -1924,32 +2047,32 @@ function Bars2({ title, points: all, format, classOf }) {
           width: 0.7,
           y: (high - Math.max(0, value)) / span,
           height: Math.abs(value) / span,
-          children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("title", { children: `${name}: ${format(value)}` })
+          children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("title", { children: `${name}: ${format(value)}` })
         },
         name
       ))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "dshd-line dshd-muted", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "dshd-fill", children: title }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-line dshd-muted", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-fill", children: title }),
       [.../* @__PURE__ */ new Set([points[0][0], points.at(-1)[0]])].join(" – ")
     ] })
   ] });
 }
 
 // dshd/shim/panel/savings/SavingsPage.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 var DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, "follow-up": -1 };
 function SavingsPage({ context: { sessionId: session, turns } }) {
   const cause = `${turns.length} ${turns.at(-1)?.ending}`;
   const own = useQuery("stats", { session }, cause);
   const all = useQuery("stats", {}, cause);
   const shortened = useQuery("shortened", { session }, cause);
-  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
+  if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
   const { results, total, inherited, netByTurn } = shortened.data;
   const listed2 = results.filter((result) => !result.inherited);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-halves", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-halves", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
         Ledger,
         {
           title: "thisSession",
@@ -1958,7 +2081,7 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
           points: netByTurn.map(({ turn, net }) => [turnName(turn), net])
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
         Ledger,
         {
           title: "allSessions",
@@ -1968,16 +2091,16 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
         }
       )
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("estimates") }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(Card, { title: t("shortened"), children: [
-      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("noShortened") }),
-      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("estimates") }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Card, { title: t("shortened"), children: [
+      !listed2.length && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("noShortened") }),
+      total - inherited > listed2.length && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("latestOf", { n: listed2.length, total: total - inherited }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
       ] }) }, result.messageId)) }),
-      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: counted("inheritedResults", inherited) })
+      inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: counted("inheritedResults", inherited) })
     ] })
   ] });
 }
@@ -1993,36 +2116,37 @@ function Ledger({ title, stats, chart, points }) {
     ["account.carried", stats.carriedTokens, amounts.carried],
     ["account.skipped", stats.skipped.tokens, amounts.skipped],
     ["account.drop", drops.tokens, amounts.drop],
-    ["account.cold", -drops.coldTokens, amounts.cold]
+    ["account.cold", -drops.coldTokens, amounts.cold],
+    ["account.warm-compaction", 0, amounts["warm-compaction"]]
   ];
   const booked = rows.filter(([, tokens, amount]) => tokens || amount);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)(import_jsx_runtime19.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Card, { title: t(title), children: !booked.length ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("nothingBooked") }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: `dshd-big ${tone(amounts.net)}`, children: priced(amounts.net) }),
       " ",
       t(amounts.net < 0 ? "netLost" : "netSaved"),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("besideSpent", { n: money(amounts.spent, currency) }) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("table", { className: "dshd-table", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("td", {}),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("th", { children: t("money") })
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("table", { className: "dshd-table", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", {}),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { children: t("money") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("th", { scope: "row", children: t(name) }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("td", { children: priced(amount) })
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("tbody", { children: booked.map(([name, tokens, amount]) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("th", { scope: "row", children: t(name) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", { className: tone(tokens), children: signed(tokens) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("td", { children: priced(amount) })
       ] }, name)) })
     ] }),
-    stats.counts["asked-again"] > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("askedAgain", { n: stats.counts["asked-again"] }) }),
-    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
-    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
+    stats.counts["asked-again"] > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("askedAgain", { n: stats.counts["asked-again"] }) }),
+    stats.unpricedModels.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: t("unpriced", { models: stats.unpricedModels.join(", ") }) }),
+    points.some(([, net]) => net) && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Bars2, { title: t(chart), points, format: signed, classOf: tone })
   ] }) });
 }
 
 // dshd/shim/panel/Tab.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 var VIEW = "dshd";
 var PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage };
 var NAMES = ["context", "compare", "savings", "settings"];
@@ -2042,39 +2166,39 @@ function Tab(props) {
     completeViewRequest();
   }, [sessionId, viewRequest, completeViewRequest]);
   function body() {
-    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Settings, { session: sessionId });
+    if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Settings, { session: sessionId });
     if (!data)
-      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { error });
+      return error?.code === "unknown-session" ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { title: t("contextEmpty"), help: t("contextEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error });
     const Page = PAGES[name];
     const warnings = [
       ...data.warnings.filter((text) => !(data.rulesError && text.includes(data.rulesError.message))),
       ...data.notices
     ];
-    return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Problem, { error }),
-      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: t("offline") }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Restart, {}) })
+    return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Problem, { error }),
+      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: t("offline") }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Restart, {}) })
       ] }),
-      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: data.obstacle.text }),
-      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Broken, { file: data.rulesError }),
-      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: sentenceCase(text) }, text)),
-      name === "context" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(LimitsOffer, {}),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Page, { context: data })
+      data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: data.obstacle.text }),
+      data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Broken, { file: data.rulesError }),
+      warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: sentenceCase(text) }, text)),
+      name === "context" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(LimitsOffer, {}),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Page, { context: data })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
 }
 
 // dshd/shim/panel/chat/Turn.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var ALL = 1e5;
 var NONE = [];
 function useShortened({ sessionId: session }, context) {
   const cause = `${context?.sentTokens} ${context?.turns.length}`;
   return useQuery("shortened", context ? { session, limit: ALL } : null, cause, Infinity).data?.results ?? NONE;
 }
-var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
   "button",
   {
     type: "button",
@@ -2094,9 +2218,9 @@ function AnswerActions(props) {
     turnToCompare(sessionId, turn);
     selectView(actions, VIEW, t("name"));
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
-    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(DropAction, { session: sessionId, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
+    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(DropAction, { session: sessionId, turn })
   ] });
 }
 function Badges(props) {
@@ -2111,20 +2235,20 @@ function Badges(props) {
   const note = context.notes.find((other) => other.turn === turn);
   const cut = row.state !== "compacted" && (stateName(row) || row.itemsPutAway > 0 && counted("itemsPutAway", row.itemsPutAway));
   const restore = () => confirm({ session, change: { op: "undrop", turns: [[turn, turn]] } });
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
-    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
-    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
-    note && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
-    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(DropAction, { session, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
+    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
+    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
+    note && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
+    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(DropAction, { session, turn })
   ] });
 }
-var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
-  /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Muted, { children: t("noteHelp") }),
-  /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
+var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
+  /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t("noteHelp") }),
+  /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
 ] });
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 var answer = new Store(null);
 function onCommand(session, name, result) {
   if (name !== "dshd") return;
@@ -2137,9 +2261,9 @@ function Dock(props) {
   const shortened = useShortened(props, useTurns(props).data);
   useArrival(props);
   (0, import_react17.useEffect)(() => answer.set(null), [sessionId, isRunning]);
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Answer, { session: sessionId }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(CardBadges, { session: sessionId, results: shortened })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Answer, { session: sessionId }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(CardBadges, { session: sessionId, results: shortened })
   ] });
 }
 function Answer({ session }) {
@@ -2149,9 +2273,9 @@ function Answer({ session }) {
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
   }, []);
-  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
+  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
   ] });
 }
 function CardBadges({ session, results }) {
@@ -2177,7 +2301,7 @@ function CardBadges({ session, results }) {
   }, [results]);
   return cards.map(
     ([card, result]) => (0, import_react_dom.createPortal)(
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
       card,
       result.messageId
     )
@@ -2185,7 +2309,7 @@ function CardBadges({ session, results }) {
 }
 
 // dshd/shim/panel/guard/Figure.tsx
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 var RUNNING_MS2 = 1e3;
 var IDLE_MS = 3e3;
 var NEAR_SHARE = 0.8;
@@ -2200,32 +2324,35 @@ function levelOf(readings) {
   return highest >= 1 ? "reached" : highest >= NEAR_SHARE ? "near" : void 0;
 }
 function Figure({ sessionId, useSession }) {
-  const { data } = useLimits(sessionId, useSession((session) => session.running) ? RUNNING_MS2 : IDLE_MS);
+  const isRunning = useSession((session) => session.running);
+  const { data } = useLimits(sessionId, isRunning ? RUNNING_MS2 : IDLE_MS);
+  const outlook = useTurns({ sessionId, useSession }).data?.outlook;
   const { write } = useWriter();
   if (!data) return null;
   const { currency, heldUntil, unpricedModels } = data;
   const level = levelOf(data.readings);
   const own = data.sessionCost || !unpricedModels.length ? money(data.sessionCost, currency) : t("noPrice");
   const hours = data.hasPeakPrices && t(data.isPeak ? "peak" : "offPeak");
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-look dshd-figure-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "dshd-look dshd-figure-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
       "button",
       {
         type: "button",
         className: "dshd-figure",
         "data-level": level,
         title: t("figureHelp"),
-        onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Details, { session: sessionId })),
+        onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Details, { session: sessionId })),
         children: dotted(
           own,
           t("todayN", { n: money(data.today, currency) }),
           heldUntil ? t("heldUntil", { time: clockTime(heldUntil) }) : hours,
+          !isRunning && outlook?.isCold && !!outlook.nextCost && t("coldNext", { n: money(outlook.nextCost, currency) }),
           level && t(`level.${level}`),
           data.readings.length > 0 && unpricedModels.length > 0 && t("notLimited")
         )
       }
     ),
-    heldUntil && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+    heldUntil && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
       "button",
       {
         type: "button",
@@ -2238,13 +2365,14 @@ function Figure({ sessionId, useSession }) {
 }
 function Details({ session }) {
   const { data, error } = useLimits(session, IDLE_MS);
+  const outlook = useQuery("turns", { session }).data?.outlook;
   const { write, error: refusal } = useWriter();
   if (!data)
-    return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Dialog, { title: t("spending"), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Dialog, { title: t("spending"), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Waiting, { error }) });
   const { currency, heldUntil, sessionCost, subagentsCost } = data;
   const isStopped = data.readings.some(({ spent, amount, allowedMore }) => spent >= amount && allowedMore <= 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Dialog, { title: t("spending"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title: t("spending"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
       Figures,
       {
         of: [
@@ -2254,49 +2382,73 @@ function Details({ session }) {
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Problem, { error: refusal ?? error }),
-    data.offline && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Warning, { children: t("guardOffline") }),
-    isStopped && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill dshd-loss", children: t("stoppedByLimit") }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("allow", { session }), children: t("allowAgain") })
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Problem, { error: refusal ?? error }),
+    data.offline && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Warning, { children: t("guardOffline") }),
+    outlook?.isCold && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Warning, { children: outlook.cache }),
+    outlook?.compaction && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: outlook.compaction }),
+    isStopped && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "dshd-fill dshd-loss", children: t("stoppedByLimit") }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => write("allow", { session }), children: t("allowAgain") })
     ] }),
-    heldUntil ? /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill", children: t("heldHelp", { time: clockTime(heldUntil) }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("later", { session, off: true }), children: t("goOnNow") })
-    ] }) : data.isPeak ? /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "dshd-fill", children: t("peakHelp") }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => write("later", { session }), children: t("waitUntil", { time: clockTime(data.offPeakAt) }) })
-    ] }) : data.hasPeakPrices && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Muted, { children: t("offPeakHelp") }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Card, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(LimitFields, { session: data.sessionId ?? void 0 }) })
+    heldUntil ? /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "dshd-fill", children: t("heldHelp", { time: clockTime(heldUntil) }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => write("later", { session, off: true }), children: t("goOnNow") })
+    ] }) : data.isPeak ? /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "dshd-fill", children: t("peakHelp") }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => write("later", { session }), children: t("waitUntil", { time: clockTime(data.offPeakAt) }) })
+    ] }) : data.hasPeakPrices && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: t("offPeakHelp") }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Card, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(LimitFields, { session: data.sessionId ?? void 0 }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/overview/Cost.tsx
 var import_react18 = require("react");
-var import_jsx_runtime24 = require("react/jsx-runtime");
+
+// dshd/shim/panel/overview/Advice.tsx
+var import_jsx_runtime25 = require("react/jsx-runtime");
+var WAIT_MS = 2e3;
+var REFRESH_MS = 15e3;
+var WithCode = ({ text }) => text.split("`").map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("code", { children: piece }, at) : piece);
+function Advice({ since }) {
+  const { data, error } = useQuery("advise", { since, waitMs: WAIT_MS }, "", REFRESH_MS);
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Card, { title: t("advice"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Problem, { error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("loading") }),
+    !!data?.pending && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("advicePending", { n: count(data.pending) }) }),
+    data && !data.pending && !data.advice.length && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("noAdvice") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ol", { className: "dshd-plain dshd-stack dshd-advice", children: data?.advice.map(({ text, saving, atStake, share: share2, evidence, action }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { className: saving ? "dshd-gain" : void 0, children: t(saving ? "toSave" : "wasSpent", { n: money(atStake, data.currency), share: percent(share2) }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "dshd-muted", children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(WithCode, { text: evidence }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(WithCode, { text: action })
+    ] }, text)) })
+  ] });
+}
+
+// dshd/shim/panel/overview/Cost.tsx
+var import_jsx_runtime26 = require("react/jsx-runtime");
 var GROUPS = ["day", "project", "model", "session"];
 var PERIODS = [7, 30, 0];
 var DAY_MS = 864e5;
-var REFRESH_MS = 15e3;
+var REFRESH_MS2 = 15e3;
 var ROWS_A_PAGE2 = 30;
 var dayAt = (ms) => new Date(ms - new Date(ms).getTimezoneOffset() * 6e4).toISOString().slice(0, 10);
 function Cost() {
   const [by, setBy] = (0, import_react18.useState)("day");
   const [days, setDays] = (0, import_react18.useState)(0);
   const since = days ? dayAt(Date.now() - (days - 1) * DAY_MS) : null;
-  const { data, error } = useLatest(useQuery("cost", { by, since }, "", REFRESH_MS));
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Waiting, { error });
-  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
+  const { data, error } = useLatest(useQuery("cost", { by, since }, "", REFRESH_MS2));
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Waiting, { error });
+  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
   const { total, currency } = data;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
       Figures,
       {
         of: [
@@ -2308,15 +2460,16 @@ function Cost() {
         ]
       }
     ),
-    total.split && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: t("split", {
+    total.split && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t("split", {
       hits: money(total.split.cacheHit, currency),
       misses: money(total.split.cacheMiss, currency),
       output: money(total.split.output, currency)
     }) }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
-      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
+    !!total.cost && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Advice, { since }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
+      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
         Bars2,
         {
           title: t("costByDay"),
@@ -2325,9 +2478,9 @@ function Cost() {
           classOf: () => "dshd-accent"
         }
       ),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Table, { report: data }, data.by)
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Table, { report: data }, data.by)
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
   ] });
 }
 function everyDay(rows) {
@@ -2340,82 +2493,82 @@ function everyDay(rows) {
 }
 function Table({ report: { by, rows, currency } }) {
   const [limit, setLimit] = (0, import_react18.useState)(ROWS_A_PAGE2);
-  const nameOf3 = (row) => by === "session" && row.key ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ""}`, row.isDeleted && t("deleted")) : row.key || t("unknown");
+  const nameOf4 = (row) => by === "session" && row.key ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ""}`, row.isDeleted && t("deleted")) : row.key || t("unknown");
   const hasSubagents = rows.some((row) => row.subagents);
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("table", { className: "dshd-table dshd-costs", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t(by === "week" ? "day" : by) }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("requests") }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("hitRate") }),
-        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("bySubagents") }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { children: t("cost") })
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("table", { className: "dshd-table dshd-costs", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t(by === "week" ? "day" : by) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("requests") }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("hitRate") }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("bySubagents") }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("cost") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("th", { scope: "row", children: nameOf3(row) }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: count(row.requests) }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: percent(row.hitRate) }),
-        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("td", { children: money(row.cost, currency) })
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { scope: "row", children: nameOf4(row) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: count(row.requests) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: percent(row.hitRate) }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: money(row.cost, currency) })
       ] }, row.key)) })
     ] }),
-    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
+    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Hits.tsx
 var import_react19 = require("react");
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var HITS_A_PAGE = 20;
 function Hits({ query }) {
   const [limit, setLimit] = (0, import_react19.useState)(HITS_A_PAGE);
   const { data, error, isStale } = useLatest(useQuery("search", { query, limit }, "", Infinity));
-  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Notice, { help: t("indexing") });
-  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Problem, { error }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
-    data.more && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
+  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Notice, { help: t("indexing") });
+  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Problem, { error }),
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
+    data.more && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
   ] });
 }
 function Hit({ hit }) {
   const characters = [...hit.snippet];
   const edges = [0, ...hit.marks.flat()];
   const pieces = edges.map((start, at) => characters.slice(start, edges[at + 1]).join(""));
-  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Transcript, { hit }));
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("span", { className: "dshd-what", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
-      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Label, { children: t("state.dropped") }),
-      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Label, { children: t("subagent") }),
-      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Label, { children: t("archived") })
+  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Transcript, { hit }));
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "dshd-what", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
+      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Label, { children: t("state.dropped") }),
+      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Label, { children: t("subagent") }),
+      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Label, { children: t("archived") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("mark", { children: piece }, at) : piece) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("mark", { children: piece }, at) : piece) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
   ] });
 }
 function Transcript({ hit: { session, turn, title, name, kind } }) {
   const { data, error } = useQuery("show", { session, turns: [[turn, turn]], brief: kind === "prompt" }, "", Infinity);
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
-    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("pre", { className: "dshd-pre", children: message.text })
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
+    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("pre", { className: "dshd-pre", children: message.text })
   ] }, at)) }) });
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 var typed = new Store("");
 function Overview() {
   const text = useStore(typed);
   const query = useAfterTyping(text).trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("h2", { children: t("allSessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
-      import_dsh_client_ui_primitives9.Input,
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("h2", { children: t("allSessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+      import_dsh_client_ui_primitives10.Input,
       {
         type: "search",
         value: text,
@@ -2425,8 +2578,8 @@ function Overview() {
         onChange: (event) => typed.set(event.target.value)
       }
     ),
-    !query && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(LimitsOffer, {}),
-    query ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Cost, {})
+    !query && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(LimitsOffer, {}),
+    query ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Cost, {})
   ] }) });
 }
 
@@ -2530,10 +2683,15 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-look [data-part=reasoning] { --colour: #9a7bea }
 .dshd-look [data-part=arguments] { --colour: #e07aa8 }
 .dshd-look [data-part=results] { --colour: #e8a13a }
+.dshd-look [data-part=hits] { --colour: #b3bcc8 }
+.dshd-look [data-part=misses] { --colour: #e8a13a }
+.dshd-look [data-part=output] { --colour: #2bb39a }
+.dshd-look [data-part=peak] { --colour: #e0606a }
 .dshd-picture { min-height: 152px }
 .dshd-marks { position: relative; height: 16px; margin-left: 44px }
 .dshd-marks button { position: absolute; padding: 0 2px; border: 0; background: none; color: var(--loss); font-size: 11px; line-height: 16px; translate: -50% }
 .dshd-picture .dshd-legend { margin-top: 6px }
+.dshd-picture .dshd-legend .dshd-fill { flex: 1 0 auto }
 .dshd-picture .dshd-legend b { color: var(--loss) }
 .dshd-plot { position: relative; height: 92px; margin-left: 44px; border-bottom: 1px solid var(--line) }
 .dshd-plot svg { display: block; width: 100%; height: 100% }
@@ -2570,6 +2728,10 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-bar { display: flex; gap: 1px; height: 10px }
 .dshd-bar i { border-radius: 2px }
 .dshd-cuts { display: grid; gap: 8px; max-height: 320px; overflow-y: auto }
+.dshd-standing { gap: 0; margin: -4px -8px }
+.dshd-standing .dshd-hit { gap: 0; padding-block: 4px }
+.dshd-advice { overflow-wrap: anywhere }
+.dshd-advice code { padding: 0 4px; border-radius: 4px; background: var(--hover); font: 12px var(--ds-font-family-code) }
 
 .dshd-pickers { align-items: end }
 .dshd-pickers > label { flex: 1 1 130px }
@@ -2639,7 +2801,7 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
 `;
 
 // dshd/shim/panel/index.tsx
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 var NAMESPACE = "dshd";
 var ORDER = 20;
 function mount(ctx) {
@@ -2654,7 +2816,7 @@ function mount(ctx) {
   speakWith(ctx.locale.bind(NAMESPACE));
   navigateWith(ctx);
   function fill(name, View, options, isPage = false) {
-    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(View, { ...props }) }, t("language"));
+    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(View, { ...props }) }, t("language"));
     ctx.slots.inject(name, () => {
       try {
         return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded);
@@ -2675,10 +2837,10 @@ function mount(ctx) {
   ctx.slots.inject("conversation.view", () => fill("conversation.input.dock", Dock, withActions));
   fill("conversation.composer.dock", Figure, plain);
   fill("main", Overview, () => ({ key: VIEW }), true);
-  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives10.IconGaugeOutlineRegular, { size }), labelled);
+  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives11.IconGaugeOutlineRegular, { size }), labelled);
   fill(
     "settings.section",
-    () => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Settings, {}) }),
+    () => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Settings, {}) }),
     labelled,
     true
   );

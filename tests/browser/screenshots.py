@@ -90,6 +90,12 @@ def every_view(ui):
     ui.row(3).click()
     panel.locator(".dshd-marks button").hover()
     yield "context"
+    panel.locator(".dshd-picture [role=tab]").last.click()
+    yield "money"
+    panel.locator(".dshd-standing button").first.click()
+    ui.dialog.locator("pre").wait_for()
+    yield "standing"
+    page.keyboard.press("Escape")
     panel.locator(".dshd-offers button").nth(2).click()
     ui.dialog.locator(".dshd-figures").wait_for()
     yield "confirmation"
@@ -97,12 +103,13 @@ def every_view(ui):
     for at, (name, sign) in enumerate(
         {"compare": ".dshd-text", "savings": ".dshd-chart", "settings": "select"}.items(), 1
     ):
-        panel.get_by_role("tab").nth(at).click()
+        panel.locator(".dshd-tabs").first.get_by_role("tab").nth(at).click()
         panel.locator(sign).first.wait_for()
         yield name
     yield from guard_views(ui)
     ui.open_overview()
     panel.locator(".dshd-costs").wait_for()
+    panel.locator(".dshd-advice li").first.wait_for()
     yield "cost"
     panel.get_by_role("searchbox").fill("cache")
     panel.locator(".dshd-hit").first.wait_for()

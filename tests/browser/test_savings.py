@@ -97,3 +97,19 @@ def test_the_sidebars_page_shows_cost_and_a_hit_opens_its_session_at_that_turn(u
     expect(ui.panel.locator("mark")).to_have_text("登录")
     ui.panel.locator(".dshd-hit").click()
     expect(ui.page.get_by_text("ANSWER-3", exact=True)).to_be_in_viewport()
+
+
+def test_standing_context_money_and_advice(ui):
+    (ui.host.ws / "AGENTS.md").write_text(f"Use pnpm. {HTML}")
+    ui.chat(2)
+    ui.send("Think", [{"type": "thinking", "thinking": " ".join(map(str, range(20_000)))}, "Yes."])
+    ui.open("Context")
+    expect(ui.panel).to_contain_text("DSH compacts at")
+    ui.panel.get_by_role("tab", name="Money").click()
+    expect(ui.panel.locator(".dshd-pointed-at")).to_contain_text("tokens of reasoning")
+    expect(ui.panel.locator(".dshd-plot [data-part=output]")).to_have_count(3)
+    ui.card("In every request").get_by_role("button", name="AGENTS.md").click()
+    expect(ui.dialog.locator("pre")).to_contain_text(f"Use pnpm. {HTML}")
+    ui.page.keyboard.press("Escape")
+    ui.open_overview()
+    expect(ui.card("What would lower the bill")).to_contain_text("no saving is claimed")

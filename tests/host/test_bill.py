@@ -80,7 +80,8 @@ def test_the_figures_are_honest_the_ledger_is_within_a_fifth_of_the_same_script_
             bills = []
             for session, own in ((f"alone-{number}", "off"), (f"with-{number}", preset)):
                 host.dshd.configure(
-                    f"router.preset = '{own}'\ninject.enabled = false\nsweep.keepRequests = 2\n{PRICES}"
+                    f"router.preset = '{own}'\ninject.enabled = false\nsweep.keepRequests = 2\n"
+                    f"guard.repeatedCalls = 0\n{PRICES}"
                 )
                 bills.append(play(host, dsh, session, steps, with_cuts=session.startswith("with")))
             money = host.dshd.json("stats", "--session", f"with-{number}")["money"]

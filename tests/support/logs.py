@@ -65,6 +65,7 @@ class Log(SyntheticLog):
     def prune(self, result):
         message = {**message_of(result), "content": [{"type": "text", "text": "PRUNED"}]}
         span = {"op": "replace", "startSeq": result["seq"], "endSeq": result["seq"]}
+        self.add("compaction/prune", {"shadowedSeqs": [result["seq"]]})
         self.add("tool/result", {**result["data"], "message": message}, surfaceOp=span)
         self.flush()
 

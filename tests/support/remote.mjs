@@ -13,7 +13,7 @@ export function apply(ctx, { socket }) {
 
     ring: ({ session }) => ctx.get('sessionProjections').snapshot(ctx.agents.get(session).session).values.contextPressure.projectedTokens,
 
-    section: ({ text }) => void ctx.systemPrompt.section({ name: 'test', order: 5, text }),
+    section: ({ text, name = 'test' }) => void ctx.systemPrompt.section({ name, order: 5, text }),
 
     addTool: () => void ctx.tools.register({
       name: 'late',
@@ -85,6 +85,17 @@ export function apply(ctx, { socket }) {
       void ctx.agents.get(session).followup({ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind } }),
 
     stop: ({ session }) => void ctx.agents.get(session).cancel({ kind: 'user' }),
+
+    // As a plugin that folds history does: the oldest prompt gives way to a text of the plugin's own.
+    fold({ session: id, kind }) {
+      const { session } = ctx.agents.get(id)
+      const seq = session.surface.nodes.find((node) => ['user', kind].includes(session.eventAt(node).data.source?.kind))
+      const message = { id: randomUUID(), role: 'user', content: [{ type: 'text', text: `Folded ${session.seq}.` }], source: { kind } }
+      session.append('user/message', message, { surfaceOp: { op: 'replace', startSeq: seq, endSeq: seq }, sourceEventSeqs: [seq] })
+    },
+
+    effort: ({ session, effort }) => void ctx.agents.get(session).ctx
+      .on('agent/request', async (_, next) => ({ ...(await next()), reasoningEffort: effort }), { prepend: true }),
 
     pid: () => process.pid,
 

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from dshd.explain.causes import text_change
+from dshd.explain.causes import system_prompt_change
 from tests.support.agent import numbered_file
 
 PEAK, OFF_PEAK = "2026-12-16T02:00Z", "2026-12-16T12:00Z"
@@ -86,4 +86,4 @@ def test_a_fork_is_explained_from_where_it_begins(cli, new_log, names_parent):
     ],
 )
 def test_the_first_difference_in_a_system_prompt_is_named(new, said):
-    assert text_change("# Rules\nToday is 1.\nEnd", new).startswith(said)
+    assert system_prompt_change("# Rules\nToday is 1.\nEnd", new).detail.startswith(said)

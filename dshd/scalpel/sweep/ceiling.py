@@ -7,16 +7,23 @@ from dshd.base.clock import now_ms
 from dshd.base.language import tr
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
-from dshd.scalpel.sweep.choice import under_ceiling
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
+from dshd.scalpel.sweep.timing import Timing
 from dshd.sessions.session import Session
 from dshd.store.lastgood import LastGood
 from dshd.store.settings import Settings
 
 
 class Ceiling:
-    def __init__(self, journal: SweepJournal, settings: LastGood[Settings], tell: Callable[[Swept], None]) -> None:
-        self.journal, self._settings, self._tell = journal, settings, tell
+    def __init__(
+        self,
+        journal: SweepJournal,
+        settings: LastGood[Settings],
+        is_cold: Callable[[Session], bool],
+        tell: Callable[[Swept], None],
+    ) -> None:
+        self.journal, self._settings, self._is_cold, self._tell = journal, settings, is_cold, tell
+        self._timings: WeakKeyDictionary[Session, Timing] = WeakKeyDictionary()
         # The latest line of each session's journal, and all that it has swept. The daemon is the only writer.
         self._known: WeakKeyDictionary[Session, tuple[Swept | None, frozenset[str]]] = WeakKeyDictionary()
 
@@ -29,11 +36,13 @@ class Ceiling:
 
     def hold(self, session: Session, rule: Rule, plan: Plan) -> None:
         """Before a request. Raises if the journal cannot be written, and then nothing is swept."""
-        if (ceiling := self.tokens) is None or (tokens := plan.sent_tokens(session)) <= ceiling:
+        ceiling, keep_requests = self.tokens, self._settings.current().sweep.keep_requests
+        if ceiling is None:
             return
-        last, swept = self._read(session)
-        sweep = under_ceiling(session, rule, ceiling, self._settings.current().sweep.keep_requests)
-        if sweep or not last or last.items or last.ceiling != ceiling:
+        timing, (last, swept) = self._timings.setdefault(session, Timing()), self._read(session)
+        sweep = timing.due(session, rule, plan, ceiling, keep_requests, is_cold=self._is_cold(session))
+        tokens, was_told = plan.sent_tokens(session), last and not last.items and last.ceiling == ceiling
+        if sweep or (tokens > ceiling and not was_told):
             items, after = (sorted(sweep.items), sweep.tokens_after) if sweep else ([], tokens)
             line = Swept(session.id, now_ms(), session.last_turn.number, ceiling, tokens, after, items)
             self.journal.record(line)

@@ -19,6 +19,7 @@ LARGE_EDIT_TOKENS = 1000
 # Shares of the ceiling. Nearly all that a sweep leaves goes cold, so it has to be rare.
 AIM = 0.3
 WORTH_FREEING = 0.25
+WORTH_FREEING_WHEN_COLD = 0.1
 COLD_PER_FREED = 4  # A miss costs 50 hits, so at this ratio a freed token pays within 200 requests.
 NO_TURNS = Ranges()
 
@@ -39,13 +40,13 @@ def choose(session: Session, rule: Rule, target: int, keep_requests: int, spared
     return _take(session, rule, plan, _candidates(session, rule, plan, keep_requests, spared), target)
 
 
-def under_ceiling(session: Session, rule: Rule, ceiling: int, keep_requests: int) -> Sweep | None:
+def under_ceiling(session: Session, rule: Rule, ceiling: int, keep_requests: int, *, is_cold: bool) -> Sweep | None:
     """None if it could not free much."""
     plan = make_plan(session, rule)
     candidates = _candidates(session, rule, plan, keep_requests, NO_TURNS)
-    for items in (_past_warm_start(session, plan, candidates), candidates):
+    for items in [candidates] if is_cold else [_past_warm_start(session, plan, candidates), candidates]:
         sweep = _take(session, rule, plan, items, round(ceiling * AIM))
-        if sweep.freed >= WORTH_FREEING * max(ceiling, sweep.tokens_before):
+        if sweep.freed >= (WORTH_FREEING_WHEN_COLD if is_cold else WORTH_FREEING) * max(ceiling, sweep.tokens_before):
             return sweep
     return None
 

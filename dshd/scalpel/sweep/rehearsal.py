@@ -10,7 +10,7 @@ from dshd.scalpel.plan import Plan
 from dshd.scalpel.restore import Restore
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.stubs import text_for
-from dshd.scalpel.sweep.choice import under_ceiling
+from dshd.scalpel.sweep.timing import Timing
 from dshd.sessions.content import Content, calls_in, text_of, texts_of
 from dshd.sessions.events import AssistantMessage, Event, ToolResult
 from dshd.sessions.session import Session
@@ -24,6 +24,7 @@ class Sweeper:
     keep_requests: int
     emit: Callable[[Json], object]  # Given each message whose text changes, and the request from which it does.
     originals: dict[str, str] = field(default_factory=dict)  # Of the short forms that have pointers.
+    _timing: Timing = field(default_factory=Timing)
     _contents: dict[str, Content] = field(default_factory=dict)
     _reported: dict[Message, str] = field(default_factory=dict)
 
@@ -31,9 +32,8 @@ class Sweeper:
         if isinstance(event, ToolResult | AssistantMessage):
             self._contents[event.message_id] = event.content
 
-    def due(self, session: Session, rule: Rule, plan: Plan) -> frozenset[str]:
-        is_over = plan.sent_tokens(session) > self.ceiling
-        sweep = under_ceiling(session, rule, self.ceiling, self.keep_requests) if is_over else None
+    def due(self, session: Session, rule: Rule, plan: Plan, *, is_cold: bool) -> frozenset[str]:
+        sweep = self._timing.due(session, rule, plan, self.ceiling, self.keep_requests, is_cold=is_cold)
         return sweep.items if sweep else frozenset()
 
     def report(self, session: Session, plan: Plan, from_seq: int) -> None:

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Cards } from './cards.js'
 import { runCli } from './cli.js'
 import { onceEach } from './dispatch.js'
-import { appendLine, readJson } from './home.js'
+import { appendAuditEvent, readJson } from './home.js'
 import { watchText } from './repetition.js'
 import { recordCall } from './unlogged.js'
 
@@ -63,13 +63,9 @@ export function guardRequests(ctx, { link, features, history, plans }) {
     }
   }
 
-  /** It has the fields of any other line, for the programs that read them. */
   function audit(request, session, guard, action, facts) {
-    const nothing = { droppedTurns: [], droppedMessages: 0, savedChars: 0, savedTokens: 0, dryRun: false }
-    const where = { sessionId: session.id, turn: history.known(session).turn, purpose: request.purpose ?? 'turn' }
-    const what = { provider: request.provider, model: request.model, guard, action, ...facts }
     try {
-      appendLine(link.home.audit, { version: 1, time: new Date().toISOString(), ...where, ...what, ...nothing })
+      appendAuditEvent(link.home, request, history.known(session).turn, { guard, action, ...facts })
     } catch (error) {
       link.trace.fault('audit', error)
     }

@@ -70,3 +70,9 @@ export function appendLine(file, record) {
     fs.closeSync(descriptor)
   }
 }
+
+/** A line of the audit that is about no drop. It has a drop's fields all the same, for the programs that read them. */
+export function appendAuditEvent(home, { sessionId, purpose = 'turn', provider, model }, turn, facts) {
+  const nothing = { droppedTurns: [], droppedMessages: 0, savedChars: 0, savedTokens: 0, dryRun: false }
+  appendLine(home.audit, { version: 1, time: new Date().toISOString(), sessionId, turn, purpose, provider, model, ...facts, ...nothing })
+}

@@ -2,6 +2,7 @@
 import { Plans } from './plans.js'
 import { Autostart } from './autostart.js'
 import { registerCommand } from './command.js'
+import { reportCompactionSettings } from './compaction.js'
 import { Features } from './features.js'
 import { FollowUps } from './followups.js'
 import { guardRequests } from './guard.js'
@@ -47,6 +48,7 @@ export function apply(ctx) {
   const shim = { plugin, link, features, history, plans: new Plans(link, history) }
   const [meter, followUps] = [new Meter(shim), new FollowUps(shim)]
   followEvents(ctx, shim)
+  reportCompactionSettings(ctx, shim)
   features.add('drops', (scope) => filterRequests(scope, shim, meter, followUps))
   features.add('guard', (scope) => guardRequests(scope, shim))
   features.add('follow-ups', (scope) => followUps.install(scope))

@@ -26,6 +26,11 @@ export class Meter {
     this.#lastSent.set(session, { plan, seq: session.seq })
   }
 
+  /** The plan of the last request, or after a restart that of the step which has just begun. */
+  lastPlan(session) {
+    return this.#lastSent.get(session)?.plan ?? this.#expected.get(session)
+  }
+
   install(ctx) {
     const meter = this
     wrapMethod(ctx, ctx.tokenMeter, 'measure', (measure) => function (session, ...rest) {
@@ -47,7 +52,7 @@ export class Meter {
   correctRing(ctx) {
     this.#features.listen(ctx, 'session/event', (session, event) => {
       if (event?.type !== 'compaction/summary' && event?.type !== 'compaction/prune') return
-      const plan = this.#lastSent.get(session)?.plan ?? this.#expected.get(session)
+      const plan = this.lastPlan(session)
       if (!plan || changesNothing(plan) || this.#features.lackOf('ring')) return
       try {
         const ring = ctx.sessionProjections.stateOf(session, 'contextPressure')

@@ -25,7 +25,7 @@ export class Plans {
   #justAsked = new WeakMap()
   #recorded = new WeakMap()
   #hasCeiling = false
-  #mayLoop = new WeakMap()
+  #lastReplies = new WeakMap()
   hasFollowUps = false
   reusableTools = new Set()
 
@@ -54,7 +54,12 @@ export class Plans {
 
   /** Whether the session's calls were repeating when the daemon last looked. */
   mayLoop(session) {
-    return this.#mayLoop.get(session) === true
+    return this.#lastReplies.get(session)?.mayLoop === true
+  }
+
+  /** Whether the provider had probably forgotten the session when the daemon last looked. */
+  isCold(session) {
+    return this.#lastReplies.get(session)?.isCold === true
   }
 
   /** A step's hooks follow each other within milliseconds, so they ask again only after a wait or a change to the history. */
@@ -77,7 +82,7 @@ export class Plans {
       plan = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
       this.hasFollowUps = reply.hasFollowUps === true
-      this.#mayLoop.set(session, reply.mayLoop === true)
+      this.#lastReplies.set(session, { mayLoop: reply.mayLoop, isCold: reply.isCold })
       this.#hasCeiling = reply.hasCeiling === true
       this.#checked.set(session, { ...reply.basis, seq: session.seq })
     } catch (error) {

@@ -20,6 +20,8 @@ function bindsReasoning({ response }) {
 const isSigned = (block) => SIGNATURE_FIELDS.some((field) => block[field] !== undefined)
 const unsigned = (block) => Object.fromEntries(Object.entries(block).filter(([field]) => ![...SIGNATURE_FIELDS, 'dshd'].includes(field)))
 
+export const hasSignedReasoning = (message) => Boolean(message.source?.replayState?.blocks?.some(isSigned))
+
 /** The digest of the changes made to a request so far, worked out only when something needs it. */
 export class Changes {
   #digest = UNCHANGED

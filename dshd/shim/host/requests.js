@@ -1,4 +1,5 @@
 // The model-request hook: apply the session's plan, and audit what was really left out.
+import { Compactions, isSameList } from './compaction.js'
 import { DaemonError } from './connection.js'
 import { dispatchBehind, dispatched } from './dispatch.js'
 import { Lacking } from './features.js'
@@ -8,6 +9,8 @@ import { NO_PLAN } from './plans.js'
 import { withSignaturesSetAside } from './reasoning.js'
 
 export function filterRequests(ctx, { link, features, history, plans }, meter, followUps) {
+  const compactions = new Compactions({ link, history, plans }, meter)
+
   async function prepareStep(session) {
     if (session && !features.lackOf('drops')) meter.expect(session, await plans.forStep(session))
   }
@@ -60,7 +63,7 @@ export function filterRequests(ctx, { link, features, history, plans }, meter, f
     // A compaction holds only the older messages, and the plan is the same for the rest.
     const turns = isCompaction ? [...new Set([...plan.drop.values()].map((size) => size.turn))] : taken.droppedTurns
     attempt('journal', () => plans.recordApplied(session, plan, turns, request.model))
-    return { ...sent, refilter: (messages) => applyPlan(messages, plan, openIds, isCompaction).messages }
+    return { ...sent, plan, refilter: (messages) => applyPlan(messages, plan, openIds, isCompaction).messages }
   }
 
   /** A made step's chunks, or the messages to send, or nothing if the request is to pass as it is. */
@@ -84,11 +87,10 @@ export function filterRequests(ctx, { link, features, history, plans }, meter, f
   features.listen(ctx, 'llm/stream', async function* (request, next) {
     const decision = await decide(request).catch((error) => link.trace.fault('modelRequest', error))
     if (!decision) return yield* next()
-    const { made, messages, changes, ...facts } = decision
+    const { made, messages, changes, plan, ...facts } = decision
     if (made) return yield* made
-    if (messages.length === request.messages.length && messages.every((message, at) => message === request.messages[at])) {
-      return yield* dispatched(request, facts, next)
-    }
+    if (plan && request.purpose === 'compaction') return yield* compactions.stream(ctx, request, { messages, plan, facts }, next)
+    if (isSameList(messages, request.messages)) return yield* dispatched(request, facts, next)
     // The request is frozen and next() takes no arguments, so a changed request has to be dispatched anew.
     const copy = Object.freeze({ ...request, messages: Object.freeze(messages) })
     for await (const chunk of dispatched(copy, facts, () => ctx.llm.stream(copy))) {

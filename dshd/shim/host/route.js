@@ -8,7 +8,7 @@ const READ_DEADLINE_MS = 20_000
 const CLI_TIMEOUT_MS = 60_000
 const READS = new Set([
   'turns', 'items', 'explain', 'compare', 'stats', 'shortened', 'original', 'cost', 'search', 'show', 'config', 'preset', 'limit',
-  'previewDrop', 'previewUndrop', 'previewBudget', 'previewSweep', 'previewPin',
+  'standing', 'advise', 'previewDrop', 'previewUndrop', 'previewBudget', 'previewSweep', 'previewPin',
 ])
 const WITHOUT_DAEMON = new Set(['down', 'stalled', 'garbled', 'unknown-op'])
 

@@ -20,6 +20,8 @@ export class Timeline {
   lastUsage = { seq: -1, tokens: 0 }
   /** What has happened since the model's last reply. */
   step = { callIds: [], wasDenied: false }
+  /** By id, each result that was pruned after the provider last cached it, as it was then. */
+  asLastSent = new Map()
   #lastRewriteSeq = -1
   #turns = []
 
@@ -53,6 +55,7 @@ export class Timeline {
     this.lastMessageSeq = event.seq
     if (event.surfaceOp !== 'append') {
       this.#lastRewriteSeq = event.seq
+      this.#noteRewrite(event, message)
       return
     }
     if (this.isOpen) this.openIds.add(message.id)
@@ -64,12 +67,18 @@ export class Timeline {
     }
   }
 
+  #noteRewrite({ type, surfaceOp: { startSeq } }, { id }) {
+    if (type !== 'tool/result') this.asLastSent.clear() // The cache holds nothing that comes after a summary.
+    else if (startSeq < this.lastUsage.seq && this.messages.get(startSeq)?.id === id) this.asLastSent.set(id, this.messages.get(startSeq))
+  }
+
   #addReply({ seq, data: { usage } }) {
     this.hasReplied = true
     this.step = { callIds: [], wasDenied: false }
     if (!usage) return
     const tokens = usage.inputTokens + (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0) + usage.outputTokens
     this.lastUsage = { seq, tokens }
+    this.asLastSent.clear()
   }
 
   hasEnded(turn) {

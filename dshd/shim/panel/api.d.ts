@@ -1,5 +1,6 @@
 // Written by scripts/build-panel from each feature's messages.py.
 export interface Operations {
+  advise: { request: explain.Advise; reply: explain.Findings }
   compare: { request: compare.Compare; reply: compare.Comparison }
   config: { request: config.ShowConfig; reply: config.Config }
   cost: { request: costs.ShowCost; reply: costs.CostReport }
@@ -26,6 +27,7 @@ export interface Operations {
   sessions: { request: index.ListSessions; reply: index.SessionList }
   shortened: { request: costs.ShowShortened; reply: costs.ShortenedResults }
   show: { request: search.ShowTranscript; reply: search.Transcript }
+  standing: { request: explain.ShowStanding; reply: explain.StandingText }
   stats: { request: costs.ShowStats; reply: costs.Report }
   status: { request: install.ShowStatus; reply: install.Status }
   sync: { request: scalpel.Sync; reply: base.Shape }
@@ -250,6 +252,10 @@ export namespace explain {
     text: string
     command: string
   }
+  interface Advise {
+    since?: string | null
+    waitMs?: number | null
+  }
   interface BilledCall {
     seq: number
     turn: number
@@ -262,9 +268,11 @@ export namespace explain {
   }
   interface Cold {
     tokens: number
-    cause: 'compaction' | 'idle' | 'model' | 'pruner' | 'rule' | 'sweep' | 'system-prompt' | 'tools' | 'unknown'
+    cause:
+      'compaction' | 'effort' | 'idle' | 'model' | 'plugin' | 'pruner' | 'rule' | 'sweep' | 'system-prompt' | 'tools' | 'unknown'
     detail: string
     cost: number | null
+    by: string
   }
   interface Explain {
     session: string
@@ -287,7 +295,25 @@ export namespace explain {
     turns: Array<explain.TurnCost>
     tools: Array<explain.ToolCost>
     loops: Array<explain.LoopCost>
+    standing: Array<scalpel.StandingRow>
+    outlook: scalpel.Outlook
     advice: Array<explain.Advice>
+  }
+  interface Finding {
+    kind: string
+    saving: number
+    atStake: number
+    share: number
+    text: string
+    evidence: string
+    action: string
+  }
+  interface Findings {
+    advice: Array<explain.Finding>
+    cost: number
+    currency: string
+    pending: number
+    warnings: Array<string>
   }
   interface LoopCost {
     turn: number
@@ -307,6 +333,20 @@ export namespace explain {
     calls: number
     parts: Record<string, number>
     cold: explain.Cold | null
+    split: costs.Money | null
+    peakAdded: number
+    reason: string | null
+  }
+  interface ShowStanding {
+    session: string
+    name?: string | null
+    kind?: string | null
+  }
+  interface StandingText {
+    sessionId: string
+    currency: string
+    standing: Array<scalpel.StandingRow>
+    text: string | null
   }
   interface Subagent {
     sessionId: string
@@ -327,6 +367,8 @@ export namespace explain {
     requests: number
     tokens: number
     cost: number | null
+    modelMs: number
+    toolsMs: number
   }
 }
 
@@ -478,6 +520,9 @@ export namespace scalpel {
     cuts: Array<scalpel.CutRow>
     putBack: scalpel.PutBack
     notes: Array<scalpel.NoteRow>
+    standing: Array<scalpel.StandingRow>
+    outlook: scalpel.Outlook
+    currency: string
     obstacle: base.Obstacle | null
   }
   interface Cut {
@@ -533,6 +578,14 @@ export namespace scalpel {
     code: 'already-fits' | 'already-so' | 'cannot-fit' | 'changes' | 'frees-little' | 'inherited-pin' | 'not-out' | 'obstacle'
     text: string
   }
+  interface Outlook {
+    compactsAt: number | null
+    isCold: boolean
+    nextCost: number | null
+    warmCost: number | null
+    compaction: string
+    cache: string
+  }
   interface Overhead {
     tokens: number
     toolSchemas: number
@@ -578,6 +631,7 @@ export namespace scalpel {
     coldCost: number | null
     currency: string
     paybackRequests: number | null
+    isCold: boolean
     obstacle?: base.Obstacle | null
     outcome?: scalpel.Outcome
     notices?: Array<scalpel.Notice>
@@ -680,6 +734,13 @@ export namespace scalpel {
   interface ShowRules {}
   interface ShowTurns {
     session: string
+  }
+  interface StandingRow {
+    kind: 'instructions' | 'server' | 'skills' | 'system' | 'tools'
+    name: string
+    tokens: number
+    calls: number
+    cost: number | null
   }
   interface SummaryEntry {
     turns: Array<[number, number]>

@@ -109,7 +109,7 @@ export function useQuery<Op extends keyof Operations>(op: Op, params: Params<Op>
 }
 
 /** The session's turns, asked for at once when one starts or ends. */
-export function useTurns({ sessionId, useSession }: Dsh.SessionProps) {
+export function useTurns({ sessionId, useSession }: Pick<Dsh.SessionProps, 'sessionId' | 'useSession'>) {
   return useQuery('turns', { session: sessionId }, String(useSession((session) => session.running)))
 }
 

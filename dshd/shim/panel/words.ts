@@ -31,6 +31,11 @@ export function money(amount: number | null | undefined, currency: string) {
 export const amountOf = ({ amount, currency }: { amount: number; currency: string }) =>
   (currency === 'CNY' ? '¥' : '$') + amount.toLocaleString('en-US', { maximumFractionDigits: 8 })
 
+export function duration(ms: number) {
+  const seconds = Math.round(ms / 1000)
+  return seconds < 120 ? t('secondsN', { n: seconds }) : t('minutesN', { n: count(Math.round(seconds / 60)) })
+}
+
 export const clockTime = (ms: number) => new Date(ms).toLocaleTimeString('en-GB', { hour: '2-digit', minute: '2-digit' })
 
 export const share = (part: number, whole: number | null, currency: string) =>

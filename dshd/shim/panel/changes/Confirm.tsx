@@ -112,7 +112,8 @@ function Prompts({ session, turns }: { session: string; turns: Range[] }) {
 function Effect({ change, preview }: { change: Change; preview: scalpel.Preview }) {
   const { tokensBefore, tokensAfter, coldTokens, coldCost, paybackRequests } = preview
   const isPin = change.op === 'pin' || change.op === 'unpin'
-  const cold = coldTokens ? dotted(about(coldTokens), coldCost && money(coldCost, preview.currency)) : t('nothing')
+  const price = coldTokens ? dotted(about(coldTokens), coldCost && money(coldCost, preview.currency)) : t('nothing')
+  const cold = preview.isCold ? t('coldAnyway') : price
   return (
     <>
       {!isPin && (

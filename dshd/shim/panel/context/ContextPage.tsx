@@ -5,12 +5,13 @@ import { useQuery } from '../data'
 import { LeftOut } from '../LeftOut'
 import { Figures, Muted, Notice, Problem, Warning } from '../parts'
 import { storePerSession, useStore } from '../store'
-import { about, count, money, share, t } from '../words'
+import { about, count, dotted, money, percent, share, t } from '../words'
 import { Chart } from './Chart'
 import { Cuts } from './Cuts'
 import { Offers } from './Offers'
 import { Room } from './Room'
 import { NOTHING } from './rows'
+import { Standing } from './Standing'
 import { TurnTable } from './TurnTable'
 
 const NO_ITEMS: scalpel.ItemRow[] = []
@@ -18,7 +19,7 @@ const RUNNING_MS = 10_000 // `explain` reads the whole log.
 const selections = storePerSession(NOTHING)
 
 export function ContextPage({ context }: { context: scalpel.Context }) {
-  const { sessionId: session, turns, putBack } = context
+  const { sessionId: session, turns, putBack, outlook } = context
   const store = selections(session)
   const selection = useStore(store)
   const last = turns.at(-1)
@@ -34,6 +35,10 @@ export function ContextPage({ context }: { context: scalpel.Context }) {
       <Figures
         of={[
           ['nextRequest', about(context.sentTokens)],
+          !!outlook.compactsAt && [
+            'compactsAt',
+            dotted(about(outlook.compactsAt), percent(context.sentTokens / outlook.compactsAt)),
+          ],
           dropped > 0 && ['droppedTokens', about(dropped)],
           putBack.tokens > 0 && ['putBackTokens', about(putBack.tokens)],
           !!explanation?.requests.length && ['spent', money(explanation.cost, explanation.currency)],
@@ -44,6 +49,7 @@ export function ContextPage({ context }: { context: scalpel.Context }) {
           colds > 0 && ['coldRequests', count(colds)],
         ]}
       />
+      {outlook.isCold && last.ending && <Warning>{outlook.cache}</Warning>}
       {explanation && <LeftOut {...explanation} />}
       {putBack.tokens > 0 && <Warning>{putBackWarning(putBack)}</Warning>}
       {explanation?.requests.length ? (
@@ -61,6 +67,7 @@ export function ContextPage({ context }: { context: scalpel.Context }) {
         <div className="dshd-stack">
           <Cuts context={context} />
           <Room session={session} />
+          <Standing context={context} />
         </div>
       </div>
     </>

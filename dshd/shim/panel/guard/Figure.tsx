@@ -1,6 +1,6 @@
 // The cost beside the composer, which moves during a turn and opens the details.
 import type { guard } from '../api'
-import { useLatest, useQuery, useWriter } from '../data'
+import { useLatest, useQuery, useTurns, useWriter } from '../data'
 import { Dialog, openDialog } from '../dialogs'
 import { Card, Figures, Muted, Problem, Small, Waiting, Warning } from '../parts'
 import { clockTime, dotted, money, share, t } from '../words'
@@ -24,7 +24,9 @@ function levelOf(readings: guard.Reading[]) {
 }
 
 export function Figure({ sessionId, useSession }: Dsh.SessionProps) {
-  const { data } = useLimits(sessionId, useSession((session) => session.running) ? RUNNING_MS : IDLE_MS)
+  const isRunning = useSession((session) => session.running)
+  const { data } = useLimits(sessionId, isRunning ? RUNNING_MS : IDLE_MS)
+  const outlook = useTurns({ sessionId, useSession }).data?.outlook
   const { write } = useWriter()
   if (!data) return null
   const { currency, heldUntil, unpricedModels } = data
@@ -44,6 +46,7 @@ export function Figure({ sessionId, useSession }: Dsh.SessionProps) {
           own,
           t('todayN', { n: money(data.today, currency) }),
           heldUntil ? t('heldUntil', { time: clockTime(heldUntil) }) : hours,
+          !isRunning && outlook?.isCold && !!outlook.nextCost && t('coldNext', { n: money(outlook.nextCost, currency) }),
           level && t(`level.${level}`),
           data.readings.length > 0 && unpricedModels.length > 0 && t('notLimited'),
         )}
@@ -63,6 +66,7 @@ export function Figure({ sessionId, useSession }: Dsh.SessionProps) {
 
 function Details({ session }: { session: string }) {
   const { data, error } = useLimits(session, IDLE_MS)
+  const outlook = useQuery('turns', { session }).data?.outlook
   const { write, error: refusal } = useWriter()
   if (!data)
     return (
@@ -83,6 +87,8 @@ function Details({ session }: { session: string }) {
       />
       <Problem error={refusal ?? error} />
       {data.offline && <Warning>{t('guardOffline')}</Warning>}
+      {outlook?.isCold && <Warning>{outlook.cache}</Warning>}
+      {outlook?.compaction && <Muted>{outlook.compaction}</Muted>}
       {isStopped && (
         <div className="dshd-line">
           <span className="dshd-fill dshd-loss">{t('stoppedByLimit')}</span>

@@ -7,6 +7,7 @@ import { useLatest, useQuery } from '../data'
 import { LeftOut } from '../LeftOut'
 import { Figures, Muted, Notice, Small, Tabs, Waiting, Warning } from '../parts'
 import { compact, count, dotted, money, percent, sentenceCase, share, t } from '../words'
+import { Advice } from './Advice'
 
 const GROUPS = ['day', 'project', 'model', 'session'] as const
 const PERIODS = [7, 30, 0] as const
@@ -60,6 +61,7 @@ export function Cost() {
         <Warning key={warning}>{sentenceCase(warning)}</Warning>
       ))}
       <LeftOut {...total} currency={currency} withoutUsage={data.withoutUsage} />
+      {!!total.cost && <Advice since={since} />}
       <Tabs label={t('groupBy')} names={GROUPS} value={by} onChange={setBy}>
         {data.by === 'day' && data.rows.length > 1 && (
           <Bars

@@ -67,6 +67,7 @@ function Ledger({ title, stats, chart, points }: { title: Key; stats: costs.Repo
     ['account.skipped', stats.skipped.tokens, amounts.skipped],
     ['account.drop', drops.tokens, amounts.drop],
     ['account.cold', -drops.coldTokens, amounts.cold],
+    ['account.warm-compaction', 0, amounts['warm-compaction']],
   ]
   const booked = rows.filter(([, tokens, amount]) => tokens || amount)
   return (

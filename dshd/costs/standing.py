@@ -1,0 +1,139 @@
+"""How large each part of a session's standing context is, how often it was called, and what it cost. No I/O."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+
+from dshd.base.money import MONEY_DIGITS
+from dshd.base.tokens import estimate
+from dshd.costs.prices import Pricer
+from dshd.index.spending import SLOT_MS, price_step
+from dshd.scalpel.messages import StandingRow
+from dshd.sessions.billing import Billed
+from dshd.sessions.calls import Result
+from dshd.sessions.events import RequestSettings
+from dshd.sessions.session import News, Reader, Session
+from dshd.sessions.standing import Piece, StandingPart, parts_used_by, pieces_of_schemas, pieces_of_text
+from dshd.sessions.turns import Message, Said
+from dshd.sessions.usage import Model
+
+Sizes = dict[StandingPart, float]
+PriceGroup = tuple[Model, int, int]  # With the slot of time and the step of size.
+
+
+class Stretch:
+    """Requests that carried the same standing context."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        self.sizes, self.tokens = sizes, sum(sizes.values())
+        self.requests: Counter[PriceGroup] = Counter()
+        self.hit_shares: defaultdict[PriceGroup, float] = defaultdict(float)
+
+    def hit_share(self, cache_read: int) -> float:
+        """It opens the prompt, so the first hits are its own."""
+        return min(1.0, cache_read / max(1.0, self.tokens))
+
+    def price_of_a_token(self, pricer: Pricer) -> float | None:
+        prices = []
+        for group, requests in self.requests.items():
+            model, slot, step = group
+            if rates := pricer.rates(model, slot * SLOT_MS, step + 1):
+                prices.append(requests * rates.write - self.hit_shares[group] * rates.cold)
+        return sum(prices) if prices else None
+
+
+class Standing(Reader):
+    def __init__(self) -> None:
+        self.calls: Counter[StandingPart] = Counter()
+        self.stretches: list[Stretch] = []
+        self._shares: dict[Message, Sizes] = {}
+        self._settings: RequestSettings | None = None
+        self._schema_shares: Sizes = {}
+        self._sized_as: object = None
+        self._inherited_seq = -1
+
+    def take(self, session: Session, news: News) -> None:
+        if isinstance(news, Result | Said):
+            self.calls.update(parts_used_by(news))
+        if isinstance(news, Said) and _is_standing(news.message, session):
+            self._shares[news.message] = _shares_of_text(news.message.kind, news.text)
+        elif isinstance(news, Billed) and news.purpose == "main" and not session.billing.replaced:
+            self._on_request(session, news)
+
+    def _on_request(self, session: Session, request: Billed) -> None:
+        if self._inherited_seq != session.lineage.inherited_seq:  # All so far is the parent's to pay.
+            self._inherited_seq, self.stretches = session.lineage.inherited_seq, []
+        state = (len(self._shares), session.replacements, session.schema_tokens, id(session.settings))
+        if state != self._sized_as or not self.stretches:
+            self._sized_as, sizes = state, self.sizes(session)
+            if not self.stretches or sizes != self.stretches[-1].sizes:
+                self.stretches.append(Stretch(sizes))
+        stretch, group = (
+            self.stretches[-1],
+            (request.model, request.time_ms // SLOT_MS, price_step(request.usage.prompt)),
+        )
+        stretch.requests[group] += 1
+        stretch.hit_shares[group] += stretch.hit_share(request.usage.cache_read)
+
+    def messages(self) -> list[Message]:
+        return [message for message in self._shares if not message.compacted]
+
+    def sizes(self, session: Session) -> Sizes:
+        """In the next request."""
+        if session.settings is not self._settings:
+            self._settings, self._schema_shares = session.settings, _shares_of(pieces_of_schemas(session.schemas))
+        holders = [(self._schema_shares, session.schema_tokens)]
+        holders += [(self._shares[message], message.tokens) for message in self.messages()]
+        if session.settings and session.settings.system:
+            holders.append((_shares_of_text("", session.settings.system), estimate(session.settings.system)))
+        sizes: defaultdict[StandingPart, float] = defaultdict(float)
+        for shares, tokens in holders:
+            for part, share in shares.items():
+                sizes[part] += share * tokens
+        return sizes
+
+    def rows(self, session: Session, pricer: Pricer) -> list[StandingRow]:
+        """Largest first. One that was carried earlier and has gone has no tokens, but its cost."""
+        tokens: defaultdict[StandingPart, float] = defaultdict(float)
+        costs: defaultdict[StandingPart, float] = defaultdict(float)
+        calls: Counter[StandingPart] = Counter()
+        for part, size in self.sizes(session).items():
+            tokens[part._replace(skill="")] += size
+        for part, count in self.calls.items():
+            calls[part._replace(skill="")] += count
+        for stretch in self.stretches if self._inherited_seq == session.lineage.inherited_seq else ():
+            price = stretch.price_of_a_token(pricer)
+            for part, size in stretch.sizes.items() if price is not None else ():
+                costs[part._replace(skill="")] += size * (price or 0.0)
+        rows = [
+            StandingRow(
+                kind=part.kind,
+                name=part.name,
+                tokens=round(tokens[part]),
+                calls=calls[part],
+                cost=round(costs[part], MONEY_DIGITS) if part in costs else None,
+            )
+            for part in tokens | costs
+        ]
+        return sorted(rows, key=lambda row: -row.tokens)
+
+
+def _is_standing(message: Message, session: Session) -> bool:
+    """A summary or a note is carried too, but it is about the work."""
+    return message.part == "standing" and message.kind != "dshd" and message not in session.summaries[-1:]
+
+
+@lru_cache(maxsize=16)
+def _shares_of_text(kind: str, text: str) -> Sizes:
+    return _shares_of(pieces_of_text(kind, text))
+
+
+def _shares_of(pieces: Iterable[Piece]) -> Sizes:
+    texts: defaultdict[StandingPart, list[str]] = defaultdict(list)
+    for part, text in pieces:
+        texts[part].append(text)
+    if len(texts) == 1:
+        return dict.fromkeys(texts, 1.0)
+    tokens = {part: estimate("".join(own)) for part, own in texts.items()}
+    total = max(1, sum(tokens.values()))
+    return {part: size / total for part, size in tokens.items()}

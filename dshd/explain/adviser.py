@@ -1,0 +1,91 @@
+"""The `advise` operation. Each log is surveyed once, and the surveys are kept in a file."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import date, datetime
+from typing import NamedTuple
+
+from dshd import __version__
+from dshd.base.clock import now_ms
+from dshd.base.errors import DshdError
+from dshd.base.paths import Home
+from dshd.costs.hours import local_day
+from dshd.costs.messages import ShowCost
+from dshd.costs.operations import Bills
+from dshd.costs.report import report
+from dshd.explain.findings import Circumstances, findings
+from dshd.explain.messages import Advise, Findings
+from dshd.explain.survey import Survey, survey
+from dshd.explain.trace import Trace
+from dshd.guard.suggestions import suggested_limits
+from dshd.index.record import decode, encode
+from dshd.platform.files import write_atomic
+from dshd.sessions.catalog import Catalog
+from dshd.sessions.entries import Entry
+from dshd.store.lastgood import LastGood
+from dshd.store.settings import Settings
+
+
+class _Kept(NamedTuple):
+    basis: str  # All but the logs that the amounts depend on.
+    surveys: list[tuple[Entry, Survey | None]]  # None for a log that cannot be read.
+
+
+class Adviser:
+    def __init__(
+        self,
+        home: Home,
+        catalog: Catalog,
+        settings: LastGood[Settings],
+        bills: Bills,
+        trace: Callable[[Entry], Awaitable[Trace]],
+    ) -> None:
+        self._home, self._catalog, self._settings, self._bills, self._trace = home, catalog, settings, bills, trace
+
+    async def advise(self, request: Advise) -> Findings:
+        since, every_log = request.since or date.min, await self._catalog.newest_first()
+        settings, pricer = self._settings.current(), self._bills.pricer()
+        basis = f"{__version__} {datetime.now().astimezone().tzname()} {settings.ledger}"
+        known = await asyncio.to_thread(self._load, basis)
+        surveys = {entry: known[entry] for entry in every_log if entry in known}
+        wanted = [entry for entry in every_log if local_day(entry.modified_ns // 10**6) >= since]
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None if request.wait_ms is None else request.wait_ms / 1000):
+                for entry in wanted:
+                    if entry not in surveys:
+                        surveys[entry] = await self._survey(entry)
+        if surveys.keys() != known.keys():
+            await asyncio.to_thread(self._save, _Kept(basis, list(surveys.items())))
+        bill = await self._bills.whole(every_log)
+
+        def sum_up() -> Findings:
+            spent, limit = (
+                report(bill, ShowCost(since=since), pricer),
+                suggested_limits(bill, pricer, now_ms())["session"],
+            )
+            circumstances = Circumstances(spent.total, pricer.currency, settings.guard.repeated_calls, limit.amount)
+            advice = findings(filter(None, surveys.values()), since, circumstances)
+            pending = sum(entry not in surveys for entry in wanted)
+            return Findings(advice, spent.total.cost or 0.0, pricer.currency, pending, spent.warnings)
+
+        return await asyncio.to_thread(sum_up)
+
+    async def _survey(self, entry: Entry) -> Survey | None:
+        try:
+            return await asyncio.to_thread(survey, await self._trace(entry))
+        except DshdError:
+            return None  # The bill's warnings name it.
+
+    def _load(self, basis: str) -> dict[Entry, Survey | None]:
+        with suppress(OSError, ValueError):
+            kept = decode(self._home.surveys.read_bytes(), _Kept)
+            if kept.basis == basis:
+                return dict(kept.surveys)
+        return {}
+
+    def _save(self, kept: _Kept) -> None:
+        """A home that was never set up stays as it is."""
+        if self._home.own.is_dir():
+            with suppress(OSError):
+                write_atomic(self._home.surveys, encode(kept))

@@ -161,6 +161,7 @@ class Features:
             self.workspaces,
             Listing(self.catalog.root),
             search_index,
+            partial(self.background.start, "index", self._fill_indexes) if daemon else None,
         )
         self.health = Health(
             home,
@@ -232,7 +233,8 @@ class Features:
             self._recent.mark(started_ns, on_disk=bool(logs))
         return logs
 
-    async def _fill_indexes(self, newest_first: list[Entry]) -> None:
+    async def _fill_indexes(self, newest_first: Sequence[Entry] = ()) -> None:
+        newest_first = newest_first or await self.catalog.newest_first()
         keepers = self.index.keeper, self.searcher.keeper
         if max([await keeper.logs_behind(newest_first) for keeper in keepers]) > WORTH_A_PROCESS:
             await run_module("dshd.api.indexer", str(self.home.root))

@@ -29,7 +29,7 @@ def main(home: Home) -> None:
     newest_first = logs_in(subfolders(literal(home.sessions)))
     for _ in Database(home.index, Record(home.spending)).catch_up(newest_first):
         time.sleep(REST_S)
-    for _ in SearchDatabase(home.search_index).catch_up(newest_first[::-1]):
+    for _ in SearchDatabase(home.search_index).catch_up(newest_first):
         time.sleep(REST_S)
 
 

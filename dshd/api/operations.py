@@ -79,7 +79,9 @@ class Operations:
             ShowHandOver: features.continuity.hand_over,
             ShowNote: features.continuity.next_note,
             Search: features.searcher.search,
-            ShowTranscript: partial(show, features.home, features.sessions, features.lookup, planner),
+            ShowTranscript: partial(
+                show, features.home, features.sessions, features.workspaces, features.lookup, planner
+            ),
             ShowConfig: partial(config, features.settings, features.user_files),
             Locate: features.workspaces.locate,
             Compare: partial(compare, features.sessions, planner),

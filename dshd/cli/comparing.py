@@ -49,8 +49,14 @@ def compare(run: Run) -> None:
             table.add_row("", Text(f"({left_out})", "dim"))
         shown_to = row.index + 1
         if row.cells:
-            cells = [_cell(cell, coloured).append(_twin(row, at, titles), "dim") for at, cell in enumerate(row.cells)]
-            table.add_row("=" if row.same else "!", *cells)
+            is_reworded = all(cell and len(cell) == 1 and cell[0].changed for cell in row.cells)
+            cells = [
+                (Text(printable(cell[0].text)) if cell and is_reworded else _cell(cell, coloured)).append(
+                    tr("\n(moved)") if cell and row.moved else _twin(row, at, titles), "dim"
+                )
+                for at, cell in enumerate(row.cells)
+            ]
+            table.add_row("=" if row.same else "~" if is_reworded else "!", *cells)
     render.show(table)
     if args.search and not result.rows:
         say(tr("No paragraph contains {search!r}.", search=args.search))

@@ -25,7 +25,8 @@ def admit(run: Run) -> None:
     from dshd.sessions.catalog import Catalog
 
     is_known = Catalog(run.home).find(session_id) is not None
-    if not is_known and run.home.root != find_home(None).root:
+    # `remember` writes to the workspace, whichever home it is given.
+    if not is_known and run.home.root != find_home(None).root and run.args.command != "remember":
         return
     voice.set(Voice())  # What the model reads is the same in every language.
     command = run.args.command

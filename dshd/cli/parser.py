@@ -276,6 +276,10 @@ def _add_carrying(commands: _Commands) -> None:
     handoff = commands.add_for_session("handoff", "handoff:handoff", summary, *examples)
     handoff.add_argument("--turns", action="append", default=[], metavar="TURNS", help=tr("only these, such as 4-6"))
     handoff.add_argument("--next", action="store_true", help=tr("give it to the workspace's next new session, once"))
+    summary = tr("give every session of this workspace a rule")
+    remember = commands.add("remember", "remembering:remember", summary, 'remember "Never use npm here, always pnpm"')
+    remember.add_argument("words", nargs="+", metavar="TEXT", help=tr("one sentence, for AGENTS.local.md"))
+    remember.add_argument("--session", type=session_name, metavar="SESSION", help=tr("in that session's workspace"))
     search_examples = ("search redis timeout", "search --here 登录", 'search "connection refused" --limit 5')
     search = commands.add("search", "searching:search", tr("find words in every session"), *search_examples)
     search.allow_abbrev = False
@@ -284,6 +288,9 @@ def _add_carrying(commands: _Commands) -> None:
     )
     search.add_argument("--here", action="store_true", help=tr("only in this folder's workspace"))
     search.add_argument("--beside", type=session_name, metavar="SESSION", help=tr("only in that session's workspace"))
+    search.add_argument("--since", type=day, metavar="DATE", help=tr("such as 2026-12-01, today, yesterday or 7d"))
+    search.add_argument("--until", type=day, metavar="DATE", help=tr("the last day to count"))
+    search.add_argument("--file", metavar="PATH", help=tr("only in sessions that changed this file"))
     search.add_argument("--limit", type=count, metavar="N", help=tr("how many hits (default: 20; 0 is all)"))
     show = commands.add_for_session("show", "searching:show", tr("print turns"), "show here 4-6", "show 7f3a --brief")
     show.add_argument(

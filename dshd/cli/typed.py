@@ -13,7 +13,7 @@ OTHER_NAMES = {"summarise": "summarize", "restore": "undrop", "": "turns", "?": 
 TURNS = re.compile(r"(?=.*\d)(?:\d{1,7}(?!\d)|[,，、.~～–—－-])+|[–—-]")
 SIZE = re.compile(r"\d[\d.]*[kmw万]", re.IGNORECASE)
 ITEMS = re.compile(r"(?:[0-9a-f]{8},?)+", re.IGNORECASE)
-SEARCH_FLAG = re.compile(r"(?<!\S)--(?:here|limit[\s=]+(\d+))(?!\S)")
+SEARCH_FLAG = re.compile(r'(?<!\S)--(?:here|(limit|since|until|file)[\s=]+("[^"]+"|\S+))(?!\S)')
 PHRASE = re.compile(r'"[^"]*"|“[^”]*”|\S+')
 # All that follows is the text, but for a `--dry` at its end.
 SUMMARY = re.compile(r"\s--summary(?:[\s=]+|$)(.*?)((?:^|\s*)--dry(?:-run)?)?\s*$", re.DOTALL)
@@ -60,6 +60,7 @@ FORMS = {
     "preset": Form("all", {"[NAME] [--all]": tr("off, lossless, balanced, lean or default")}, "words"),
     "note": Form("", {"": tr("what the next session would be told")}),
     "handoff": Form("next turns=", {"[--next]": tr("a hand-over for a new session")}),
+    "remember": Form("", {"TEXT": tr("a rule for every session here")}, "words"),
     "search": Form("", {"WORDS [--here]": tr("find words in every session")}, "words"),
     "show": Form("as-sent brief", {"[SESSION] TURNS": tr("print turns")}, "turns"),
     "sessions": Form("limit=", {"": tr("list sessions, newest first")}, "words"),
@@ -112,6 +113,10 @@ def understand(text: str, session_id: str) -> Typed:
         return Typed("help", [], [_known(OTHER_NAMES.get(topic, topic))] if topic else [])
     if _known(name) == "search":
         return _searching(rest, session_id)
+    if name == "remember":
+        return Typed(name, [f"--session={session_id}"], [QUOTED.sub(r"\1\2\3", rest.strip())])
+    if name == "standing":
+        return Typed(name, [], [session_id, *filter(None, [rest.strip()])])
     if name == "undo" and re.sub(r"\S*dry\S*", "", rest).strip():
         name = "undrop"  # It names what to take back.
     summary = SUMMARY.search(f" {rest}") if name == "drop" else None
@@ -182,8 +187,9 @@ def _with_value(name: str, flag: str, value: str | None) -> str:
 
 
 def _searching(text: str, session_id: str) -> Typed:
-    flags = [f"--limit={limit}" if limit else f"--beside={session_id}" for limit in SEARCH_FLAG.findall(text)]
+    found = {name: value.strip('"') for name, value in SEARCH_FLAG.findall(text)}
+    flags = [f"--{name}={value}" if name else f"--beside={session_id}" for name, value in found.items()]
     words = PHRASE.findall(SEARCH_FLAG.sub("", text))
-    if not words:
+    if not (words or "file" in found):
         raise mistake(tr("there is nothing to search for"), "search")
     return Typed("search", flags, words)

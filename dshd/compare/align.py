@@ -7,7 +7,8 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from dshd.compare.units import UNIT, gist, is_code
+from dshd.compare.blocks import Block
+from dshd.compare.units import UNIT
 
 RELATED = 0.4  # The share of units that two paragraphs must have in common. Unrelated text shares about 0.2.
 COMPARED_UNITS = 1000  # The start of a paragraph is enough to recognise it.
@@ -17,15 +18,15 @@ MIN_REACH = 4
 Pair = tuple[int | None, int | None]
 
 
-class Sketches(dict[str, str]):
+class Sketches(dict[Block, str]):
     """Paragraphs as strings of one character a word, on which the matcher is fastest."""
 
     def __init__(self) -> None:
         self._letters: dict[str, str] = {}
         self._next = count(0x40000)
 
-    def __missing__(self, paragraph: str) -> str:
-        every, is_kept = UNIT.findall(gist(paragraph)[: COMPARED_UNITS * 4].lower()), is_code(paragraph)
+    def __missing__(self, paragraph: Block) -> str:
+        every, is_kept = UNIT.findall(paragraph.gist[: COMPARED_UNITS * 4].lower()), paragraph.kind in ("code", "math")
         words = [unit for unit in every if unit[0].isalnum() or (is_kept and not unit.isspace())] or every
         letters = self._letters
         for word in set(words) - letters.keys():
@@ -33,22 +34,37 @@ class Sketches(dict[str, str]):
         sketch = self[paragraph] = "".join(map(letters.__getitem__, words[:COMPARED_UNITS]))
         return sketch
 
-    def related(self, left: str, right: str) -> bool:
+    def related(self, left: Block, right: Block) -> bool:
         return Indel.normalized_similarity(self[left], self[right]) >= RELATED
 
 
-def align(left: Sequence[str], right: Sequence[str], sketches: Sketches) -> list[Pair]:
-    """Equal paragraphs first, then similar ones between those. What is left over stands alone."""
-    similar = []
-    for gap_left, gap_right, pair in _gaps(_equal(left, right), len(left), len(right)):
-        if gap_left and gap_right:
-            found = _similar([sketches[left[at]] for at in gap_left], [sketches[right[at]] for at in gap_right])
-            similar += [(gap_left[i], gap_right[j]) for i, j in found]
-        similar += [pair] if pair else []
-    pairs: list[Pair] = []
-    for gap_left, gap_right, pair in _gaps(similar, len(left), len(right)):
-        pairs += [*((at, None) for at in gap_left), *((None, at) for at in gap_right), *([pair] if pair else [])]
-    return pairs
+def align(left: Sequence[Block], right: Sequence[Block], sketches: Sketches) -> list[Pair]:
+    """Equal paragraphs first, then similar ones between those, then the rest by kind and position.
+
+    One that only moved stands alone in both places.
+    """
+    pairs = _matched([block.gist for block in left], [block.gist for block in right])
+    gaps = list(_gaps(pairs, len(left), len(right)))
+    moved = {left[at].gist for gap, _, _ in gaps for at in gap} & {right[at].gist for _, gap, _ in gaps for at in gap}
+
+    def by_words(lefts: list[Block], rights: list[Block]) -> list[tuple[int, int]]:
+        return _similar([sketches[block] for block in lefts], [sketches[block] for block in rights])
+
+    def by_kind(lefts: list[Block], rights: list[Block]) -> list[tuple[int, int]]:
+        return _matched([block.kind for block in lefts], [block.kind for block in rights])
+
+    for pair_up in (by_words, by_kind):
+        for gap_left, gap_right, _ in list(_gaps(pairs, len(left), len(right))):
+            lefts = [at for at in gap_left if left[at].gist not in moved]
+            rights = [at for at in gap_right if right[at].gist not in moved]
+            if lefts and rights:
+                found = pair_up([left[at] for at in lefts], [right[at] for at in rights])
+                pairs += [(lefts[i], rights[j]) for i, j in found]
+        pairs.sort()
+    rows: list[Pair] = []
+    for gap_left, gap_right, pair in _gaps(pairs, len(left), len(right)):
+        rows += [*((at, None) for at in gap_left), *((None, at) for at in gap_right), *([pair] if pair else [])]
+    return rows
 
 
 def _gaps(pairs: list[tuple[int, int]], left: int, right: int) -> Iterator[tuple[range, range, tuple[int, int] | None]]:
@@ -60,9 +76,9 @@ def _gaps(pairs: list[tuple[int, int]], left: int, right: int) -> Iterator[tuple
     yield range(i, left), range(j, right), None
 
 
-def _equal(left: Sequence[str], right: Sequence[str]) -> list[tuple[int, int]]:
+def _matched(left: Sequence[str], right: Sequence[str]) -> list[tuple[int, int]]:
     numbers: dict[str, int] = {}
-    sides = [[numbers.setdefault(gist(text), len(numbers)) for text in side] for side in (left, right)]
+    sides = [[numbers.setdefault(text, len(numbers)) for text in side] for side in (left, right)]
     blocks = Indel.opcodes(*sides).as_matching_blocks()
     return [(block.a + step, block.b + step) for block in blocks for step in range(block.size)]
 

@@ -1,7 +1,10 @@
 """Which answers to compare. No I/O."""
 
+from collections import Counter
+
 from dshd.base.errors import DshdError
 from dshd.base.language import tr
+from dshd.base.ranges import Ranges
 from dshd.scalpel.changes import require_turn
 from dshd.sessions.session import Session
 from dshd.sessions.turns import Message, Turn
@@ -36,13 +39,15 @@ def answer_of(session: Session, number: int) -> Message:
     return turn.answer
 
 
-def default_pair(session: Session) -> tuple[int, int]:
-    """The latest repeated question, else the last two answers."""
+def default_pair(session: Session, dropped: Ranges) -> tuple[int, int]:
+    """The latest repeated question, else the last two answers. A dropped one yields to two others of its question."""
     answered = [turn for turn in session.turns.values() if turn.has_answer]
     if len(answered) < 2:
         has = tr("only one answer") if answered else tr("no answer yet")
         message = tr("this session has {has}, and comparing takes two", has=has)
         raise DshdError(message, fix=tr("name one from another session, as in --a 1 --b OTHER:1"), code="no-answer")
+    asked = Counter(turn.question for turn in answered if turn.number not in dropped)
+    answered = [turn for turn in answered if turn.number not in dropped or asked[turn.question] < 2]
     pair, last_asked = (answered[-2].number, answered[-1].number), dict[int | None, Turn]()
     for turn in answered:
         if turn.question in last_asked:
@@ -52,13 +57,15 @@ def default_pair(session: Session) -> tuple[int, int]:
     return pair
 
 
-def partner_of(session: Session, turn: Turn) -> int:
+def partner_of(session: Session, turn: Turn, dropped: Ranges) -> int:
     """The latest other answer to the same question, else the latest other answer."""
     others = [other for other in session.turns.values() if other.has_answer and other is not turn]
     if not others:
         raise DshdError(
             tr("this session has no other answer to compare with"), fix=tr("name one as OTHER:N"), code="no-answer"
         )
-    return max(
-        others, key=lambda other: (turn.question is not None and other.question == turn.question, other.number)
-    ).number
+
+    def rank(other: Turn) -> tuple[bool, bool, int]:
+        return turn.question is not None and other.question == turn.question, other.number not in dropped, other.number
+
+    return max(others, key=rank).number

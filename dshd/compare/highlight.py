@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-from dshd.compare.units import LAYOUT, OPENER, UNSPACED, is_code, units
+from dshd.compare.blocks import LAYOUT, Block
+from dshd.compare.units import UNSPACED, units
 
 MAX_CELLS = 400_000_000  # Matching is quadratic. Paragraphs this long are shown as wholly different.
 HAN_CLAUSE = re.compile(f"[{UNSPACED}]+")
@@ -18,30 +19,28 @@ MOSTLY = 0.6
 Mask = bytearray  # 1 for each changed character.
 
 
-def changes(left: str, right: str) -> tuple[Mask, Mask]:
-    sides = units(left), units(right)
-    if is_code(left) != is_code(right) or len(sides[0]) * len(sides[1]) > MAX_CELLS:
-        return all_changed(left), all_changed(right)
-    masks = all_changed(left), all_changed(right)
+def changes(left: Block, right: Block) -> tuple[Mask, Mask]:
+    sides, masks, is_code = (
+        (units(left), units(right)),
+        (all_changed(left.text), all_changed(right.text)),
+        left.kind == "code",
+    )
+    if is_code != (right.kind == "code") or len(sides[0]) * len(sides[1]) > MAX_CELLS:
+        return masks
     numbers: dict[str, int] = {}
     coded = [[numbers.setdefault(unit, len(numbers)) for unit in side] for side in sides]
     starts = [[0, *accumulate(map(len, side))] for side in sides]
-    for block in Indel.opcodes(*coded).as_matching_blocks():
-        shared = left[starts[0][block.a] : starts[0][block.a + block.size]]
-        at_edge = block.a == block.b == 0 or (block.a + block.size, block.b + block.size) == (
-            len(coded[0]),
-            len(coded[1]),
-        )
-        if (
-            at_edge or is_code(left) or len(shared.strip()) > 1 or "|" in shared
-        ):  # One shared letter between two changes is chance.
-            for mask, start in zip(masks, (starts[0][block.a], starts[1][block.b]), strict=True):
+    for match in Indel.opcodes(*coded).as_matching_blocks():
+        shared = left.text[starts[0][match.a] : starts[0][match.a + match.size]]
+        at_end = match.a + match.size == len(coded[0]) and match.b + match.size == len(coded[1])
+        # One shared letter between two changes is chance.
+        if match.a == match.b == 0 or at_end or is_code or len(shared.strip()) > 1 or "|" in shared:
+            for mask, start in zip(masks, (starts[0][match.a], starts[1][match.b]), strict=True):
                 mask[start : start + len(shared)] = bytes(len(shared))
-    if not is_code(left):
-        for text, mask in zip((left, right), masks, strict=True):
-            _widen_to_clauses(text, mask)
-            for layout in LAYOUT.finditer(text) if OPENER.match(text) else ():
-                mask[layout.start() : layout.end()] = bytes(len(layout[0]))
+    for block, mask in () if is_code else zip((left, right), masks, strict=True):
+        _widen_to_clauses(block.text, mask)
+        for layout in LAYOUT.finditer(block.text) if block.has_layout else ():
+            mask[layout.start() : layout.end()] = bytes(len(layout[0]))
     return masks
 
 

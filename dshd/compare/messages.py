@@ -12,11 +12,22 @@ class Span(Shape):
     changed: bool
 
 
+class Look(Shape):
+    """How to draw one cell by itself."""
+
+    kind: str
+    markdown: str | None  # None if that is its text.
+    depth: int  # In lists.
+    columns: list[str]  # Of a table's row.
+
+
 class Row(Shape):
     index: int  # So that a reader can tell how many rows were filtered out before it.
     same: bool
     cells: list[list[Span] | None]
     groups: list[int | None] = []  # Equal for cells that agree.
+    moved: bool = False  # The other answers have it somewhere else.
+    looks: list[Look | None] = []
 
 
 class Answer(Shape):
@@ -49,3 +60,4 @@ class Compare(AboutSession[Comparison], tag="compare"):
     answers: Annotated[tuple[AnswerRef | None, ...], msgspec.Meta(max_length=3)] = ()
     diff_only: bool = False
     search: str = ""
+    oldest_first: bool = False  # Where one answer is named, and its partner is chosen for it.

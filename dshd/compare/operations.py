@@ -20,7 +20,7 @@ MAX_CHARS_IN_THREAD = 100_000  # A thread shares the interpreter with the hooks,
 
 
 async def compare(sessions: LiveSessions, planner: Planner, request: Compare) -> Comparison:
-    chosen = await _choose(sessions, request)
+    chosen = await _choose(sessions, planner, request)
     answers = [_answer(session, number) for session, number in chosen]
     texts = [answer.text for answer in answers]
     run = _in_thread if sum(map(len, texts)) <= MAX_CHARS_IN_THREAD else _in_process
@@ -44,16 +44,19 @@ async def _in_process(arguments: Json) -> Json:
     return rows
 
 
-async def _choose(sessions: LiveSessions, request: Compare) -> list[tuple[Session, int]]:
+async def _choose(sessions: LiveSessions, planner: Planner, request: Compare) -> list[tuple[Session, int]]:
     own = await sessions.named(request.session)
     chosen = [(await sessions.named(ref.session) if ref.session else own, ref.turn) for ref in request.answers if ref]
+    rule = planner.rules_for(own).rule
+    dropped = rule.drop | rule.summarized
     if not chosen:
-        return [(own, number) for number in choice.default_pair(own)]
+        return [(own, number) for number in choice.default_pair(own, dropped)]
     if len(chosen) == 1:
         session, number = chosen[0]
         choice.answer_of(session, number)
-        partner = (own, choice.partner_of(own, session.turns[number]))
-        return [*chosen, partner] if request.answers[0] else [partner, *chosen]
+        partner = (own, choice.partner_of(own, session.turns[number], dropped))
+        is_first = number < partner[1] if request.oldest_first else bool(request.answers[0])
+        return [*chosen, partner] if is_first else [partner, *chosen]
     return chosen
 
 

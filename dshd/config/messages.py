@@ -7,6 +7,7 @@ class Config(Shape):
     file: str
     preset: str
     ceiling: int | None
+    keep_requests: int  # The latest steps, which a sweep spares.
     notes: bool
     currency: str
     loops: int  # How often a call may give the same result. 0 is any number of times.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
+from dshd.continuity.intent import is_question, names_work
 from dshd.platform.spelling import from_workspace, identity, joined
 from dshd.router.memory import OUTPUTS_FOLDER
 from dshd.sessions.folders import Folders
@@ -27,12 +28,15 @@ def results_of(turn: Turn) -> list[Message]:
 
 
 def effort_of(turn: Turn) -> Effort:
-    results = results_of(turn)
+    """A task that was cut short is work, however little was done. A command that answers a question is not."""
+    results, is_asking = results_of(turn), is_question(turn.prompt)
     commands = [result for result in results if is_shell(result.kind)]
+    runs_something = not all(is_only_a_look(result.kind, result.subject) for result in commands)
+    was_cut_short = turn.ending != "completed" and results and names_work(turn.prompt)
     if (
         len(commands) >= MANY_LOOKS
         or any(result.changed or tool_named(result.kind).delegates for result in results)
-        or not all(is_only_a_look(result.kind, result.subject) for result in commands)
+        or (not is_asking and (runs_something or was_cut_short))
     ):
         return Effort.WORKED
     return Effort.LOOKED if commands else Effort.TALKED

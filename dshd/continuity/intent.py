@@ -53,7 +53,7 @@ CHORE = re.compile(
 FOLLOW_UP = re.compile(
     r"(?:also|and|but|no|nope|not|still|same|instead|actually|wait|hm+|well|yes|yeah|oh|that|it|those|these|they|don't"
     r"|i meant?|undo|revert|how about|what about)\b"
-    r"|再|还|也|不对|不是|不行|不要|别|而且|但|那就|这个|它|顺便|撤销|改回"
+    r"|.{0,30}\bcontinued?\b|继续|接着|再|还|也|不对|不是|不行|不要|别|而且|但|那就|这个|它|顺便|撤销|改回"
     r"|(?=.{0,60}$).*\b(?:it|that|this|them|those|too|again|instead)\b"
 )
 QUESTION = re.compile(

@@ -1,6 +1,6 @@
 """A workspace's sessions, by what their events say. File times would not do: opening a session writes to its log."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dshd.index.workspaces import Workspaces
@@ -15,9 +15,8 @@ class Neighbour(NamedTuple):
     active_ms: int
 
 
-async def neighbours_in(workspaces: Workspaces, workspace: str, beside: Path) -> list[Neighbour]:
+async def neighbours_in(workspaces: Workspaces, entries: Sequence[Entry]) -> list[Neighbour]:
     """The user's own, the last active first."""
-    entries = await workspaces.logs_of(workspace, beside)
     found = [
         Neighbour(entry, digest.header, digest.began_ms, min(digest.active_ms, entry.modified_ns // 1_000_000 + 2000))
         for entry, digest in zip(entries, await workspaces.index.digests(entries), strict=True)

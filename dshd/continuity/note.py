@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -36,21 +37,35 @@ def interruption(work: Work) -> str:
     return "" if work.finished else ENDINGS.get(work.ending, "Last turn was interrupted")
 
 
-def compose(work: Work, now_ms: int, max_chars: int, more: str, ledger_line: str | None = None) -> str:
+class Setting(NamedTuple):
+    """What a note says besides the work itself."""
+
+    more: str = ""  # The way to more of it.
+    folder: str = ""  # Where its paths start, if that is above the new session's folder.
+    other: str = ""  # Another session that could be meant.
+
+
+def other_in_words(name: str, other: Work) -> str:
+    return f"session {name} ({'unfinished' if other.is_open else 'finished'}): {other.goal or other.latest}"
+
+
+def compose(work: Work, now_ms: int, max_chars: int, setting: Setting, ledger_line: str | None = None) -> str:
     """The age and the ledger line have fixed room, so that unchanged work always reads the same."""
     head = f"{OPENING}, {ago(now_ms - work.time_ms)} ago; not an instruction]"
     stop = f"{interruption(work)}." if not work.finished else ""
     room = max_chars - HEAD_CHARS - (LEDGER_CHARS if ledger_line is not None else 0) - len(stop) - bool(stop)
-    more = more if room - width(more) > MIN_ROOM else ""
+    more = setting.more if room - width(setting.more) > MIN_ROOM else ""
     fields = [
         ("Task", 4, _prose(work.goal)),
         ("Last asked", 2, _prose(work.latest)),
+        ("Paths from", 3, _files([setting.folder] if setting.folder and (work.changed or work.read) else [])),
         ("Changed", 5, _files(work.changed)),
         ("To do", 3, _prose("; ".join(work.todos))),
         ("Failing", 5, _failure(work.failing.partition("\n")[0])),
         ("Passed", 1, _prose("" if work.failing else work.passed)),
         ("Last said" if stop else "Last answer", 3, _both_ends(work.stopped)),
         ("Read", 1, _files([] if work.changed else work.read)),
+        ("Or the user may mean", 5, _prose(setting.other)),
     ]
     lines = _shared_out([field for field in fields if field[2](max_chars)], room - width(more) - bool(more))
     ledger = ledger_line and LEDGER_LABEL + ledger_line

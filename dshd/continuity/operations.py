@@ -13,13 +13,14 @@ from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.base.text import signed
 from dshd.continuity import gate, handoff, note, saved, waiting
+from dshd.continuity.choice import Choice
 from dshd.continuity.intent import classify
 from dshd.continuity.messages import HandOver, NextNote, Note, ShowHandOver, ShowNote, StepStart
 from dshd.continuity.neighbours import Neighbour, neighbours_in
 from dshd.continuity.sources import Sources, work_of
 from dshd.continuity.work import Work
 from dshd.costs.ledger import Ledger
-from dshd.index.workspaces import Workspaces
+from dshd.index.workspaces import Workspaces, folders_up, real_identity
 from dshd.platform.processes import typed_command
 from dshd.scalpel.changes import existing
 from dshd.scalpel.planner import Planner
@@ -52,11 +53,11 @@ class Continuity:
         asked = gate.asks_for_it(settings, classify(request.text), is_first=is_first)
         if not gate.is_open(settings, session) or not (asked or (is_first and settings.first_message)):
             return Note()
-        others = [other for other in await self._neighbours(session) if other.header.id != session.id]
-        work = await self.sources.last_work(others)
-        if work is None or not (asked or gate.is_recent(settings, work, now)):
+        workspace = session.folders.workspace or ""
+        choice = await self.sources.last_work(await self._around(session, workspace, is_new=True))
+        if choice is None or not (asked or gate.is_recent(settings, choice.work, now)):
             return Note()
-        text = await self._note(work if asked else note.facts_of(work), settings, now, on_path=request.on_path)
+        text = await self._note(choice if asked else _facts_of(choice), workspace, on_path=request.on_path)
         return Note(text) if text and not gate.was_just_sent(settings, text, session.notes, now) else Note()
 
     async def next_note(self, request: ShowNote) -> NextNote:
@@ -80,11 +81,13 @@ class Continuity:
             if not (pending[1] or waiting.has_expired(pending[0], settings, now)):
                 reply.text, reply.source = await self._text_of(pending[0]), pending[0].session_id
         if not reply.text:
-            work = await self.sources.last_work(neighbours)
-            reply.text, reply.source = (await self._note(work, settings, now), work.session_id) if work else ("", None)
-            if work and settings.first_message and gate.is_recent(settings, work, now):
-                reply.unasked = await self._note(note.facts_of(work), settings, now)
-            reply.only_if_asked = bool(work and not reply.unasked)
+            folder = workspace if request.session else request.folder
+            choice = await self.sources.last_work(await self._around(session, workspace or "", is_new=False))
+            if choice:
+                reply.text, reply.source = await self._note(choice, folder or ""), choice.work.session_id
+            if choice and settings.first_message and gate.is_recent(settings, choice.work, now):
+                reply.unasked = await self._note(_facts_of(choice), folder or "")
+            reply.only_if_asked = bool(choice and not reply.unasked)
         return reply
 
     async def hand_over(self, request: ShowHandOver) -> HandOver:
@@ -121,8 +124,7 @@ class Continuity:
         """On every hand-over that has not arrived. One that has expired is mentioned for as long again."""
         settings, now, notices = self.settings.current().inject, now_ms(), []
         for unspent in saved.handoffs(self.home):
-            source = self.sessions.catalog.find(unspent.session_id)
-            neighbours = await neighbours_in(self.workspaces, unspent.cwd, source.path) if source else []
+            neighbours = await neighbours_in(self.workspaces, await self.workspaces.logs_of(unspent.cwd))
             if now - unspent.saved_ms > 2 * waiting.lifetime_ms(settings):
                 with suppress(OSError):
                     saved.spend_handoff(self.home, unspent.cwd)
@@ -133,7 +135,14 @@ class Continuity:
     async def _neighbours(self, session: Session, workspace: str | None = None) -> list[Neighbour]:
         """In the session's current workspace, unless another is named."""
         await self.workspaces.note_move(session)
-        return await neighbours_in(self.workspaces, workspace or session.folders.workspace or "", session.cursor.path)
+        logs = await self.workspaces.logs_of(workspace or session.folders.workspace or "")
+        return await neighbours_in(self.workspaces, logs)
+
+    async def _around(self, session: Session, workspace: str, *, is_new: bool) -> list[Neighbour]:
+        """The sessions that a note may come from."""
+        await self.workspaces.note_move(session)
+        logs = await self.workspaces.logs_around(workspace, apart_from=session.id if is_new else None)
+        return await neighbours_in(self.workspaces, logs)
 
     def _spend_if_shown(self, session: Session) -> bool:
         """A hand-over is spent when a log shows it, and not when it is offered."""
@@ -174,9 +183,17 @@ class Continuity:
         except DshdError:
             return ""
 
-    async def _note(self, work: Work, settings: InjectSettings, now: int, *, on_path: bool = True) -> str:
-        more = await self._way_to_more(work, on_path=on_path)
-        return note.compose(work, now, settings.max_chars, more, await self._ledger_line(settings, now))
+    async def _note(self, choice: Choice, folder: str, *, on_path: bool = True) -> str:
+        """For a new session in that folder."""
+        (work, other), catalog, settings, now = choice, self.sessions.catalog, self.settings.current().inject, now_ms()
+        source = catalog.find(work.session_id)
+        cwd = (source and catalog.header(source).cwd) or ""
+        setting = note.Setting(
+            more=await self._way_to_more(work, on_path=on_path),
+            folder=cwd if real_identity(cwd) in folders_up(folder)[1:] else "",
+            other=note.other_in_words(await catalog.name_to_type(other.session_id), other) if other else "",
+        )
+        return note.compose(work, now, settings.max_chars, setting, await self._ledger_line(settings, now))
 
     async def _way_to_more(self, work: Work, *, on_path: bool = True) -> str:
         name = await self.sessions.catalog.name_to_type(work.session_id)
@@ -188,3 +205,7 @@ class Continuity:
         net = await self.ledger.net_tokens()
         is_due = now - await self.ledger.last_summary_ms() >= settings.ledger_summary_minutes * gate.MINUTE_MS
         return f"dshd net {signed(net)} tokens" if is_due else ""
+
+
+def _facts_of(choice: Choice) -> Choice:
+    return Choice(note.facts_of(choice.work))

@@ -11,7 +11,7 @@ from dshd.continuity.secrets import SECRET_NAME, redact, secrets_in
 from dshd.router.lines import MARK
 from dshd.router.signals import ERROR, TROUBLE, without_colour
 from dshd.sessions.results import STDERR_LINE, output_before_status
-from dshd.shell.checks import Check, checks_in
+from dshd.shell.checks import Check, Sight, checks_in
 from dshd.shell.outline import outline
 
 COMMAND_CHARS = 120
@@ -27,6 +27,12 @@ SAYS_FAILED = re.compile(
 SAYS_PASSED = re.compile(
     r"\b\d+ pass(?:ed|ing)?\b|^(?:ok|OK|PASS)\b|All checks passed|\bSuccess|\b0 issues", re.MULTILINE
 )
+# A runner prints these last, so they hold for the whole run.
+SUMS_UP_A_PASS = re.compile(
+    r"\b\d+ passed\b.* in \d[\d.]*s|^Tests?:? +\d+ passed|All checks passed|^Success: no issues", re.MULTILINE
+)
+# How compilers and linters name a fault. A test may log in the same form.
+DIAGNOSTIC = re.compile(r"^\S+\.\w+[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?!in |note|[Ww]arning|info)\S", re.MULTILINE)
 # The most telling first: the error itself, a place with a message, the name of what failed.
 ERROR_LINES = tuple(
     map(
@@ -57,11 +63,16 @@ class Outcomes(NamedTuple):
 def outcomes_of(commands: Iterable[Ran], cwd: str | None, known: Collection[str]) -> Outcomes:
     """`commands` come latest first."""
     passed: list[Check] = []
+    unsure: list[Check] = []  # Neither an older pass nor an older failure still holds for these.
     failed: dict[Check, str] = {}
     for age, ran in enumerate(commands):
         verdicts = list(_verdicts(ran, cwd))
         for check, has_passed in reversed(verdicts):
-            if has_passed:
+            if has_passed is None:
+                unsure.append(check)
+            elif any(later.covers(check) for later in unsure):
+                continue
+            elif has_passed:
                 passed.append(check)
             elif (check.kind or age < LAST_COMMANDS) and not any(later.covers(check) for later in (*passed, *failed)):
                 failed[check] = _failure(check, ran, {*known, *secrets_in(ran.command)})
@@ -70,21 +81,29 @@ def outcomes_of(commands: Iterable[Ran], cwd: str | None, known: Collection[str]
     return Outcomes(list(failed.values())[:MAX_FAILURES], _spelt(best, known) if best else "")
 
 
-def _verdicts(ran: Ran, cwd: str | None) -> Iterator[tuple[Check, bool]]:
-    """Only where the command shows it. Of several in one command, which failed is not known, so all are named."""
+def _verdicts(ran: Ran, cwd: str | None) -> Iterator[tuple[Check, bool | None]]:
+    """None where the command does not show it. Of several in one command, any may have failed, so all are named."""
     found, output = list(checks_in(ran.shell, ran.command, cwd, ran.folder)), without_colour(ran.output)
-    if ran.status or not all(sets_status for _, sets_status in found):
-        checks = [(check, sets_status) for check, sets_status in found if check.kind] or found[-1:]
-        says_failed = any(check.kind for check, _ in checks) and bool(SAYS_FAILED.search(output))
-        blamed = [check for check, sets in checks if says_failed or (ran.status and (sets or ran.status != 1))]
-        if blamed and (says_failed or blamed[-1] == found[-1][0] or not SAYS_PASSED.search(output)):
-            yield blamed[-1]._replace(words=_chained(blamed)), False
-        elif blamed:
-            yield found[-1][0], False
-        elif not ERROR.search(output) or SAYS_PASSED.search(output):
-            yield from ((check, True) for check, _ in checks)
-    else:
+    if not ran.status and all(sight.status for _, sight in found):
         yield from ((check, True) for check, _ in found)
+        return
+    checks = [(check, sight) for check, sight in found if check.kind] or found[-1:]
+    says_failed = any(_says_failed(check, output) for check, _ in checks)
+    blamed = [check for check, sight in checks if says_failed or (ran.status and (sight.status or ran.status != 1))]
+    if blamed and (says_failed or blamed[-1] == found[-1][0] or not SAYS_PASSED.search(output)):
+        yield blamed[-1]._replace(words=_chained(blamed)), False
+    elif blamed:
+        yield found[-1][0], False
+    else:
+        yield from ((check, _shows_a_pass(sight, output) or None) for check, sight in checks)
+
+
+def _says_failed(check: Check, output: str) -> bool:
+    return bool(check.kind and (SAYS_FAILED.search(output) or (check.kind != "test" and DIAGNOSTIC.search(output))))
+
+
+def _shows_a_pass(sight: Sight, output: str) -> bool:
+    return sight.status or bool(SUMS_UP_A_PASS.search(output) or (sight.last_lines and SAYS_PASSED.search(output)))
 
 
 def _chained(checks: list[Check]) -> tuple[str, ...]:

@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
+from dshd.base.keys import CAPITAL_PREFIX, HIDDEN, PREFIX
+
 Span = tuple[int, int]
 _pattern = partial(re.compile, flags=re.IGNORECASE | re.ASCII)
 
-HIDDEN = "[hidden]"
 PASSWORD = r"(?:pass(?:w(?:or)?d|phrase|code)s?|(?<![a-z])(?:pwd?|pin|otp)(?![a-z])|密码|口令|验证码)"
 OTHER_KEY = "".join(f"(?<!{kind} )" for kind in ("primary", "foreign", "unique", "sort", "cache", "dict", "public"))
 KEY = rf"(?:secret|credentials?|(?<![a-z])creds|token|(?:api|(?<![a-z]){OTHER_KEY})key|[密秘私]钥|令牌|凭[证据]|授权码)"
@@ -31,8 +32,8 @@ SURE_PLACES = tuple(
             r"(-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z))",
             r"\b(?:bearer|basic) +(?=[a-z]*[^a-z\s.,])([\w.~+/=-]{8,})",
             r"://[^\s/:@]{0,100}:(?!\d+/)(\S{1,200})@(?=[\w\[])",
-            r"\b((?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|xapp|hf|whsec|shp[a-z]{2}|pypi)[-_][\w-]{12,})",
-            r"\b((?-i:AKIA|ASIA|AKID|LTAI|AIza|eyJ|ya29\.|SG\.)[\w.-]{12,})",
+            rf"\b({PREFIX}[\w-]{{12,}})",
+            rf"\b((?-i:{CAPITAL_PREFIX})[\w.-]{{12,}})",
             rf"(?m)(?:^|(?<=\s))(?-i:[A-Z\d_]*(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD)(?:_[A-Z]+)?)=(?!\$|[\"']\$){VALUE}",
             rf"""(?:{PASSWORD}|secret|token|(?:api|access|secret)[_-]?key)["']?"""
             r""" {0,3}[:=] {0,3}["']([^\s"'$<{]{6,200})["']""",

@@ -14,6 +14,7 @@ from dshd.base import codec
 from dshd.base.paths import Home
 from dshd.continuity import saved
 from dshd.continuity.changes import Effort
+from dshd.continuity.choice import RIVAL_WITHIN_MS, RIVALS, Choice, choose
 from dshd.continuity.neighbours import Neighbour
 from dshd.continuity.work import Work, derive
 from dshd.scalpel.planner import Planner
@@ -39,25 +40,26 @@ class Sources:
     planner: Planner
     _saved_at: WeakKeyDictionary[Session, object] = field(default_factory=WeakKeyDictionary)
 
-    async def last_work(self, neighbours: Sequence[Neighbour]) -> Work | None:
-        """The greatest effort wins, and among equals the latest. So a quick question displaces no work."""
+    async def last_work(self, neighbours: Sequence[Neighbour]) -> Choice | None:
         archived, live = archived_ids(self.home), self._live_state(neighbours)
         candidates = [other for other in neighbours if other.active_ms and other.header.id not in archived]
-        best: tuple[Work, Neighbour] | None = None
+        works: list[Work] = []
         for other in candidates[:SESSIONS_SEARCHED]:
-            if best and best[0].effort == Effort.WORKED and best[0].time_ms >= other.active_ms:
+            worked_ms = [work.time_ms for work in works if work.effort == Effort.WORKED]
+            is_later = not worked_ms or other.active_ms > max(worked_ms)
+            if not is_later and (len(worked_ms) > RIVALS or other.active_ms < max(worked_ms) - RIVAL_WITHIN_MS):
                 break
-            work = await self._work_in(other, live)
-            if work and (not best or (work.effort, work.time_ms) > (best[0].effort, best[0].time_ms)):
-                best = work, other
-        return await self.with_goal(best[0], neighbours) if best else None
+            if work := await self._work_in(other, live):
+                works.append(work)
+        choice = choose(works)
+        return choice and choice._replace(work=await self.with_goal(choice.work, neighbours))
 
     async def with_goal(self, work: Work, neighbours: Sequence[Neighbour]) -> Work:
         """A session that only said "continue", and got no note, went on with the work that was the last then."""
         began_ms = next((other.began_ms for other in neighbours if other.header.id == work.session_id), 0)
         earlier = [other for other in neighbours if other.active_ms <= began_ms and other.header.id != work.session_id]
         before = None if work.goal else await self.last_work(earlier)
-        return replace(work, goal=before.goal) if before else work
+        return replace(work, goal=before.work.goal) if before else work
 
     async def keep_current(self, session: Session) -> None:
         """Update the workspace's live state if a turn has ended, or the rules have changed, since the last time."""

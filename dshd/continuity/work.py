@@ -11,7 +11,7 @@ from dshd.continuity.intent import classify, is_chore, names_work
 from dshd.continuity.names import Read
 from dshd.continuity.outcomes import outcomes_of
 from dshd.continuity.prose import cut, sentences_of
-from dshd.continuity.task import REQUEST_CHARS, Asked, current_task, requests_in, task_in
+from dshd.continuity.task import REQUEST_CHARS, Asked, current_task, is_aside, requests_in, task_in
 from dshd.continuity.texts import Texts
 from dshd.scalpel.rules import Rule
 from dshd.sessions.session import Session
@@ -40,6 +40,11 @@ class Work(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     stopped: str
     finished: bool
     ending: str = ""  # Of the last turn, in DSH's word; empty if it has not ended.
+
+    @property
+    def is_open(self) -> bool:
+        """Whether something was left to do."""
+        return bool(not self.finished or self.todos or self.failing)
 
 
 def kept_turns(session: Session, rule: Rule) -> list[Turn]:
@@ -103,8 +108,9 @@ def _own_goal(
     task, goal = current_task(requests), session.goal
     if goal and goal.turn not in rule.drop and (goal.is_active or not task or task.message.seq < goal.seq):
         return cut(texts.prose(goal.objective), REQUEST_CHARS)
-    if summary and summary.requests and (not task or task.message.compacted):
-        return cut(" ".join(_lines(summary.requests[::-1], texts)), REQUEST_CHARS)  # It lists them oldest first.
+    summed_up = [request for request in summary.requests if not is_aside(request)] if summary else []
+    if summed_up and (not task or task.message.compacted):
+        return cut(" ".join(_lines(summed_up[::-1], texts)), REQUEST_CHARS)  # It lists them oldest first.
     return task.text if task else ""
 
 

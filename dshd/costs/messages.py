@@ -27,7 +27,8 @@ class Row(Shape):
     peak_added: float | None = None
     subagents: float = 0.0  # Their part of the cost.
     in_other_currency: float = 0.0  # What some of the unpriced models cost, in the only currency that they list.
-    title: str | None = None  # Only a session's row has the last three.
+    title: str | None = None  # Only a session's row has the last four.
+    last_day: date | None = None
     cwd: str | None = None
     is_deleted: bool = False
 
@@ -40,6 +41,7 @@ class CostReport(Shape):
     without_usage: dict[str, int]
     warnings: list[str]
     price_lists: dict[str, date]  # The date of the newest list of `deepseek`, and of `others` if they were used.
+    today: date  # In the time zone of its days.
 
 
 class ShowCost(Request[CostReport], tag="cost"):
@@ -88,6 +90,8 @@ class ShortenedResult(Shape):
     saved_tokens: int
     call_id: str
     inherited: bool  # From before a fork, and so in the parent's figures.
+    original_tokens: int
+    put_back_tokens: int  # Sent again, as the text that its pointers stood for has gone.
 
 
 class ShortenedResults(Shape):

@@ -75,7 +75,7 @@ class Bills:
             here = await self._workspaces.newest_in(request.folder, every_log)
             if here is None:
                 raise no_workspace(request.folder)
-            entries = await self._workspaces.logs_of(here.workspace, here.entry.path, every_log)
+            entries = await self._workspaces.logs_around(here.workspace, every_log)
         listing, shown = await self._index.sessions(entries, request.limit)
         bill, pricer = await self.of_families(shown, every_log), self.pricer()
         families = bill.families()

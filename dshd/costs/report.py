@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from dshd.base.clock import now_ms
 from dshd.base.money import MONEY_DIGITS
 from dshd.costs.bill import Bill, Payer
+from dshd.costs.hours import local_day
 from dshd.costs.lists import deepseek_lists, other_providers
 from dshd.costs.messages import By, CostReport, Money, Row, ShowCost
 from dshd.costs.prices import Period, Pricer
@@ -42,10 +44,12 @@ def report(bill: Bill, request: ShowCost, pricer: Pricer) -> CostReport:
     for row in rows if request.by == "session" else ():
         payer = bill.payers.get(row.key) or Payer(row.key)
         row.title, row.cwd, row.is_deleted = payer.title or None, payer.cwd, payer.is_deleted and bool(row.key)
+        row.last_day = pricer.period_of(groups[row.key].last_slot).day
     if request.by not in ("day", "week"):
         rows.sort(key=lambda row: (-(row.cost or 0), -sum(row.usage.values())))
     dates = _list_dates({model for group in groups.values() for model in group.models})
-    return CostReport(request.by, pricer.currency, rows, _total(rows), dict(without_usage), list(bill.warnings), dates)
+    total, today = _total(rows), local_day(now_ms())
+    return CostReport(request.by, pricer.currency, rows, total, dict(without_usage), list(bill.warnings), dates, today)
 
 
 def total_of(payers: Iterable[Payer], owner: str | None, pricer: Pricer) -> Row:
@@ -104,6 +108,7 @@ def _hit_rate(usage: Usage) -> float | None:
 class Sum:
     def __init__(self, pricer: Pricer) -> None:
         self.models: set[Model] = set()
+        self.last_slot = 0
         self._pricer = pricer
         self._requests = 0
         self._usages: list[Usage] = []
@@ -113,6 +118,7 @@ class Sum:
 
     def add(self, spent: Spent, period: Period, *, is_subagents: bool) -> None:
         cost = self._add_fees(spent) if spent.purpose in NO_REQUESTS else self._add_requests(spent, period)
+        self.last_slot = max(self.last_slot, spent.slot)
         if is_subagents:
             self._subagents += cost
 

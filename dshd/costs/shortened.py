@@ -4,9 +4,9 @@ import asyncio
 from collections import Counter
 
 from dshd.base.errors import DshdError
+from dshd.base.keys import heading
 from dshd.base.language import tr
 from dshd.base.ranges import Range
-from dshd.base.text import clip
 from dshd.costs.account import Account
 from dshd.costs.messages import BothForms, ShortenedResult, ShortenedResults, ShowOriginal, ShowShortened
 from dshd.router.memory import Shortened, ToolMemory
@@ -20,18 +20,29 @@ from dshd.store.originals import Originals
 async def shortened(sessions: LiveSessions, planner: Planner, request: ShowShortened) -> ShortenedResults:
     session = await sessions.named(request.session)
     items, net = session.reader(ToolMemory).shortened, Counter(session.reader(Account).net_by_turn)
-    for message, tokens in planner.plan_of(session).added_tokens.items():
+    put_back = planner.plan_of(session).added_tokens
+    for message, tokens in put_back.items():
         net[message.turn] -= tokens
     forked_at = session.lineage.inherited_turns
-    results = [_row(item, forked_at) for item in items[::-1][: request.limit]]
+    results = [_row(item, forked_at, put_back.get(item.message, 0)) for item in items[::-1][: request.limit]]
     by_turn = [{"turn": turn, "net": net[turn]} for turn in session.turns if turn > forked_at and any(net.values())]
     return ShortenedResults(len(items), sum(item.message.turn <= forked_at for item in items), results, by_turn)
 
 
-def _row(item: Shortened, forked_at: int) -> ShortenedResult:
+def _row(item: Shortened, forked_at: int, put_back_tokens: int) -> ShortenedResult:
     message, saved = item.message, item.receipt.saved
-    what = message.id, message.turn, message.kind, clip(message.subject, 120)
-    return ShortenedResult(*what, saved, sum(saved.values()), item.call_id, message.turn <= forked_at)
+    return ShortenedResult(
+        message_id=message.id,
+        turn=message.turn,
+        tool=message.kind,
+        subject=heading(message.subject, 120),
+        saved=saved,
+        saved_tokens=sum(saved.values()),
+        call_id=item.call_id,
+        inherited=message.turn <= forked_at,
+        original_tokens=message.tokens + sum(saved.values()),
+        put_back_tokens=put_back_tokens,
+    )
 
 
 async def original(sessions: LiveSessions, originals: Originals, request: ShowOriginal) -> BothForms:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from dshd.base.keys import without_keys
 from dshd.base.language import command_on, counted, listed, tr
 from dshd.base.money import Rates
 from dshd.base.text import money
@@ -92,7 +93,9 @@ def _on_context(
     item = max((item for item in sent if item.message.turn not in rule.pins), key=lambda i: i.tokens, default=None)
     if item and item.tokens >= max(ITEM[1], ITEM[0] * context) and is_worthwhile(Rule(items=frozenset([item.id]))):
         share = item.tokens / context
-        where = listed([f"{item.tool} {item.label}".strip(), tr("turn {numbers}", numbers=item.message.turn)])
+        where = listed(
+            [without_keys(f"{item.tool} {item.label}".strip()), tr("turn {numbers}", numbers=item.message.turn)]
+        )
         subjects = {
             "result": tr("One result ({where}) is", where=where),
             "arguments": tr("One call's arguments ({where}) are", where=where),

@@ -61,11 +61,11 @@ class Adviser:
 
         def sum_up() -> Findings:
             spent, limit = (
-                report(bill, ShowCost(since=since), pricer),
+                report(bill, ShowCost(since=since, until=request.until), pricer),
                 suggested_limits(bill, pricer, now_ms())["session"],
             )
             circumstances = Circumstances(spent.total, pricer.currency, settings.guard.repeated_calls, limit.amount)
-            advice = findings(filter(None, surveys.values()), since, circumstances)
+            advice = findings(filter(None, surveys.values()), since, request.until or date.max, circumstances)
             pending = sum(entry not in surveys for entry in wanted)
             return Findings(advice, spent.total.cost or 0.0, pricer.currency, pending, spent.warnings)
 

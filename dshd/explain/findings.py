@@ -57,9 +57,9 @@ class _Case:
         return bare_id(session_id)[:SHORT_ID_CHARS], name
 
 
-def findings(surveys: Iterable[Survey], since: date, circumstances: Circumstances) -> list[Finding]:
+def findings(surveys: Iterable[Survey], since: date, until: date, circumstances: Circumstances) -> list[Finding]:
     """The largest saving first."""
-    bill, cases = circumstances.total.cost or 0.0, _cases(list(surveys), since)
+    bill, cases = circumstances.total.cost or 0.0, _cases(list(surveys), since, until)
     if not bill:
         return []
     chosen = [case for case in cases if case.total.amount >= LEAST_SHARE * bill and _is_waste(case, circumstances)]
@@ -74,8 +74,8 @@ def findings(surveys: Iterable[Survey], since: date, circumstances: Circumstance
     return sorted(found, key=lambda finding: (-finding.saving, -finding.at_stake))
 
 
-def _cases(surveys: list[Survey], since: date) -> list[_Case]:
-    stakes = [(survey, *pair) for survey in surveys for pair in survey.stakes if pair[0].day >= since]
+def _cases(surveys: list[Survey], since: date, until: date) -> list[_Case]:
+    stakes = [(survey, *pair) for survey in surveys for pair in survey.stakes if since <= pair[0].day <= until]
     called = {name for survey in surveys if any(s.day >= since for s, _ in survey.stakes) for name in survey.called}
     cases: dict[tuple[str, str], _Case] = {}
     for survey, (day, kind, name), stake in stakes:

@@ -146,4 +146,5 @@ class Findings(Shape):
 
 class Advise(Request[Findings], tag="advise"):
     since: date | None = None
+    until: date | None = None
     wait_ms: Count | None = None  # How long to spend on logs that were not read before. Without it, all are read.

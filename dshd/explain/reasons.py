@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import median_low
 
+from dshd.base.keys import heading
 from dshd.base.language import tr
-from dshd.base.text import clip
 from dshd.explain.trace import Priced
 
 NEIGHBOURS = 3  # On each side.
@@ -43,7 +43,7 @@ def _new_text(request: Priced, tokens: int, *, is_first: bool) -> str:
     largest = request.largest_new
     if largest and largest.tokens * 2 > tokens:
         source = (
-            clip(f"{largest.kind} {largest.subject}", SUBJECT_CHARS) if largest.part == "tool" else tr("the prompt")
+            heading(f"{largest.kind} {largest.subject}", SUBJECT_CHARS) if largest.part == "tool" else tr("the prompt")
         )
         return tr("~{n:,} new tokens, most of them from {source}", n=tokens, source=source)
     return tr("the first request, of {n:,} new tokens", n=tokens) if is_first else tr("~{n:,} new tokens", n=tokens)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from dshd.base.text import clip
+from dshd.base.keys import heading
 from dshd.sessions.calls import Result
 from dshd.sessions.results import without_spill_path
 from dshd.sessions.session import News, Reader, Session
@@ -52,7 +52,7 @@ class _Seen:
 
     @property
     def name(self) -> str:
-        return clip(f"{self.result.call.tool} {self.result.call.subject}", NAME_CHARS)
+        return heading(f"{self.result.call.tool} {self.result.call.subject}", NAME_CHARS)
 
 
 class LoopWatch(Reader):

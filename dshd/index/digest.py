@@ -3,7 +3,7 @@
 import msgspec
 
 from dshd.base.clock import HOUR_MS, MINUTE_MS
-from dshd.base.text import clip
+from dshd.base.keys import heading
 from dshd.index.spending import Pause, Spending, Spent, Stretch
 from dshd.sessions import events
 from dshd.sessions.billing import BILLING_EVENTS, Billed, Billing
@@ -52,11 +52,11 @@ class Digest(msgspec.Struct):
         if isinstance(event, events.TurnStart):
             self.turns += 1
         elif isinstance(event, events.Title):
-            self.title = clip(event.title, PROMPT_CHARS)
+            self.title = heading(event.title, PROMPT_CHARS)
         elif isinstance(event, events.UserMessage):
             self.has_dshds_messages |= event.kind == "dshd"
             if not self.first_prompt and event.kind == "user":
-                self.first_prompt = clip(event.text, PROMPT_CHARS)
+                self.first_prompt = heading(event.text, PROMPT_CHARS)
         elif isinstance(event, events.WorkspaceChange):
             self.moved_to = event.cwd
 

@@ -4,8 +4,8 @@ import heapq
 from collections import Counter
 from collections.abc import Sequence
 
+from dshd.base.keys import heading, without_keys
 from dshd.base.ranges import Ranges
-from dshd.base.text import clip
 from dshd.scalpel.changes import is_running, items_of
 from dshd.scalpel.items import Item
 from dshd.scalpel.messages import ItemRow, LargeResult, Overhead, PutBack, State, TurnRow
@@ -70,7 +70,7 @@ def item_rows(session: Session, rule: Rule, plan: Plan) -> list[ItemRow]:
         state: State = "dropped" if cut else "running" if is_running(session, item) else "sent"
         tokens = item.tokens + (0 if item.block else plan.added_tokens.get(message, 0))
         state, tokens = ("compacted", 0) if message.compacted and item not in missed.items else (state, tokens)
-        rows.append(ItemRow(name, message.turn, item.kind, item.tool, item.label, tokens, state, cut))
+        rows.append(ItemRow(name, message.turn, item.kind, item.tool, without_keys(item.label), tokens, state, cut))
     return sorted(rows, key=lambda row: -row.tokens)
 
 
@@ -86,7 +86,7 @@ def overhead(session: Session, plan: Plan) -> Overhead:
 def largest_results(session: Session, plan: Plan) -> list[LargeResult]:
     results = (message for message in session.surface if message.part == "tool" and not plan.takes(message))
     largest = heapq.nlargest(LARGEST_RESULTS, results, key=plan.tokens_of)
-    return [LargeResult(m.turn, m.kind, clip(m.subject, 120), plan.tokens_of(m), Item(m).id) for m in largest]
+    return [LargeResult(m.turn, m.kind, heading(m.subject, 120), plan.tokens_of(m), Item(m).id) for m in largest]
 
 
 def put_back(plan: Plan, before: Plan | None = None) -> PutBack:

@@ -10,7 +10,7 @@ from dshd.base.ranges import Range
 
 Sizes = dict[str, tuple[int, int, int]]  # Message id to its turn, characters and tokens.
 State = Literal["sent", "dropped", "compacted", "running"]
-CutStatus = Literal["applied", "waiting", "in-summary"]
+CutStatus = Literal["applied", "waiting", "in-summary", "covered"]
 Layer = Literal["turns", "summary", "work"]
 Turns = Annotated[list[tuple[Count, Count]], msgspec.Meta(max_length=1000)]
 Ids = Annotated[list[Name], msgspec.Meta(max_length=10_000)]
@@ -158,6 +158,7 @@ class Preview(RuleEntry, kw_only=True):
     questions_kept: list[Range]
     inherited_turns: list[Range]
     forks: list[str]
+    fork_titles: list[str]
     tokens_before: int
     tokens_after: int
     cold_tokens: int
@@ -165,6 +166,7 @@ class Preview(RuleEntry, kw_only=True):
     currency: str
     payback_requests: int | None
     is_cold: bool  # The cache has probably expired, so the change costs nothing.
+    turns_with_keys: list[Range]  # Of those that it takes.
     obstacle: Obstacle | None = None
     outcome: Outcome = msgspec.field(default_factory=Outcome)
     notices: list[Notice] = []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dshd.base.language import counted, listed, tr
+from dshd.base.language import counted, listed, tr, voice
 from dshd.base.ranges import Ranges
 from dshd.scalpel.messages import (
     Notice,
@@ -107,8 +107,17 @@ def notices_on(request: object, preview: Preview) -> list[Notice]:
     if retried := Ranges.of(preview.questions_kept):
         text = tr("The question of {turns} is still sent, as a later turn retries it.", turns=retried.as_turns())
         notices.append(Notice("question-kept", text))
+    if with_keys := Ranges.of(preview.turns_with_keys):
+        text = tr(
+            "There seems to be a key in {turns}. It was already sent, and stays in DSH's log, so replace it.",
+            turns=with_keys.as_turns(),
+        )
+        notices.append(Notice("key", text))
     if preview.forks:
-        forks, ids = counted(len(preview.forks), "fork"), listed(preview.forks)
+        named = zip(preview.forks, preview.fork_titles, strict=True)
+        # DSH's sidebar shows only titles, and a command takes only ids.
+        names = [f"“{title}”" if title and voice.get().in_dsh else session_id for session_id, title in named]
+        forks, ids = counted(len(preview.forks), "fork"), listed(names)
         notices.append(Notice("forks", tr("This also changes {forks}: {ids}", forks=forks, ids=ids)))
     return notices
 

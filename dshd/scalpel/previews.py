@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import msgspec
 
 from dshd.base import codec
 from dshd.base.errors import DshdError
+from dshd.base.keys import KEY
 from dshd.base.language import tr
 from dshd.base.money import MONEY_DIGITS, Rates
 from dshd.base.paths import Home
@@ -29,15 +32,17 @@ from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.sweep.choice import choose
 from dshd.sessions.catalog import Catalog
+from dshd.sessions.content import text_of
 from dshd.sessions.family import Families
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
-from dshd.sessions.tail import read_text
+from dshd.sessions.tail import UnreadableLogError, read_contents, read_text
 from dshd.sessions.usage import Model
 from dshd.store.lastgood import LastGood
 from dshd.store.settings import Settings
 
+MESSAGES_READ_FOR_KEYS = 100
 WORTH_SWEEPING = 0.1  # Of the context, unless it reaches the size that the user asked for.
 
 
@@ -140,6 +145,11 @@ class Previews:
         rule = before.own | pins if request.pinned else before.own - pins
         return await self._preview(session, before, rule, cut if pins else Rule())
 
+    async def _title_of(self, log: Path) -> str:
+        with suppress(UnreadableLogError):
+            return (await self.sessions.at(log)).title
+        return ""
+
     async def _preview(self, session: Session, before: InForce, rule: Rule, about: Rule) -> Preview:
         """`rule` is to be the session's own. `about` is what the user named, whether or not that changes it."""
         is_cold = await self.has_expired(session)
@@ -188,6 +198,7 @@ class Previews:
             questions_kept=(asked & turns & (after.drop | after.summarized)).to_json(),
             inherited_turns=before.not_own.turns.to_json(),
             forks=changed_forks,
+            fork_titles=[await self._title_of(fork.path) for fork in forks if fork.id in changed_forks],
             tokens_before=tokens_before,
             tokens_after=tokens_after,
             cold_tokens=cold,
@@ -195,7 +206,18 @@ class Previews:
             currency=self.settings.current().ledger.currency,
             payback_requests=budget.payback_requests(rates, paid_again, tokens_before - tokens_after),
             is_cold=is_cold,
+            turns_with_keys=(await asyncio.to_thread(_turns_with_keys, session, taken)).to_json(),
         )
+
+
+def _turns_with_keys(session: Session, turns: Ranges) -> Ranges:
+    """A key is most often pasted into a prompt, so those are read first."""
+    messages = [message for number, turn in list(session.turns.items()) if number in turns for message in turn.messages]
+    chosen = sorted(messages, key=lambda message: message.part != "prompt")[:MESSAGES_READ_FOR_KEYS]
+    with suppress(UnreadableLogError):
+        contents = read_contents(session, chosen)
+        return Ranges.of_numbers({message.turn for message in chosen if KEY.search(text_of(contents[message]))})
+    return Ranges()
 
 
 def _cuts(rules: InForce) -> Rule:

@@ -44,7 +44,7 @@ class Views:
         rules, plan, turns = planner.rules_for(session), planner.plan_of(session), list(session.turns.values())
         warnings, error, rule = planner.warnings_about(session), self.rule_file.error, rules.rule
         done = actions.cuts_that_hold(actions.history(self.home, session), rules.own)
-        notices, missed = self.ceiling.notices(session), missed_in(session)
+        notices, missed = self.ceiling.notices(session, plan.sent_tokens(session)), missed_in(session)
         return await asyncio.to_thread(
             lambda: Context(
                 session_id=session.id,

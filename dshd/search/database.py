@@ -1,8 +1,10 @@
 """The search index's file: each passage once as text, and once as the set of its trigrams.
 
-Passages are numbered downward, as FTS5 reads fastest in ascending order and the latest are wanted first.
+A passage's number starts with its minute, counted downward, as FTS5 reads fastest in ascending order and the latest
+are wanted first.
 """
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,19 +13,32 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from dshd.base import codec, language
+from dshd.base.clock import MINUTE_MS
 from dshd.index.cache import Cache, key_of, stamp_of
 from dshd.platform.spelling import workspace_identity
 from dshd.search.passages import Passage, Passages, searched_events
 from dshd.search.query import expression, indexed
 from dshd.sessions.entries import Entry
 from dshd.sessions.tail import Tail, UnreadableLogError
+from dshd.sessions.usage import LARGEST
 
 # What was said is looked through apart from what was run, which would otherwise crowd it out.
-TIERS = {"said": ("prompt", "answer", "summary"), "ran": ("call", "result")}
+TIERS = {"said": ("prompt", "answer", "summary", "title"), "ran": ("call", "result"), "changed": ("change",)}
+SLOTS_A_MINUTE = 1 << 20
 TRIGRAMS = "fts5(text, content = '', columnsize = 0, detail = none, tokenize = 'trigram case_sensitive 1')"
 
 T = TypeVar("T")
 Row = tuple[int, Passage]
+
+
+class Scope(NamedTuple):
+    workspace: str | None = None
+    since_ms: int = 0
+    until_ms: int = LARGEST
+
+    @property
+    def numbers(self) -> tuple[int, int]:
+        return _end_of_minute(self.until_ms) - SLOTS_A_MINUTE, _end_of_minute(self.since_ms)
 
 
 class Contents(NamedTuple):
@@ -38,7 +53,7 @@ class Contents(NamedTuple):
 
 
 class SearchDatabase(Cache):
-    VERSION = 2
+    VERSION = 3
     SCHEMA = f"""PRAGMA auto_vacuum = FULL;
         CREATE TABLE IF NOT EXISTS edition AS SELECT random() AS number;
         CREATE TABLE IF NOT EXISTS sessions (id INTEGER PRIMARY KEY, location BLOB UNIQUE, stamp, error, fold);
@@ -101,9 +116,23 @@ def _fold_at(db: sqlite3.Connection, location: bytes) -> Passages | None:
     return msgspec.convert(codec.loads(stored), Passages) if stored else None
 
 
+def _end_of_minute(time_ms: int) -> int:
+    """The passages of that minute have the numbers just below this."""
+    return (-(time_ms // MINUTE_MS)) * SLOTS_A_MINUTE
+
+
 def _store(db: sqlite3.Connection, number: int, fold: Passages) -> None:
-    [lowest] = db.execute("SELECT coalesce(min(id), 1 << 31) FROM passages").fetchone()
-    rows, fold.new = list(enumerate(reversed(fold.new), lowest - len(fold.new))), []
+    lowest: dict[int, int] = {}
+    rows: list[Row] = []
+    for passage in fold.new:
+        end = _end_of_minute(passage.time_ms)
+        if end not in lowest:
+            query = "SELECT coalesce(min(id), ?1) FROM passages WHERE id < ?1 AND id >= ?1 - ?2"
+            [lowest[end]] = db.execute(query, [end, SLOTS_A_MINUTE]).fetchone()
+        lowest[end] -= 1
+        rows.append((lowest[end], passage))
+    rows.sort()
+    fold.new = []
     db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", ((row, number, *item) for row, item in rows))
     _index(db, "INSERT INTO {0} (rowid, text) VALUES (?, ?)", rows, fold)
 
@@ -137,14 +166,28 @@ class OpenIndex(NamedTuple):
         query = "SELECT text FROM passages WHERE session = ? AND kind = 'prompt'"
         return [row[0] for row in self.db.execute(query, [_number_of(self.db, key_of(entry))])]
 
-    def candidates(self, tier: str, words: Sequence[str], workspace: str | None) -> Iterator[tuple[Entry, Passage]]:
-        """What was indexed last comes first."""
-        query, entries = (
-            "SELECT session, turn, time_ms, kind, tool, passages.text FROM passages",
-            self.contents.by_number,
-        )
-        if asked := expression(words, workspace):
-            rows = self.db.execute(f"{query} JOIN {tier}(?) ON id = {tier}.rowid ORDER BY {tier}.rowid", [asked])
-        else:
-            rows = self.db.execute(f"{query} WHERE kind IN {TIERS[tier]} ORDER BY id")
-        return ((entries[row[0]], Passage._make(row[1:])) for row in rows if row[0] in entries)
+    def candidates(self, tier: str, words: Sequence[str], scope: Scope) -> Iterator[tuple[Entry, Passage]]:
+        """The latest first."""
+        if asked := expression(words, scope.workspace):
+            query = f"JOIN {tier}(?) ON id = {tier}.rowid WHERE {tier}.rowid BETWEEN ? AND ? ORDER BY {tier}.rowid"
+            return self._passages(query, [asked, *scope.numbers], scope)
+        query = "WHERE id BETWEEN ? AND ? AND kind IN (SELECT value FROM json_each(?)) ORDER BY id"
+        return self._passages(query, [*scope.numbers, json.dumps(TIERS[tier])], scope)
+
+    def numbers_with(self, tier: str, word: str, scope: Scope, most: int) -> list[int]:
+        """Of the latest passages that may have the word."""
+        asked = expression([word], scope.workspace)
+        query = f"SELECT rowid FROM {tier}(?) WHERE rowid BETWEEN ? AND ? ORDER BY rowid LIMIT ?"
+        return [row[0] for row in self.db.execute(query, [asked, *scope.numbers, most])] if asked else []
+
+    def numbered(self, numbers: Sequence[int], scope: Scope) -> Iterator[tuple[Entry, Passage]]:
+        """In the order given."""
+        return self._passages("JOIN json_each(?) ON passages.id = value ORDER BY key", [json.dumps(numbers)], scope)
+
+    def _passages(self, query: str, values: Sequence[object], scope: Scope) -> Iterator[tuple[Entry, Passage]]:
+        entries = self.contents.by_number
+        for row in self.db.execute(
+            f"SELECT session, turn, time_ms, kind, tool, passages.text FROM passages {query}", values
+        ):
+            if row[0] in entries and scope.since_ms <= row[2] <= scope.until_ms:
+                yield entries[row[0]], Passage._make(row[1:])

@@ -7,7 +7,7 @@ import msgspec
 from dshd.base.messages import AboutSession, Count, Name, Request, Shape
 from dshd.base.ranges import Range
 
-Kind = Literal["prompt", "answer", "call", "result", "summary"]
+Kind = Literal["prompt", "answer", "call", "result", "summary", "title", "change"]
 HITS = 20
 
 
@@ -31,6 +31,8 @@ class Hits(Shape):
     hits: list[Hit]
     more: bool
     warnings: list[str]
+    partial: bool = False  # No message has all the words, so these have some of them.
+    pending: int = 0  # Older logs that are still being read, and were not searched.
 
 
 class Search(Request[Hits], tag="search"):
@@ -38,6 +40,11 @@ class Search(Request[Hits], tag="search"):
     folder: Name | None = None  # Only in the workspace that this belongs to.
     limit: Count = HITS  # 0 is all.
     asker: Name | None = None  # The session whose model asks.
+    since_ms: Count = 0
+    until_ms: Count | None = None
+    files: Annotated[
+        list[Name], msgspec.Meta(max_length=2)
+    ] = []  # Spellings of one path. The first that any changed counts.
 
 
 class Shown(Shape):

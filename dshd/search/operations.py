@@ -1,6 +1,7 @@
 """`search`: bring the index up with the logs, ask it, and say how each hit stands with the rules."""
 
 import asyncio
+import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from dshd.base.errors import DshdError
-from dshd.base.language import tr
+from dshd.base.keys import without_keys
+from dshd.base.language import counted, tr
 from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.continuity.secrets import redact
@@ -32,16 +34,24 @@ from dshd.sessions.listing import Listing
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.tail import read_contents
 from dshd.sessions.turns import Message
+from dshd.sessions.usage import LARGEST
 from dshd.sessions.workspace_list import archived_ids
 from dshd.store.lastgood import LastGood
 
 if TYPE_CHECKING:
     from dshd.search.database import OpenIndex, SearchDatabase
-    from dshd.search.finding import Found, Wanted
+    from dshd.search.finding import Findings, Found, Wanted
 
 WARNINGS_SHOWN = 3
+PATIENCE_S = 2
 
-PARTS_OF_KIND = {"prompt": ["prompt"], "answer": ["answer"], "call": ["answer", "tool"], "result": ["tool"]}
+PARTS_OF_KIND = {
+    "change": ["tool"],
+    "prompt": ["prompt", "tool"],
+    "answer": ["answer"],
+    "call": ["answer", "tool"],
+    "result": ["tool"],
+}
 
 T = TypeVar("T")
 
@@ -70,11 +80,14 @@ class Searcher:
     workspaces: Workspaces
     listing: Listing
     keeper: "Keeper[SearchDatabase]"
+    read_on: Callable[[], object] | None  # Has the daemon fill the index in the background.
 
     async def search(self, request: Search) -> Hits:
-        from dshd.search.finding import Wanted
+        from dshd.search.database import Scope
+        from dshd.search.finding import Wanted, page_of
 
-        if not (words := words_of(request.query)):
+        words = words_of(request.query)
+        if not (words or request.files):
             raise DshdError(tr("there is nothing to search for"), fix=tr("give one word or more"), code="usage")
         asker = await self.lookup.asker_of(request.asker)
         everything = await asyncio.to_thread(self.listing.newest_first, [*self.sessions.paths_in_use])
@@ -87,11 +100,16 @@ class Searcher:
         if asker:
             hidden = await self._open_to(asker[1], entries)
             entries, may_see = list(hidden), partial(_may_see, hidden)
-        wanted = Wanted(words, workspace, request.limit, list(self._summaries(entries)), may_see)
-        found, errors = await self._find(entries[::-1], wanted)
-        found = [item for item in [await self._without_secrets(item, words) for item in found] if item.score]
-        hit_of = partial(self._hit, words, _prefixes(tuple(everything)), archived_ids(self.home))
-        hits = [await hit_of(item) for item in found[: request.limit or None]]
+        elif request.folder:
+            entries += await self._unreadable_beside(entries, everything)
+        scope = Scope(workspace, request.since_ms, LARGEST if request.until_ms is None else request.until_ms)
+        summaries = [pair for pair in self._summaries(entries) if scope.since_ms <= pair[1].time_ms <= scope.until_ms]
+        wanted = Wanted(words, scope, request.files, request.limit, summaries, may_see)
+        findings, errors, pending = await self._find(entries, wanted)
+        found = [await self._without_secrets(item, findings.score) for item in findings.found]
+        found = [item for item in found if item.score]
+        hit_of = partial(self._hit, findings.terms, _prefixes(tuple(everything)), archived_ids(self.home))
+        hits = [await hit_of(item) for item in page_of(found, request.limit)]
         for hit in hits if asker else ():
             hit.title = ""  # A title may quote a dropped turn.
         warnings = [tr("not searched: {error}", error=error) for error in errors[:WARNINGS_SHOWN]]
@@ -99,23 +117,30 @@ class Searcher:
             warnings.append(tr("and {count:,} more logs", count=len(errors) - WARNINGS_SHOWN))
         if self.catalog.is_stale:
             warnings.append(STALE_WARNING)
-        return Hits(hits, len(found) > len(hits), warnings)
+        if pending:
+            logs = counted(pending, "older log")
+            warnings.append(
+                tr("this answer is partial, with {logs} still to be read; ask again in a moment", logs=logs)
+            )
+        return Hits(hits, len(found) > len(hits), warnings, findings.is_partial, pending)
 
     async def fill(self, newest_first: Sequence[Entry]) -> None:
-        await self.keeper.fill(newest_first[::-1])
+        await self.keeper.fill(newest_first)
 
     async def _logs_here(self, asker: Entry | None, folder: str, everything: Sequence[Entry]) -> list[Entry]:
         """Those of the asker's workspaces, or else of the folder's."""
         if asker:
-            session = await self.sessions.at(asker.path)
-            await self.workspaces.note_move(session)
-            beside, workspaces = asker.path, session.folders.workspaces
-        elif found := await self.workspaces.newest_in(folder, everything):
-            beside, workspaces = found.entry.path, {found.workspace}
-        else:
+            return await self.workspaces.logs_open_to(await self.sessions.at(asker.path), everything)
+        found = await self.workspaces.newest_in(folder, everything)
+        if found is None:
             raise no_workspace(folder)
-        logs = {log for workspace in workspaces for log in await self.workspaces.logs_of(workspace, beside, everything)}
-        return sorted(logs, reverse=True)
+        return await self.workspaces.logs_around(found.workspace, everything)
+
+    async def _unreadable_beside(self, entries: Sequence[Entry], everything: Sequence[Entry]) -> list[Entry]:
+        """With no header to name their workspace, these are taken to be of their folder's, and so are reported."""
+        projects = tuple({f"{entry.path.parent.parent}{os.sep}" for entry in entries})
+        others = {entry for entry in everything if entry.location.startswith(projects)}.difference(entries)
+        return list(others - {entry async for entry, _ in self.catalog.with_headers(others)})
 
     async def _open_to(self, asker: RuledSession, entries: Sequence[Entry]) -> dict[Entry, Hidden]:
         """The sessions that a model may look into, each with what of it the model may not."""
@@ -133,13 +158,13 @@ class Searcher:
         steps = {(deed.time_ms, message.part) for message in messages for deed in (message, *message.inner)}
         return Hidden(hidden_from(asker, ruled), steps)
 
-    async def _without_secrets(self, found: "Found", words: Sequence[str]) -> "Found":
+    async def _without_secrets(self, found: "Found", score: Callable[[Passage], float]) -> "Found":
         if not found.may_hold_secret:
             return found
         session = await self.sessions.at(found.entry.path)
         texts = await asyncio.to_thread(Texts, session, partial(read_contents, session))
         passage = found.passage._replace(text=redact(found.passage.text, texts.secrets))
-        return found._replace(passage=passage, score=ranking.score(words, passage))
+        return found._replace(passage=passage, score=score(passage))
 
     def _summaries(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Passage]]:
         rules = {folder_name(key): rule for key, rule in self.rules.current().items() if rule.summaries}
@@ -152,26 +177,36 @@ class Searcher:
                         Passage(turns.ranges[0][0], entry.modified_ns // 1_000_000, "summary", "", one_line(text)),
                     )
 
-    async def _find(self, entries: Sequence[Entry], wanted: "Wanted") -> "tuple[list[Found], list[str]]":
+    async def _find(self, entries: Sequence[Entry], wanted: "Wanted") -> "tuple[Findings, list[str], int]":
+        """With why some logs could not be read, and how many the daemon goes on reading."""
         from dshd.search.finding import find
 
-        def ask(index: "OpenIndex", *, is_last: bool) -> "tuple[list[Found], list[str]] | list[Entry]":
+        def ask(index: "OpenIndex", *, is_last: bool) -> "tuple[Findings, list[str], int] | list[Entry]":
             behind, errors = index.contents.behind, index.contents.errors
-            return behind if behind and not is_last else (find(index, wanted), errors)
+            return behind if behind and not is_last else (find(index, wanted), errors, len(behind) - len(errors))
 
-        tries_left = TRIES
+        tries_left, is_late = TRIES, False
         while True:
-            answer = await self.keeper.ask(_look(entries, partial(ask, is_last=not tries_left)))
+            answer = await self.keeper.ask(_look(entries, partial(ask, is_last=is_late or not tries_left)))
             if not isinstance(answer, list):
-                return answer
-            await self.keeper.read(answer)
+                return answer[0], answer[1], answer[2] if is_late else 0
+            try:
+                async with asyncio.timeout(PATIENCE_S if self.read_on and wanted.limit else None):
+                    await self.keeper.read(answer)
+            except TimeoutError:
+                is_late = True
+                if self.read_on:
+                    self.read_on()
             tries_left -= 1
 
     async def _hit(
         self, words: Sequence[str], prefixes: Counter[str], archived: Collection[str], found: "Found"
     ) -> Hit:
         header, passage = found.session.header, found.passage
-        short, (snippet, marks) = bare_id(header.id)[:SHORT_ID_CHARS], ranking.snippet(words, passage.text)
+        short, (snippet, marks) = (
+            bare_id(header.id)[:SHORT_ID_CHARS],
+            ranking.snippet(words, without_keys(passage.text)),
+        )
         dropped = (await self.lookup.ruled_session(found.entry, header)).dropped
         return Hit(
             session=header.id,
@@ -184,7 +219,7 @@ class Searcher:
             time=passage.time_ms,
             title=found.session.title,
             name=short if prefixes[short] == 1 else header.id,
-            dropped=passage.kind != "summary" and passage.turn in dropped,
+            dropped=passage.kind not in ("summary", "title") and passage.turn in dropped,
             subagent=header.is_subagent,
             archived=header.id in archived,
         )
@@ -200,6 +235,8 @@ def _look(entries: Sequence[Entry], job: "Callable[[OpenIndex], T]") -> "Callabl
 
 
 def _may_see(hidden: Mapping[Entry, Hidden], entry: Entry, passage: Passage) -> bool:
+    if passage.kind == "title":  # It may quote a dropped turn.
+        return False
     turns, steps = hidden[entry]
     is_hidden_step = any((passage.time_ms, part) in steps for part in PARTS_OF_KIND.get(passage.kind, ()))
     return not (is_hidden_step or is_hidden(turns, passage.turn, is_compaction=passage.kind == "summary"))

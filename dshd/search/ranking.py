@@ -1,12 +1,13 @@
 """Which passage comes first, and the part of it to show. No I/O."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from dshd.search.passages import Passage
 from dshd.search.query import lowered_for
 
-WORTH = {"prompt": 3.0, "summary": 3.0, "answer": 2.6, "result": 1.6, "call": 1.2}
+WORTH = {"title": 3.2, "change": 1.2, "prompt": 3.0, "summary": 3.0, "answer": 2.6, "result": 1.6, "call": 1.2}
+PARTIAL_WORTH = 30
 HALF_AGE_MS = 30 * 86_400_000
 HALF_LENGTH = 1000
 SNIPPET_CHARS, LEAD_CHARS = 200, 50
@@ -17,13 +18,22 @@ Span = tuple[int, int]
 
 
 def score(words: Sequence[str], passage: Passage) -> float:
-    """0 unless it has every word. Whole words count most, then who said them, their ruled together, and brevity."""
+    """0 unless it has every word. Whole words count most, then who said them, their standing together, and brevity."""
     text = lowered_for(words, passage.text)
     if not all(word in text for word in words):
         return 0
     whole = sum(_stands_alone(word, text) for word in words) / len(words)
     together = len(words) > 1 and " ".join(words) in text
     return 3 * whole + WORTH[passage.kind] + 1.5 * together + HALF_LENGTH / (HALF_LENGTH + len(text))
+
+
+def partial_score(weights: Mapping[str, float], passage: Passage) -> float:
+    """0 unless it has one of the terms. How much of their weight it has counts far more than anything else."""
+    text = lowered_for(list(weights), passage.text)
+    own = [term for term in weights if term in text]
+    return (
+        PARTIAL_WORTH * sum(weights[term] for term in own) / sum(weights.values()) + score(own, passage) if own else 0
+    )
 
 
 def recency(age_ms: int) -> float:

@@ -12,6 +12,7 @@ from dshd.base.paths import Home
 from dshd.base.ranges import Ranges
 from dshd.continuity.secrets import hide_keys, redact
 from dshd.continuity.texts import Texts
+from dshd.index.workspaces import Workspaces
 from dshd.scalpel.changes import existing
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.stubs import text_for
@@ -27,11 +28,16 @@ from dshd.sessions.workspace_list import archived_ids
 
 
 async def show(
-    home: Home, sessions: LiveSessions, lookup: RuleLookup, planner: Planner, request: ShowTranscript
+    home: Home,
+    sessions: LiveSessions,
+    workspaces: Workspaces,
+    lookup: RuleLookup,
+    planner: Planner,
+    request: ShowTranscript,
 ) -> Transcript:
     session, asker = await sessions.named(request.session), await lookup.asker_of(request.asker)
     ruled = RuledSession(session.header, session.ancestors, planner.rules_for(session).rule)
-    if asker and session.folders.workspaces.isdisjoint((await sessions.at(asker[0].path)).folders.workspaces):
+    if asker and not await _is_open_to(await sessions.at(asker[0].path), session, workspaces):
         raise DshdError(
             tr("that session is of another workspace"), fix=tr("the user can run this in their own terminal")
         )
@@ -62,6 +68,11 @@ async def show(
     if gone:
         warnings.append(tr("left out, as dropped: {turns}", turns=gone.as_turns()))
     return Transcript(session.id, session.header.cwd, "" if asker else session.title, shown, warnings)
+
+
+async def _is_open_to(asker: Session, session: Session, workspaces: Workspaces) -> bool:
+    await workspaces.note_move(session)
+    return session.cursor.location in {entry.location for entry in await workspaces.logs_open_to(asker)}
 
 
 def _with_moved_folder(old: str, new: str, part: Shown) -> Shown:

@@ -1,7 +1,7 @@
 """Where a session works, which can change while it runs. No I/O."""
 
 from dshd.base.codec import Json
-from dshd.platform.spelling import joined, workspace_identity
+from dshd.platform.spelling import joined
 from dshd.sessions.calls import Call
 from dshd.sessions.events import FolderChange, WorkspaceChange
 from dshd.sessions.results import shell_was_reset
@@ -16,11 +16,6 @@ class Folders:
         self.current = first
         self._lasting_shells: frozenset[str] = frozenset()
         self._shell_folder: str | None = None
-
-    @property
-    def workspaces(self) -> set[str]:
-        """The identities of those that the session belongs to."""
-        return {workspace_identity(self.first), workspace_identity(self.workspace)}
 
     def change(self, event: FolderChange) -> None:
         self.current = event.cwd

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 
 from dshd.base import codec
 from dshd.base.codec import Json
-from dshd.base.text import clip
+from dshd.base.keys import heading
 from dshd.base.tokens import estimate
 from dshd.sessions import events
 from dshd.sessions.billing import Billed, Billing
@@ -164,7 +164,7 @@ class Session:
         self._inner.clear()
 
     def _title(self, event: events.Title, _frame: int) -> None:
-        self.title = clip(event.title, PROMPT_CHARS)
+        self.title = heading(event.title, PROMPT_CHARS)
 
     def _goal(self, event: events.GoalChange, _frame: int) -> None:
         if event.objective is None:
@@ -207,7 +207,7 @@ class Session:
         if kind == "retry":
             self._retry(turn)
         elif not standing and turn.question is None:
-            turn.prompt = clip(text, PROMPT_CHARS)
+            turn.prompt = heading(text, PROMPT_CHARS)
             if kind == "user":
                 turn.question = hash("".join(text.casefold().split()).rstrip("?？.。!！"))
         said = Said(message, text)

@@ -22,6 +22,7 @@ class Tool(NamedTuple):
     is_write: bool = False  # Its `content` is the whole of a file.
     takes_patch: bool = False  # Its `input` is a patch, which may name several files.
     sets_todos: bool = False
+    asks_user: bool = False  # Its result is what the user answered.
     loads_skill: bool = False  # Its `name` is the skill's.
     delegates: bool = False  # Another agent does the work.
     polls: bool = False  # It waits for something that is running, or looks whether that has ended.
@@ -49,6 +50,7 @@ TOOLS = {
     "str_replace_editor": Tool("write", always_runs=True),  # With the command `view`, it is a view.
     "working_directory": Tool(always_runs=True),
     "todo_write": Tool("verbatim", sets_todos=True, always_runs=True),
+    "ask_user_question": Tool("verbatim", asks_user=True),
     "skill": Tool("verbatim", loads_skill=True),
     "exit_plan_mode": Tool("verbatim"),
     "wait_agent": Tool("verbatim", polls=True),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from dshd.platform.spelling import identity
@@ -30,6 +30,9 @@ SELECTORS = frozenset({"-k", "-m", "-t", "-run", "--filter", "--grep", "--testNa
 TAKES_A_VALUE = re.compile(r"-[npWc]|--(?:config\w*|settings|tb|maxfail|reporter|parallel|verbosity|timeout|prefix)")
 SAME_TASK = re.compile(r":(?:fix|all|check|run|cov\w*|verbose)$")  # `lint:fix` checks all that `lint` does.
 MODES = frozenset({"run", "run-script", "check", "discover"})
+ASKING = (["--version"], ["-V"], ["version"], ["--help"])
+PIPES = ("|", "|&")
+KEEPS_THE_END = re.compile(r"(?:tail|tee|cat|out-string|tee-object)\b|select(?:-object)? -last\b", re.IGNORECASE)
 
 
 class Check(NamedTuple):
@@ -54,21 +57,30 @@ def _holds(whole: str, part: str) -> bool:
 def is_only_a_look(shell: str, command: str) -> bool:
     """A command that only prints or waits looks at nothing."""
     steps = [step.words for step in steps_of(shell, command)]
-    return all(map(only_looks, steps)) and not all(words[0] in PRINTERS or words[0] == "sleep" for words in steps)
+    looks = (only_looks(words) or words[1:] in ASKING for words in steps)
+    return all(looks) and not all(words[0] in PRINTERS or words[0] == "sleep" for words in steps)
 
 
 def runs_tests(program: str) -> bool:
     return KIND_OF_RUNNER.get(program) == "test" or program in ("python", "test", "py.test")
 
 
-def checks_in(shell: str, command: str, cwd: str | None, folder: str) -> Iterator[tuple[Check, bool]]:
-    """Each with whether the command's exit code tells how it ended, which a pipe or a `;` after it prevents."""
+class Sight(NamedTuple):
+    """What a command lets through of how one of its checks ended."""
+
+    status: bool  # A pipe or a `;` after it hides the exit code.
+    last_lines: bool  # `head` or `grep` may hide those too.
+
+
+def checks_in(shell: str, command: str, cwd: str | None, folder: str) -> Iterator[tuple[Check, Sight]]:
     folders, steps = [folder], steps_of(shell, command)
     for at, step in enumerate(steps):
         if step.words[0] in FOLDER_CHANGERS and step.words[1:]:
             folders.append(step.words[-1])
         elif not only_looks(step.words):
-            yield _check(step.words, cwd, folders), all(later.then == "&&" for later in steps[at:-1])
+            piped = takewhile(lambda pair: pair[0].then in PIPES, pairwise(steps[at:]))
+            keeps_end = all(KEEPS_THE_END.match(" ".join(reader.words)) for _, reader in piped)
+            yield _check(step.words, cwd, folders), Sight(all(later.then == "&&" for later in steps[at:-1]), keeps_end)
 
 
 def _check(words: list[str], cwd: str | None, folders: list[str]) -> Check:

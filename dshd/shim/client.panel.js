@@ -24,10 +24,10 @@ __export(index_exports, {
   mount: () => mount
 });
 module.exports = __toCommonJS(index_exports);
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_react17 = require("react");
+var import_react18 = require("react");
 var import_react_dom = require("react-dom");
 
 // dshd/shim/panel/data.ts
@@ -170,8 +170,8 @@ var PAIRS = {
   retry: ["Try again", "重试"],
   crashed: ["The panel hit an error. Reload the page; your chat is not affected.", "面板出错了。请刷新页面，对话不受影响。"],
   offline: [
-    "dshd is not running, so tool output is not being shortened. Your cuts still hold.",
-    "dshd 没有运行，工具输出暂时不会被缩短，已有的规则仍然生效。"
+    "dshd is not running, so tool output is not being shortened. Your cuts and limits still hold.",
+    "dshd 没有运行，工具输出暂时不会被缩短，已有的规则和限额仍然生效。"
   ],
   broken: ["{file} is broken, so its last good version holds: {cause}", "{file} 有误，目前沿用上一份有效内容：{cause}"],
   brokenAt: [
@@ -322,6 +322,24 @@ var PAIRS = {
   review: ["Preview again", "重新预览"],
   done: ["Done", "已完成"],
   summaryField: ["Sent in their place", "改为发送以下内容"],
+  emptySummary: [
+    "Write a summary. To send nothing in their place, drop the turns instead.",
+    "请写下摘要。如果不想发送任何替代内容，请改用丢弃。"
+  ],
+  startOver: ["Start over", "重新开始"],
+  remember: ["Remember", "记住"],
+  rememberTitle: ["A rule for every session here", "适用于此工作区所有会话的规则"],
+  rememberHelp: [
+    "It becomes one line of AGENTS.local.md in this workspace, which DSH gives to the model. Git may see that file.",
+    "它会成为此工作区 AGENTS.local.md 中的一行，DSH 会把该文件提供给模型。Git 可能会看到这个文件。"
+  ],
+  notRunning: ["dshd is not running", "dshd 未在运行"],
+  shorteningOff: [
+    "Shortening is off for this session, so new results are sent whole. Settings turns it on.",
+    "此会话已关闭缩短，新的结果会完整发送。可在“设置”中开启。"
+  ],
+  savedOf: ["saved {n} of {total} tokens", "共 {total} token，节省 {n}"],
+  wasPutBack: ["{n} tokens put back", "已放回 {n} token"],
   askModel: ["Have the model write it", "让模型来写"],
   modelWrites: ["The model is writing…", "模型正在撰写…"],
   askModelHelp: ["One request, mostly from the cache.", "需要一次请求，大部分命中缓存。"],
@@ -337,6 +355,7 @@ var PAIRS = {
   "cut.summary": ["{turns} summarised", "{turns}改为摘要"],
   "cut.pins": ["{turns} pinned", "固定{turns}"],
   "status.applied": ["✓ carried out", "✓ 已执行"],
+  "status.covered": ["no effect while a wider cut holds", "被范围更大的规则覆盖，暂不生效"],
   "status.waiting": ["waits for the next request", "等待下一次请求"],
   "status.in-summary": ["no effect: DSH’s summary of it is still sent", "未生效：DSH 的摘要仍会发送"],
   inherited: ["inherited", "继承而来"],
@@ -356,8 +375,8 @@ var PAIRS = {
     "设置上限（如 400K）后，会话一旦超过就自动清扫。它换来的是空间，而不是省钱。"
   ],
   ceilingOn: [
-    "A session is swept whenever it passes {n} tokens. Empty the field to stop that.",
-    "会话超过 {n} tokens 时会自动清扫。清空即可关闭。"
+    "Above {n} tokens, old results are swept if that frees much. Prompts, answers and the last {steps} steps stay, so a session can still grow past it.",
+    "超过 {n} token 时，如果能腾出不少空间，就会清扫旧结果。提问、回答和最近 {steps} 步会保留，所以会话仍可能超过它。"
   ],
   needTwo: ["Set two answers side by side", "并排对比两个回答"],
   needTwoHelp: [
@@ -379,6 +398,9 @@ var PAIRS = {
   sameAs: ["same as {turn}", "与{turn}相同"],
   legend: ["Legend", "图例"],
   legendWords: ["Words that differ", "不同的字词"],
+  legendReworded: ["Said in other words", "措辞不同"],
+  moved: ["Moved: the other has it elsewhere", "位置不同：另一回答在别处也有"],
+  source: ["The Markdown that differs", "有差异的 Markdown 源文"],
   legendWhole: ["Only in this answer", "仅此回答有"],
   absent: ["Not in this answer", "此回答没有"],
   hitRateN: ["{n} cache hits", "缓存命中 {n}"],
@@ -475,8 +497,21 @@ var PAIRS = {
     "开始一个会话后，这里会按天、项目和模型显示所有会话的费用，还可以搜索全部会话。"
   ],
   period: ["Period", "时间范围"],
-  lastDays: ["Last {n} days", "最近 {n} 天"],
-  allTime: ["All time", "全部时间"],
+  "period.all": ["All time", "全部时间"],
+  "period.today": ["Today", "今天"],
+  "period.week": ["This week", "本周"],
+  "period.lastWeek": ["Last week", "上周"],
+  "period.month": ["This month", "本月"],
+  "period.days7": ["Last 7 days", "最近 7 天"],
+  "period.days30": ["Last 30 days", "最近 30 天"],
+  "period.range": ["From… to…", "自选日期"],
+  since: ["First day", "开始日期"],
+  until: ["Last day", "结束日期"],
+  starred: ["* Without a model that has no price.", "* 不含没有价格的模型。"],
+  costliestTurns: ["The costliest turns", "花费最多的轮次"],
+  time: ["Time", "用时"],
+  openInChat: ["Open in the chat", "在对话中打开"],
+  partialHits: ["No message has all of that. These come closest.", "没有消息包含全部内容。以下是最接近的。"],
   requests: ["Requests", "请求数"],
   peakAdded: ["Added by peak hours", "高峰时段多花"],
   split: ["Cache hits {hits}, misses {misses}, output {output}.", "缓存命中 {hits}，未命中 {misses}，输出 {output}。"],
@@ -501,6 +536,8 @@ var PAIRS = {
   bestHits: ["The best {n} hits", "最相关的 {n} 条结果"],
   subagent: ["subagent", "子智能体"],
   archived: ["archived", "已归档"],
+  "kind.title": ["Title", "标题"],
+  "kind.change": ["Changed file", "改动的文件"],
   "kind.prompt": ["Prompt", "提问"],
   "kind.answer": ["Answer", "回答"],
   "kind.call": ["Tool call", "工具调用"],
@@ -561,6 +598,17 @@ var POLL_MS = 3e3;
 var TICK_MS = 500;
 var REST_RATIO = 3;
 var TYPING_MS = 250;
+var isOffline = new Store(false);
+var troubles = new Store({});
+function noteTroubles(op, reply) {
+  if (isOffline.get() !== Boolean(reply.offline)) isOffline.set(Boolean(reply.offline));
+  const now = { ...troubles.get(), daemon: String(reply.offline), [op]: JSON.stringify([reply.errors, reply.rulesError]) };
+  if (JSON.stringify(now) !== JSON.stringify(troubles.get())) troubles.set(now);
+}
+function useTroubles() {
+  const { daemon, config, turns } = useStore(troubles);
+  return `${daemon} ${config} ${turns}`;
+}
 async function call(op, params) {
   try {
     const response = await fetch("api/dshd.call", {
@@ -595,6 +643,7 @@ var Query = class extends Store {
     this.dueAt = Infinity;
     const result = await call(this.op, this.params);
     if (ticket !== this.#asked) return;
+    if (result.data) noteTroubles(this.op, result.data);
     const waitMs = Math.max(result.error ? POLL_MS : this.everyMs, REST_RATIO * Math.min(performance.now() - started, POLL_MS));
     this.dueAt = performance.now() + waitMs;
     if (this.#text !== (this.#text = JSON.stringify(result))) this.set({ data: this.get().data, ...result });
@@ -652,6 +701,9 @@ function useAfterTyping(value) {
 }
 function useWriter() {
   const [state, setState] = (0, import_react2.useState)({});
+  const causes = useTroubles();
+  const forget = (0, import_react2.useCallback)(() => setState((last) => last.error ? {} : last), []);
+  (0, import_react2.useEffect)(forget, [causes, forget]);
   async function write(op, params) {
     setState({ isBusy: true });
     const { data, error } = await call(op, params);
@@ -659,7 +711,7 @@ function useWriter() {
     setState({ error });
     return data;
   }
-  return { ...state, write };
+  return { ...state, write, forget };
 }
 
 // dshd/shim/panel/parts.tsx
@@ -740,7 +792,10 @@ var Dialog = (props) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(
     onClose: closeDialog,
     footer: props.footer,
     className: `dshd-look dshd-dialog ${props.isWide ? "dshd-wide" : ""}`,
-    children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("div", { className: "dshd-stack", children: props.children })
+    children: /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("div", { className: "dshd-stack", children: [
+      useStore(isOffline) && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("p", { className: "dshd-warning", children: t("offline") }),
+      props.children
+    ] })
   }
 );
 
@@ -799,6 +854,49 @@ function Lines({ label, text, leftOut }) {
 
 // dshd/shim/panel/chat/navigation.ts
 var import_react5 = require("react");
+
+// dshd/shim/panel/highlights.ts
+function* textsIn(root) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    if (!walker.currentNode.parentElement?.closest(".katex, button")) yield walker.currentNode;
+  }
+}
+function rangeIn(node, start, length) {
+  const range = new Range();
+  range.setStart(node, start);
+  range.setEnd(node, start + length);
+  return range;
+}
+var highlightNamed = (name) => CSS.highlights.get(name) ?? CSS.highlights.set(name, new Highlight()).get(name);
+function showWords(roots, words) {
+  const pattern = new RegExp(
+    words.map(
+      (word) => word.replace(/[^\p{L}\p{N} ]/gu, (sign2) => `\\u{${sign2.codePointAt(0).toString(16)}}`).replace(/ /g, "\\s+")
+    ).join("|"),
+    "giu"
+  );
+  const nodes = words.length ? roots.flatMap((root) => [...textsIn(root)]) : [];
+  const found = nodes.filter((node) => node.parentElement?.checkVisibility()).map((node) => [...node.data.matchAll(pattern)].map(({ 0: word, index }) => rangeIn(node, index, word.length)));
+  const variety = (ranges) => new Set(ranges.map((range) => String(range).toLowerCase())).size;
+  const [best] = found.reduce((most, ranges) => variety(ranges) > variety(most) ? ranges : most, []);
+  if (!best) return false;
+  const highlight = highlightNamed("dshd-found");
+  highlight.clear();
+  found.flat().forEach((range) => highlight.add(range));
+  const holder = best.startContainer.parentElement;
+  holder.scrollIntoView({ block: "center", behavior: "instant" });
+  let view = holder;
+  while (view && !(view.scrollHeight > view.clientHeight && /auto|scroll/.test(getComputedStyle(view).overflowY)))
+    view = view.parentElement;
+  view?.scrollBy({
+    top: best.getBoundingClientRect().top - view.getBoundingClientRect().top - view.clientHeight / 3,
+    behavior: "instant"
+  });
+  return true;
+}
+
+// dshd/shim/panel/chat/navigation.ts
 var MORE = "[aria-haspopup=menu]:is([data-conversation-tabs] *, [data-conversation-tabs] ~ *, [data-conversation-tabs] ~ * *)";
 var MENU_FRAMES = 30;
 var LANDING_FRAMES = 300;
@@ -821,14 +919,12 @@ function selectView(actions, view, label) {
   if (select) select(view);
   else if (label) void clickTab(label);
 }
-function openTurn(session, turn) {
-  const workspace = host?.get("uiWorkspace");
-  if (!workspace || !host?.get("sessions")?.list.getSnapshot().byId[session]) return false;
-  destination.set({ session, turn });
-  workspace.openSession(session);
-  return true;
+var canOpen = (session) => Boolean(host?.get("uiWorkspace") && host.get("sessions")?.list.getSnapshot().byId[session]);
+function openTurn(wanted) {
+  destination.set(wanted);
+  host?.get("uiWorkspace")?.openSession(wanted.session);
 }
-async function land(session, turn, seq) {
+async function land({ session, turn, words, onNotShown }, seq) {
   const find = () => document.querySelector(`[data-chat-turn="${turn}"]:not([hidden], :empty)`);
   await appearing(() => document.querySelector("[data-chat-turn]"), LANDING_FRAMES);
   await host?.get("sessions")?.binding(session)?.session.loadThrough(seq);
@@ -839,18 +935,22 @@ async function land(session, turn, seq) {
   }
   find()?.setAttribute("tabindex", "-1");
   find()?.focus({ preventScroll: true });
+  if (words && !showWords([...document.querySelectorAll(`[data-chat-turn="${turn}"]`)], words)) onNotShown?.();
 }
 function useArrival({ sessionId, useProjection, actions }) {
   const wanted = useStore(destination);
   const turn = wanted?.session === sessionId ? wanted.turn : void 0;
   const seq = useProjection("turnOutline")?.find((item) => item.turn === turn)?.seq;
   (0, import_react5.useEffect)(() => {
-    if (turn === void 0 || seq === void 0) return;
+    if (!wanted || seq === void 0) return;
     destination.set(null);
     selectView(actions, "chat");
-    void land(sessionId, turn, seq);
-  }, [sessionId, turn, seq, actions]);
+    void land(wanted, seq);
+  }, [wanted, seq, actions]);
 }
+
+// dshd/shim/panel/chat/Turn.tsx
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/changes/Confirm.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -895,21 +995,35 @@ var shortId = (id) => id.replace(/^session-(\w{8}).*/, "$1");
 var import_jsx_runtime4 = require("react/jsx-runtime");
 var TURNS_LISTED = 4;
 var confirm = (asked) => openDialog(/* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Confirm, { ...asked }, JSON.stringify(asked)));
+var drafts = storePerSession({});
 function Confirm({ session, change: asked, lead, onDone }) {
-  const [typed2, setTyped] = (0, import_react6.useState)();
+  const draft = drafts(JSON.stringify([session, asked]));
+  const { text: typed2, isWriting } = useStore(draft);
   const summary = useAfterTyping(typed2);
-  const change = asked.op === "drop" && summary !== void 0 ? { ...asked, summary } : asked;
+  const isEmpty = typed2?.trim() === "";
+  const change = asked.op === "drop" && summary?.trim() ? { ...asked, summary } : asked;
   const { data: preview, error, isStale } = useLatest(usePreview(session, change));
   const { isVoid, review } = useReview(JSON.stringify(change), isStale ? void 0 : preview?.key);
   const writer = useWriter();
   const [said, setSaid] = (0, import_react6.useState)("");
   const refusal = preview && !said && !writer.isBusy ? preview.outcome?.text : "";
-  const isReady = preview && !(error || refusal || isVoid || isStale || typed2 !== summary || writer.isBusy || said);
+  const canApply = preview && !(error || isEmpty || isWriting || isVoid || writer.isBusy || said);
+  const isCatchingUp = typed2 !== void 0 && (isStale || typed2 !== summary);
+  const isReady = canApply && !(refusal || isStale || isCatchingUp);
+  const confirmedText = (0, import_react6.useRef)();
+  (0, import_react6.useEffect)(() => {
+    if (confirmedText.current === void 0 || isCatchingUp) return;
+    const isSameText = confirmedText.current === typed2;
+    confirmedText.current = void 0;
+    if (isSameText) void apply();
+  });
   async function apply() {
+    if (canApply && isCatchingUp) confirmedText.current = typed2;
     if (!isReady) return;
     const { op, ...params } = change;
     const written = await writer.write(op, { session, ...params, expect: preview.key });
     if (!written) return;
+    draft.set({});
     onDone?.();
     if (written.said) setSaid(written.said);
     else closeDialog();
@@ -919,12 +1033,13 @@ function Confirm({ session, change: asked, lead, onDone }) {
   const showsVoid = isVoid && !writer.isBusy;
   const footer = /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", onClick: closeDialog, children: t("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", "aria-disabled": !isReady, "data-modal-autofocus": true, onClick: apply, children: t(verbOf(change)) })
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "primary", "aria-disabled": !isReady && !(canApply && isCatchingUp), "data-modal-autofocus": true, onClick: apply, children: t(verbOf(change)) })
   ] });
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(Dialog, { title: titleOf(change, preview), footer, children: [
     lead && !showsVoid && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("p", { children: lead }),
     preview && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Prompts, { session, turns: preview.added.dropTurns.length ? preview.added.dropTurns : preview.turns }),
-    asked.op === "drop" && asked.summary !== void 0 && preview && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(SummaryField, { session, turns: asked.turns, text: typed2 ?? preview.summary ?? "", onChange: setTyped }),
+    "items" in asked && asked.items && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Items, { session, ids: asked.items }),
+    asked.op === "drop" && asked.summary !== void 0 && preview && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(SummaryField, { session, turns: asked.turns, draft, digest: preview.summary ?? "" }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dshd-stack", "aria-live": "polite", children: [
       showsVoid && /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
         /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Warning, { children: t("void") }),
@@ -945,6 +1060,13 @@ function Prompts({ session, turns }) {
   const rows = useQuery("turns", { session }, "false").data?.turns.filter(({ turn }) => isIn(turns, turn)) ?? [];
   return rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("ul", { className: "dshd-plain dshd-muted", children: [
     rows.slice(0, TURNS_LISTED).map(({ turn, prompt }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("li", { className: "dshd-clip", children: dotted(turnName(turn), prompt) }, turn)),
+    rows.length > TURNS_LISTED && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("li", { children: t("andMore", { n: rows.length - TURNS_LISTED }) })
+  ] });
+}
+function Items({ session, ids }) {
+  const rows = useQuery("items", { session }, "named", Infinity).data?.items.filter(({ id }) => ids.includes(id)) ?? [];
+  return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("ul", { className: "dshd-plain dshd-muted", children: [
+    rows.slice(0, TURNS_LISTED).map(({ id, turn, kind, tool, label }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("li", { className: "dshd-clip", children: dotted(turnName(turn), `${t(`item.${kind}`, { tool })} ${label}`) }, id)),
     rows.length > TURNS_LISTED && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("li", { children: t("andMore", { n: rows.length - TURNS_LISTED }) })
   ] });
 }
@@ -971,27 +1093,36 @@ function Effect({ change, preview }) {
 function SummaryField({
   session,
   turns,
-  text,
-  onChange
+  draft,
+  digest
 }) {
-  const [state, setState] = (0, import_react6.useState)({});
+  const { text, isWriting, error } = useStore(draft);
   async function askTheModel() {
-    if (state.isBusy) return;
-    setState({ isBusy: true });
-    const { data, error } = await call("summarize", { session, turns });
-    setState({ error });
-    if (data) onChange(data.text);
+    if (isWriting) return;
+    draft.set({ text, isWriting: true });
+    const written = await call("summarize", { session, turns });
+    draft.set({ text: written.data?.text ?? text, error: written.error });
   }
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(import_jsx_runtime4.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("label", { className: "dshd-field", children: [
       t("summaryField"),
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("textarea", { rows: 7, value: text, onChange: (event) => onChange(event.target.value) })
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+        "textarea",
+        {
+          rows: 7,
+          value: text ?? digest,
+          readOnly: isWriting,
+          onChange: (event) => draft.set({ text: event.target.value })
+        }
+      )
     ] }),
+    text?.trim() === "" && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Muted, { children: t("emptySummary") }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Small, { "aria-disabled": state.isBusy, onClick: askTheModel, children: t(state.isBusy ? "modelWrites" : "askModel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Small, { "aria-disabled": isWriting, onClick: askTheModel, children: t(isWriting ? "modelWrites" : "askModel") }),
+      text !== void 0 && !isWriting && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Small, { onClick: () => draft.set({}), children: t("startOver") }),
       /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Muted, { children: t("askModelHelp") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Problem, { error: state.error })
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Problem, { error })
   ] });
 }
 
@@ -1012,21 +1143,21 @@ var canSelect = ({ turn, item }) => (item ?? turn).state !== "running";
 var isSelected = ({ turns, items }, { turn, item }) => item ? items.includes(item.id) : turns.includes(turn.turn);
 function changed(selection, rows, isOn) {
   const apply = (old, named2) => isOn ? [.../* @__PURE__ */ new Set([...old, ...named2])] : old.filter((value) => !named2.includes(value));
-  const open = rows.filter(canSelect);
-  if (!open.length) return selection;
+  const open2 = rows.filter(canSelect);
+  if (!open2.length) return selection;
   if (rows.at(-1)?.item)
     return {
       turns: [],
       items: apply(
         selection.items,
-        open.flatMap(({ item }) => item ? [item.id] : [])
+        open2.flatMap(({ item }) => item ? [item.id] : [])
       )
     };
   return {
     items: [],
     turns: apply(
       selection.turns,
-      open.flatMap(({ turn, item }) => item ? [] : [turn.turn])
+      open2.flatMap(({ turn, item }) => item ? [] : [turn.turn])
     )
   };
 }
@@ -1062,60 +1193,59 @@ var import_react8 = require("react");
 
 // dshd/shim/panel/compare/marks.ts
 var import_react7 = require("react");
-var NAME = "dshd-changed";
-var UNSHOWN = /^\s*(?:```|~~~).*|^\s*(?:[-*+]|\d+[.)])\s|\]\([^)\s]*\)/gm;
-function* shownTexts(root) {
-  const walker = document.createTreeWalker(root.querySelector("pre") ?? root, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) {
-    if (!walker.currentNode.parentElement?.closest(".katex, button")) yield walker.currentNode;
-  }
-}
-function changedRanges(root, spans) {
-  const source = spans.map(({ text }) => text).join("").replace(UNSHOWN, (found) => " ".repeat(found.length));
+var UNSHOWN_IN_TEXT = /^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\])?|\]\([^)]*\)|\$\$[^]*?\$\$|\\\([^]*?\\\)/g;
+var UNSHOWN_IN_CODE = /^\s*(?:```|~~~).*/;
+function changesIn(root, spans, isCode) {
+  const whole = spans.map(({ text }) => text).join("");
+  const source = whole.replace(isCode ? UNSHOWN_IN_CODE : UNSHOWN_IN_TEXT, (found) => " ".repeat(found.length));
   const changes = spans.map(({ text, changed: changed2 }) => (changed2 ? "1" : "0").repeat(text.length)).join("");
+  const unseen = whole.split("").map((character, at) => changes[at] === "1" && /[\p{L}\p{N}]/u.test(character));
   const ranges = [];
   let from = 0;
-  for (const node of shownTexts(root)) {
+  for (const node of textsIn(isCode && root.querySelector("pre") || root)) {
     let shown2 = "";
     for (const { 0: word, index } of node.data.matchAll(/\S+/g)) {
       const at = source.indexOf(word, from);
       if (at < 0) continue;
-      shown2 = shown2.padEnd(index, " ") + changes.slice(at, from = at + word.length);
+      from = at + word.length;
+      shown2 = shown2.padEnd(index, " ") + changes.slice(at, from);
+      unseen.fill(false, at, from);
     }
-    for (const { 0: run, index } of shown2.matchAll(/1(?:[ 1]*1)?/g)) {
-      const range = new Range();
-      range.setStart(node, index);
-      range.setEnd(node, index + run.length);
-      ranges.push(range);
-    }
+    for (const { 0: run, index } of shown2.matchAll(/1(?:[ 1]*1)?/g)) ranges.push(rangeIn(node, index, run.length));
   }
-  return ranges;
+  return { ranges, isHidden: !ranges.length || unseen.includes(true) };
 }
-function useMarks(element, spans) {
+function useMarks(element, spans, isCode) {
+  const [isHidden, setHidden] = (0, import_react7.useState)(false);
   (0, import_react7.useEffect)(() => {
     const root = element.current;
-    if (!root || !("highlights" in CSS) || spans.length < 2) return;
-    const highlight = CSS.highlights.get(NAME) ?? CSS.highlights.set(NAME, new Highlight()).get(NAME);
+    if (!root || !("highlights" in CSS) || spans.length < 2) return setHidden(false);
+    const highlight = highlightNamed("dshd-changed");
     let ranges = [];
-    function draw(next) {
-      ranges.forEach((range) => highlight.delete(range));
-      next.forEach((range) => highlight.add(range));
-      ranges = next;
+    const erase = () => ranges.forEach((range) => highlight.delete(range));
+    function draw() {
+      erase();
+      const found = changesIn(root, spans, isCode);
+      ranges = found.ranges;
+      ranges.forEach((range) => highlight.add(range));
+      setHidden(found.isHidden);
     }
-    draw(changedRanges(root, spans));
-    const observer = new MutationObserver(() => draw(changedRanges(root, spans)));
+    draw();
+    const observer = new MutationObserver(draw);
     observer.observe(root, { childList: true, subtree: true, characterData: true });
     return () => {
       observer.disconnect();
-      draw([]);
+      erase();
     };
-  }, [element, spans]);
+  }, [element, spans, isCode]);
+  return isHidden;
 }
 
 // dshd/shim/panel/compare/Rows.tsx
 var import_jsx_runtime5 = require("react/jsx-runtime");
 var ROWS_A_PAGE = 200;
-var MAX_INDENT = 8;
+var MAX_DEPTH = 4;
+var SOURCE_CHARS = 40;
 var Rows = (0, import_react8.memo)(({ comparison, isSearched }) => {
   const [limit, setLimit] = (0, import_react8.useState)(ROWS_A_PAGE);
   const { rows, answers, totalRows } = comparison;
@@ -1132,29 +1262,36 @@ var Rows = (0, import_react8.memo)(({ comparison, isSearched }) => {
         /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { role: "rowheader", "aria-label": t(row.same ? "same" : "different"), children: row.same ? "=" : "≠" }),
         row.cells.map((spans, side) => {
           const twin = row.same ? void 0 : answers.find((_, other) => other !== side && row.groups[other] === row.groups[side]);
-          return spans ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Cell, { spans, twin: twin?.turn }, side) : /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "dshd-absent", role: "cell", "aria-label": t("absent") }, side);
+          return spans ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Cell, { spans, row, look: row.looks[side], twin: twin?.turn }, side) : /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "dshd-absent", role: "cell", "aria-label": t("absent") }, side);
         })
       ] })
     ] }, row.index)),
     rows.length <= limit ? gap(totalRows - after(rows.at(-1))) : /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "dshd-gap", role: "row", children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("span", { role: "cell", children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE), children: t("showMore") }) }) })
   ] });
 });
-function standalone(text) {
-  const indent = /^ */.exec(text)[0].length;
-  const lines = text.split("\n").map((line) => line.replace(new RegExp(`^ {0,${indent}}`), ""));
-  const isRow = lines.length === 1 && /^\|.*\|\s*$/.test(lines[0]);
-  if (isRow) lines.push(`${"|-".repeat(lines[0].split(/(?<!\\)\|/).length - 2)}|`);
-  return { markdown: lines.join("\n"), indent: Math.min(indent, MAX_INDENT), isRow };
-}
-function Cell({ spans, twin }) {
+function Cell({ spans, row, look, twin }) {
   const drawn = (0, import_react8.useRef)(null);
-  const { markdown, indent, isRow } = standalone(spans.map(({ text }) => text).join(""));
-  useMarks(drawn, spans);
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { role: "cell", "data-whole": spans.length === 1 && spans[0].changed, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { ref: drawn, className: "dshd-text", "data-row": isRow, style: { paddingLeft: `${indent}ch` }, children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Markdown, { text: markdown }) }),
-    twin !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Label, { children: t("sameAs", { turn: turnsName([[twin, twin]]) }) })
+  const needsSource = useMarks(drawn, spans, look.kind === "code");
+  const isWhole = spans.length === 1 && spans[0].changed;
+  const isAlone = row.cells.filter(Boolean).length === 1;
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { role: "cell", "data-whole": isWhole && isAlone, "data-reworded": isWhole && !isAlone, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(
+      "div",
+      {
+        ref: drawn,
+        className: "dshd-text",
+        "data-kind": look.kind,
+        style: { paddingLeft: `${2 * Math.min(look.depth, MAX_DEPTH)}ch` },
+        children: look.columns.length ? look.columns.map((column2, at) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Markdown, { text: column2.replace(/^[-+*#>](?= |$)|(?<=^\d+)[.)](?= |$)/, "\\$&") }, at)) : /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Markdown, { text: look.markdown ?? spans.map(({ text }) => text).join("") })
+      }
+    ),
+    needsSource && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Source, { spans }),
+    row.moved && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Label, { children: t("moved") }),
+    twin !== void 0 && !row.moved && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Label, { children: t("sameAs", { turn: turnsName([[twin, twin]]) }) })
   ] });
 }
+var withoutMiddle = (text) => text.length > 3 * SOURCE_CHARS ? `${text.slice(0, SOURCE_CHARS)} … ${text.slice(-SOURCE_CHARS)}`.toWellFormed() : text;
+var Source = ({ spans }) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("pre", { className: "dshd-pre dshd-source", "aria-label": t("source"), children: spans.map(({ text, changed: changed2 }, at) => changed2 ? /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("mark", { children: text }, at) : withoutMiddle(text)) });
 
 // dshd/shim/panel/compare/Usage.tsx
 var import_jsx_runtime6 = require("react/jsx-runtime");
@@ -1188,17 +1325,17 @@ var OPTION_CHARS = 60;
 var SIDES = ["left", "right", "third"];
 var picks = storePerSession([]);
 function ComparePage({ context: { sessionId: session, turns } }) {
-  const chosen = useStore(picks(session));
+  const chosen2 = useStore(picks(session));
   const [diffOnly, setDiffOnly] = (0, import_react9.useState)(false);
   const [typed2, setTyped] = (0, import_react9.useState)("");
   const search = useAfterTyping(typed2);
   const answered = (0, import_react9.useMemo)(() => turns.filter((turn) => turn.hasAnswer && turn.state !== "running"), [turns]);
-  const params = { session, answers: chosen.map((turn) => ({ turn, session })), diffOnly, search };
+  const params = { session, answers: chosen2.map((turn) => ({ turn, session })), diffOnly, search, oldestFirst: true };
   const { data, error, isStale } = useLatest(
     useQuery("compare", answered.length > 1 ? params : null, String(answered.length), Infinity)
   );
   if (answered.length < 2) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Notice, { title: t("needTwo"), help: t("needTwoHelp") });
-  const shown2 = chosen.length > 1 ? chosen : data?.answers.map(({ turn }) => turn) ?? [];
+  const shown2 = chosen2.length > 1 ? chosen2 : data?.answers.map(({ turn }) => turn) ?? [];
   const choose = (numbers) => picks(session).set(numbers.filter(Boolean));
   const pick = (side, turn) => choose(
     Object.assign(
@@ -1238,6 +1375,10 @@ function ComparePage({ context: { sessionId: session, turns } }) {
         /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { children: [
           /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("i", { className: "dshd-whole" }),
           t("legendWhole")
+        ] }),
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("i", { className: "dshd-reworded" }),
+          t("legendReworded")
         ] }),
         /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { children: [
           /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("i", { className: "dshd-absent" }),
@@ -1508,6 +1649,7 @@ function Cuts({ context: { sessionId: session, cuts, turns } }) {
       return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("li", { className: "dshd-line", children: [
         /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "dshd-fill", children: [
           name,
+          cut.kind === "items" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Muted, { children: cut.text }),
           /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Muted, { children: dotted(cut.status && t(`status.${cut.status}`), cut.owner && t("inherited")) })
         ] }),
         canChange && cut.kind === "summary" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Small, { "aria-label": `${t("edit")}: ${name}`, onClick: edit, children: t("edit") }),
@@ -1637,12 +1779,23 @@ function Restart({ onDone }) {
     /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Problem, { error })
   ] });
 }
+var Offline = () => useStore(isOffline) && /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { className: "dshd-offer", children: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Warning, { children: t("offline") }) }),
+  /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Restart, {})
+] });
 function Health() {
   const [{ data: report, error, isBusy }, setResult] = (0, import_react12.useState)({});
   async function check() {
     setResult((last) => ({ ...last, isBusy: true }));
     setResult(await call("doctor", {}));
   }
+  const causes = useTroubles();
+  const [checkedWith, setCheckedWith] = (0, import_react12.useState)(causes);
+  (0, import_react12.useEffect)(() => {
+    if (causes === checkedWith) return;
+    setCheckedWith(causes);
+    if (report || error) void check();
+  }, [causes, checkedWith, report, error]);
   const problems = report?.checks.filter(({ ok }) => !ok).length;
   return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(Card, { title: t("health"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "dshd-line", children: [
@@ -1671,6 +1824,7 @@ function Settings({ session }) {
   if (!settings) return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Waiting, { error });
   const presets = PRESETS.map((name) => [name, t(`preset.${name}`)]);
   return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "dshd-stack dshd-settings", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Offline, {}),
     settings.errors.map((file) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Broken, { file }, file.file)),
     settings.notices.map((notice) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Warning, { children: sentenceCase(notice) }, notice)),
     /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Problem, { error: refusal ?? error }),
@@ -1737,14 +1891,20 @@ function Choice(props) {
   ] });
 }
 function Ceiling() {
-  const ceiling = useQuery("config", {}).data?.ceiling;
+  const { ceiling, keepRequests = 0 } = useQuery("config", {}).data ?? {};
   const [typed2, setTyped] = (0, import_react13.useState)();
   const [isRefused, setRefused] = (0, import_react13.useState)(false);
-  const { write, error } = useWriter();
+  const { write, error, forget } = useWriter();
+  function onType(text) {
+    setTyped(text);
+    setRefused(false);
+    forget();
+  }
   async function onSubmit(event) {
     event.preventDefault();
     if (typed2 === void 0) return;
-    const value = typed2.trim() ? tokensIn(typed2) && typed2.trim() : "off";
+    const isOff = ["", "0", "off", t("ceilingOff").toLowerCase()].includes(typed2.trim().toLowerCase());
+    const value = isOff ? "off" : tokensIn(typed2) && typed2.trim();
     setRefused(!value);
     if (value && await write("set", { name: "ceiling", value })) setTyped(void 0);
   }
@@ -1756,14 +1916,14 @@ function Ceiling() {
         {
           value: typed2 ?? (ceiling ? count(ceiling) : ""),
           placeholder: t("ceilingOff"),
-          onChange: (event) => setTyped(event.target.value)
+          onChange: (event) => onType(event.target.value)
         }
       )
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Small, { type: "submit", "aria-disabled": typed2 === void 0, children: t("save") }),
     isRefused && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
     /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Problem, { error }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling) }) : t("ceilingHelp") })
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "dshd-muted", role: "status", children: ceiling ? t("ceilingOn", { n: count(ceiling), steps: keepRequests }) : t("ceilingHelp") })
   ] });
 }
 
@@ -1785,6 +1945,10 @@ function Budget({ session }) {
   const [keep, setKeep] = (0, import_react14.useState)(DEFAULT_KEEP);
   const [gentle, setGentle] = (0, import_react14.useState)(false);
   const [isRefused, setRefused] = (0, import_react14.useState)(false);
+  function onType(typed2) {
+    setText(typed2);
+    setRefused(false);
+  }
   function onSubmit(event) {
     event.preventDefault();
     const budget = tokensIn(text);
@@ -1794,7 +1958,7 @@ function Budget({ session }) {
   return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("form", { className: "dshd-form", onSubmit, children: [
     /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("label", { className: "dshd-field", children: [
       t("budget"),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives9.Input, { value: text, placeholder: "200K", onChange: (event) => setText(event.target.value) })
+      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives9.Input, { value: text, placeholder: "200K", onChange: (event) => onType(event.target.value) })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Small, { type: "submit", children: t("preview") }),
     isRefused && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "dshd-problem", role: "alert", children: t("badTokens") }),
@@ -1858,7 +2022,7 @@ function TurnTable({ turns, items, selection, onSelect }) {
   const scroller = (0, import_react15.useRef)(null);
   const [opened, setOpened] = (0, import_react15.useState)(/* @__PURE__ */ new Set());
   const [top, setTop] = (0, import_react15.useState)(0);
-  const [cursorId, setCursorId] = (0, import_react15.useState)("");
+  const [cursorId, setCursorId] = (0, import_react15.useState)(selection.anchor?.id ?? "");
   const rows = (0, import_react15.useMemo)(() => rowsOf(turns, items, opened), [turns, items, opened]);
   const largest = (0, import_react15.useMemo)(() => turns.reduce((most, turn) => Math.max(most, turn.tokens), 1), [turns]);
   const cursor = (0, import_react15.useMemo)(
@@ -1870,34 +2034,41 @@ function TurnTable({ turns, items, selection, onSelect }) {
   );
   const first = Math.max(0, Math.min(top, rows.length) - ROWS_ABOVE);
   const drawn = rows.slice(first, first + ROWS_DRAWN);
-  function open({ turn: { turn } }, isOpen) {
+  function open2({ turn: { turn } }, isOpen) {
     setOpened(new Set(isOpen ? [...opened, turn] : [...opened].filter((other) => other !== turn)));
     setCursorId(`dshd-turn-${turn}`);
   }
   function extendTo(at) {
-    const between = rows.slice(Math.min(cursor, at), Math.max(cursor, at) + 1);
-    onSelect(changed(selection, at < cursor ? between.reverse() : between, true));
+    const anchored = rows.findIndex((row) => row.id === selection.anchor?.id);
+    const from = anchored >= 0 ? anchored : cursorId ? cursor : at;
+    const base = anchored >= 0 && selection.anchor?.base || selection;
+    const between = rows.slice(Math.min(from, at), Math.max(from, at) + 1);
+    onSelect({ ...changed(base, at < from ? between.reverse() : between, true), anchor: { id: rows[from].id, base } });
   }
-  const toggle = (row) => onSelect(changed(selection, [row], !isSelected(selection, row)));
+  function toggle(row) {
+    const { turns: turns2, items: items2 } = changed(selection, [row], !isSelected(selection, row));
+    onSelect({ turns: turns2, items: items2, anchor: { id: row.id, base: { turns: turns2, items: items2 } } });
+  }
   function moveTo(at, isExtending) {
     const view = scroller.current;
     view.scrollTop = Math.min(at * ROW_PX, Math.max(view.scrollTop, (at + 2) * ROW_PX - view.clientHeight));
     if (isExtending) extendTo(at);
+    else if (selection.anchor) onSelect({ turns: selection.turns, items: selection.items });
     setCursorId(rows[at].id);
   }
   function onKeyDown(event) {
     const { key } = event;
     if (key in MOVES) moveTo(Math.max(0, Math.min(rows.length - 1, cursor + MOVES[key])), event.shiftKey);
-    else if (key === "ArrowRight" || key === "ArrowLeft") open(rows[cursor], key === "ArrowRight");
+    else if (key === "ArrowRight" || key === "ArrowLeft") open2(rows[cursor], key === "ArrowRight");
     else if (key === "Enter" || key === " ") toggle(rows[cursor]);
-    else if (key === "Escape" && selection !== NOTHING) onSelect(NOTHING);
+    else if (key === "Escape" && selection.turns.length + selection.items.length) onSelect(NOTHING);
     else return;
     event.preventDefault();
     event.stopPropagation();
   }
   function onClick(event, at) {
     const row = rows[at];
-    if (event.target.closest(".dshd-opener")) return open(row, !opened.has(row.turn.turn));
+    if (event.target.closest(".dshd-opener")) return open2(row, !opened.has(row.turn.turn));
     if (event.shiftKey) extendTo(at);
     else toggle(row);
     setCursorId(row.id);
@@ -2027,18 +2198,23 @@ function ContextPage({ context }) {
 
 // dshd/shim/panel/Bars.tsx
 var import_jsx_runtime19 = require("react/jsx-runtime");
-var MAX_BARS2 = 60;
-var MIN_SLOTS2 = 20;
+var MAX_BARS2 = 92;
+var MAX_LABELS = 6;
 var tone = (value) => value > 0 ? "dshd-gain" : value < 0 ? "dshd-loss" : "dshd-muted";
 function Bars2({ title, points: all, format, classOf }) {
   const points = all.slice(-MAX_BARS2);
   const values = points.map(([, value]) => value);
-  const high = Math.max(0, ...values);
-  const span = high - Math.min(0, ...values) || 1;
-  const slots = Math.max(MIN_SLOTS2, points.length);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${slots} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("line", { x1: 0, x2: slots, y1: high / span, y2: high / span }),
+  const [high, low] = [Math.max(0, ...values), Math.min(0, ...values)];
+  const span = high - low || 1;
+  const labelEvery = Math.ceil(points.length / MAX_LABELS);
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-bars", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-muted", children: title }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-scale", "aria-hidden": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: format(high) }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: format(low) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("svg", { className: "dshd-chart", viewBox: `0 0 ${points.length} 1`, preserveAspectRatio: "none", role: "img", "aria-label": title, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("line", { x1: 0, x2: points.length, y1: high / span, y2: high / span }),
       points.map(([name, value], at) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
         "rect",
         {
@@ -2052,10 +2228,7 @@ function Bars2({ title, points: all, format, classOf }) {
         name
       ))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "dshd-line dshd-muted", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "dshd-fill", children: title }),
-      [.../* @__PURE__ */ new Set([points[0][0], points.at(-1)[0]])].join(" – ")
-    ] })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "dshd-labels", "aria-hidden": true, children: points.map(([name], at) => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: (points.length - 1 - at) % labelEvery === 0 && name.replace(/^\d{4}-/, "") }, name)) })
   ] });
 }
 
@@ -2067,10 +2240,12 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
   const own = useQuery("stats", { session }, cause);
   const all = useQuery("stats", {}, cause);
   const shortened = useQuery("shortened", { session }, cause);
+  const preset = useQuery("preset", { session }).data?.preset;
   if (!all.data || !own.data || !shortened.data) return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { error: all.error ?? own.error ?? shortened.error });
   const { results, total, inherited, netByTurn } = shortened.data;
   const listed2 = results.filter((result) => !result.inherited);
   return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    preset === "off" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Warning, { children: t("shorteningOff") }),
     /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "dshd-halves", children: [
       /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
         Ledger,
@@ -2098,7 +2273,8 @@ function SavingsPage({ context: { sessionId: session, turns } }) {
       /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "dshd-plain", children: listed2.map((result) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", className: "dshd-entry dshd-result", onClick: () => showOriginal(session, [result]), children: [
         /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dshd-muted", children: turnName(result.turn) }),
         /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "dshd-fill dshd-clip", children: nameOf(result) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: tone(result.savedTokens), children: signed(result.savedTokens) })
+        result.putBackTokens > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Label, { children: t("wasPutBack", { n: about(result.putBackTokens) }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: tone(result.savedTokens - result.putBackTokens), children: t("savedOf", { n: about(result.savedTokens), total: about(result.originalTokens) }) })
       ] }) }, result.messageId)) }),
       inherited > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Muted, { children: counted("inheritedResults", inherited) })
     ] })
@@ -2148,12 +2324,15 @@ function Ledger({ title, stats, chart, points }) {
 // dshd/shim/panel/Tab.tsx
 var import_jsx_runtime21 = require("react/jsx-runtime");
 var VIEW = "dshd";
+var FOCUS_AFTER_MS = 100;
 var PAGES = { context: ContextPage, compare: ComparePage, savings: SavingsPage };
 var NAMES = ["context", "compare", "savings", "settings"];
 var page = new Store("context");
+var wantsFocus = new Store(false);
 function turnToCompare(session, turn) {
   picks(session).set([turn]);
   page.set("compare");
+  wantsFocus.set(true);
 }
 function Tab(props) {
   const { sessionId, viewRequest, completeViewRequest } = props;
@@ -2165,6 +2344,16 @@ function Tab(props) {
     if (turn) turnToCompare(sessionId, turn);
     completeViewRequest();
   }, [sessionId, viewRequest, completeViewRequest]);
+  const root = (0, import_react16.useRef)(null);
+  const isFocusWanted = useStore(wantsFocus);
+  (0, import_react16.useEffect)(() => {
+    if (!isFocusWanted) return;
+    const timer = setTimeout(() => {
+      root.current?.querySelector("[role=tab][aria-selected=true]")?.focus();
+      wantsFocus.set(false);
+    }, FOCUS_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [isFocusWanted]);
   function body() {
     if (name === "settings") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Settings, { session: sessionId });
     if (!data)
@@ -2176,10 +2365,7 @@ function Tab(props) {
     ];
     return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
       /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Problem, { error }),
-      data.offline && !error && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: t("offline") }),
-        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Restart, {}) })
-      ] }),
+      !error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Offline, {}),
       data.obstacle && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: data.obstacle.text }),
       data.rulesError && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Broken, { file: data.rulesError }),
       warnings.map((text) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Warning, { children: sentenceCase(text) }, text)),
@@ -2187,18 +2373,50 @@ function Tab(props) {
       /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Page, { context: data })
     ] });
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "dshd dshd-look", "data-conversation-composer-overlay": "", children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { ref: root, className: "dshd-page", tabIndex: -1, "data-dshd-rest": true, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Tabs, { label: t("name"), names: NAMES, value: name, onChange: page.set, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Boundary, { fallback: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Notice, { help: t("crashed") }), children: body() }, `${sessionId} ${name}`) }) }) });
+}
+
+// dshd/shim/panel/chat/Remember.tsx
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
+var import_jsx_runtime22 = require("react/jsx-runtime");
+function Remember({ session, prompt }) {
+  const [line, setLine] = (0, import_react17.useState)(prompt);
+  const [told, setTold] = (0, import_react17.useState)("");
+  const { write, isBusy, error } = useWriter();
+  const isReady = Boolean(line.trim()) && !isBusy;
+  const save = async () => isReady && setTold((await write("remember", { session, line }))?.told ?? "");
+  if (told)
+    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Dialog, { title: t("done"), footer: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { onClick: closeDialog, children: t("close") }), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "dshd-told", role: "status", children: told }) });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", onClick: closeDialog, children: t("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", "aria-disabled": !isReady, onClick: save, children: t("remember") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Dialog, { title: t("rememberTitle"), footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+      "textarea",
+      {
+        rows: 3,
+        value: line,
+        "aria-label": t("rememberTitle"),
+        "data-modal-autofocus": true,
+        onChange: (event) => setLine(event.target.value)
+      }
+    ),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t("rememberHelp") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Problem, { error })
+  ] });
 }
 
 // dshd/shim/panel/chat/Turn.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 var ALL = 1e5;
 var NONE = [];
 function useShortened({ sessionId: session }, context) {
   const cause = `${context?.sentTokens} ${context?.turns.length}`;
   return useQuery("shortened", context ? { session, limit: ALL } : null, cause, Infinity).data?.results ?? NONE;
 }
-var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+var DropAction = ({ session, turn }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
   "button",
   {
     type: "button",
@@ -2215,12 +2433,22 @@ function AnswerActions(props) {
   const row = useTurns(props).data?.turns.find((other) => other.turn === turn);
   if (turn === void 0) return null;
   const compare = () => {
+    closeDialog();
     turnToCompare(sessionId, turn);
     selectView(actions, VIEW, t("name"));
   };
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
-    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(DropAction, { session: sessionId, turn })
+  const remember = () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Remember, { session: sessionId, prompt: row?.prompt ?? "" }));
+  const buttons = /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
+    row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(DropAction, { session: sessionId, turn }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-action", onClick: remember, children: t("remember") })
+  ] });
+  const showAll = () => openDialog(
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Dialog, { title: turnName(turn), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-line dshd-all-actions", children: buttons }) })
+  );
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
+    buttons,
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-action dshd-more", "aria-label": `${t("name")}: ${turnName(turn)}`, onClick: showAll, children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives11.IconGaugeOutlineRegular, { size: 16 }) })
   ] });
 }
 function Badges(props) {
@@ -2235,20 +2463,21 @@ function Badges(props) {
   const note = context.notes.find((other) => other.turn === turn);
   const cut = row.state !== "compacted" && (stateName(row) || row.itemsPutAway > 0 && counted("itemsPutAway", row.itemsPutAway));
   const restore = () => confirm({ session, change: { op: "undrop", turns: [[turn, turn]] } });
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
-    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
-    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
-    note && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Note, { text: note.text })), children: t("noteBadge") }),
-    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(DropAction, { session, turn })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-look dshd-badges", tabIndex: -1, "data-dshd-rest": true, children: [
+    cut && row.state !== "running" && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-badge", onClick: restore, children: dotted(cut, t("restoreBadge")) }),
+    shortened.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, shortened), children: counted("resultsShortened", shortened.length) }),
+    note && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(NoteBadge, { text: note.text }),
+    row.state === "sent" && !row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(DropAction, { session, turn })
   ] });
 }
-var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
-  /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Muted, { children: t("noteHelp") }),
-  /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
+var NoteBadge = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Note, { text })), children: t("noteBadge") });
+var Note = ({ text }) => /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Dialog, { title: t("noteBadge"), isWide: true, children: [
+  /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Muted, { children: t("noteHelp") }),
+  /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { className: "dshd-pre dshd-transcript", role: "region", "aria-label": t("noteBadge"), tabIndex: 0, children: text })
 ] });
 
 // dshd/shim/panel/chat/Dock.tsx
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 var answer = new Store(null);
 function onCommand(session, name, result) {
   if (name !== "dshd") return;
@@ -2258,29 +2487,32 @@ function onCommand(session, name, result) {
 function Dock(props) {
   const { sessionId, useSession } = props;
   const isRunning = useSession((session) => session.running);
-  const shortened = useShortened(props, useTurns(props).data);
+  const context = useTurns(props).data;
+  const shortened = useShortened(props, context);
+  const note = isRunning && context?.notes.find(({ turn }) => context.turns.at(-1)?.turn === turn && !context.turns.at(-1)?.ending);
   useArrival(props);
-  (0, import_react17.useEffect)(() => answer.set(null), [sessionId, isRunning]);
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Answer, { session: sessionId }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(CardBadges, { session: sessionId, results: shortened })
+  (0, import_react18.useEffect)(() => answer.set(null), [sessionId, isRunning]);
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Answer, { session: sessionId }),
+    note && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "dshd-look dshd-badges dshd-in-dock", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(NoteBadge, { text: note.text }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(CardBadges, { session: sessionId, results: shortened })
   ] });
 }
 function Answer({ session }) {
   const result = useStore(answer);
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     const onKeyDown = ({ key }) => key === "Escape" && answer.set(null);
     document.addEventListener("keydown", onKeyDown);
     return () => document.removeEventListener("keydown", onKeyDown);
   }, []);
-  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
+  return result?.session === session && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-look dshd-answer", role: "status", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("pre", { className: result.kind === "error" ? "dshd-loss" : "", role: "region", "aria-label": "/dshd", tabIndex: 0, children: result.text }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => answer.set(null), children: t("close") })
   ] });
 }
 function CardBadges({ session, results }) {
-  const [cards, setCards] = (0, import_react17.useState)([]);
-  (0, import_react17.useEffect)(() => {
+  const [cards, setCards] = (0, import_react18.useState)([]);
+  (0, import_react18.useEffect)(() => {
     const byCall = new Map(results.map((result) => [`${result.turn} ${result.callId}`, result]));
     let frame = 0;
     function look() {
@@ -2301,7 +2533,7 @@ function CardBadges({ session, results }) {
   }, [results]);
   return cards.map(
     ([card, result]) => (0, import_react_dom.createPortal)(
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "dshd-look dshd-badges dshd-on-card", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("button", { type: "button", className: "dshd-badge", onClick: () => showOriginal(session, [result]), children: t("shortenedBadge") }) }),
       card,
       result.messageId
     )
@@ -2309,7 +2541,7 @@ function CardBadges({ session, results }) {
 }
 
 // dshd/shim/panel/guard/Figure.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 var RUNNING_MS2 = 1e3;
 var IDLE_MS = 3e3;
 var NEAR_SHARE = 0.8;
@@ -2333,26 +2565,27 @@ function Figure({ sessionId, useSession }) {
   const level = levelOf(data.readings);
   const own = data.sessionCost || !unpricedModels.length ? money(data.sessionCost, currency) : t("noPrice");
   const hours = data.hasPeakPrices && t(data.isPeak ? "peak" : "offPeak");
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "dshd-look dshd-figure-line", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("span", { className: "dshd-look dshd-figure-line", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
       "button",
       {
         type: "button",
         className: "dshd-figure",
         "data-level": level,
         title: t("figureHelp"),
-        onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Details, { session: sessionId })),
+        onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Details, { session: sessionId })),
         children: dotted(
           own,
           t("todayN", { n: money(data.today, currency) }),
           heldUntil ? t("heldUntil", { time: clockTime(heldUntil) }) : hours,
           !isRunning && outlook?.isCold && !!outlook.nextCost && t("coldNext", { n: money(outlook.nextCost, currency) }),
+          data.offline && t("notRunning"),
           level && t(`level.${level}`),
           data.readings.length > 0 && unpricedModels.length > 0 && t("notLimited")
         )
       }
     ),
-    heldUntil && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+    heldUntil && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
       "button",
       {
         type: "button",
@@ -2368,11 +2601,11 @@ function Details({ session }) {
   const outlook = useQuery("turns", { session }).data?.outlook;
   const { write, error: refusal } = useWriter();
   if (!data)
-    return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Dialog, { title: t("spending"), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Waiting, { error }) });
+    return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Dialog, { title: t("spending"), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error }) });
   const { currency, heldUntil, sessionCost, subagentsCost } = data;
   const isStopped = data.readings.some(({ spent, amount, allowedMore }) => spent >= amount && allowedMore <= 0);
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title: t("spending"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Dialog, { title: t("spending"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
       Figures,
       {
         of: [
@@ -2382,73 +2615,171 @@ function Details({ session }) {
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Problem, { error: refusal ?? error }),
-    data.offline && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Warning, { children: t("guardOffline") }),
-    outlook?.isCold && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Warning, { children: outlook.cache }),
-    outlook?.compaction && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: outlook.compaction }),
-    isStopped && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "dshd-fill dshd-loss", children: t("stoppedByLimit") }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => write("allow", { session }), children: t("allowAgain") })
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Problem, { error: refusal ?? error }),
+    data.offline && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("guardOffline") }),
+    outlook?.isCold && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Warning, { children: outlook.cache }),
+    outlook?.compaction && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: outlook.compaction }),
+    isStopped && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "dshd-fill dshd-loss", children: t("stoppedByLimit") }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Small, { onClick: () => write("allow", { session }), children: t("allowAgain") })
     ] }),
-    heldUntil ? /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "dshd-fill", children: t("heldHelp", { time: clockTime(heldUntil) }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => write("later", { session, off: true }), children: t("goOnNow") })
-    ] }) : data.isPeak ? /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "dshd-fill", children: t("peakHelp") }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Small, { onClick: () => write("later", { session }), children: t("waitUntil", { time: clockTime(data.offPeakAt) }) })
-    ] }) : data.hasPeakPrices && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Muted, { children: t("offPeakHelp") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Card, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(LimitFields, { session: data.sessionId ?? void 0 }) })
+    heldUntil ? /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "dshd-fill", children: t("heldHelp", { time: clockTime(heldUntil) }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Small, { onClick: () => write("later", { session, off: true }), children: t("goOnNow") })
+    ] }) : data.isPeak ? /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "dshd-fill", children: t("peakHelp") }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Small, { onClick: () => write("later", { session }), children: t("waitUntil", { time: clockTime(data.offPeakAt) }) })
+    ] }) : data.hasPeakPrices && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("offPeakHelp") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Card, { title: t("limits"), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(LimitFields, { session: data.sessionId ?? void 0 }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/overview/Cost.tsx
-var import_react18 = require("react");
+var import_react19 = require("react");
 
 // dshd/shim/panel/overview/Advice.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 var WAIT_MS = 2e3;
 var REFRESH_MS = 15e3;
-var WithCode = ({ text }) => text.split("`").map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("code", { children: piece }, at) : piece);
-function Advice({ since }) {
-  const { data, error } = useQuery("advise", { since, waitMs: WAIT_MS }, "", REFRESH_MS);
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Card, { title: t("advice"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Problem, { error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("loading") }),
-    !!data?.pending && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("advicePending", { n: count(data.pending) }) }),
-    data && !data.pending && !data.advice.length && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Muted, { children: t("noAdvice") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ol", { className: "dshd-plain dshd-stack dshd-advice", children: data?.advice.map(({ text, saving, atStake, share: share2, evidence, action }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("b", { className: saving ? "dshd-gain" : void 0, children: t(saving ? "toSave" : "wasSpent", { n: money(atStake, data.currency), share: percent(share2) }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "dshd-muted", children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(WithCode, { text: evidence }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(WithCode, { text: action })
+var WithCode = ({ text }) => text.split("`").map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("code", { children: piece }, at) : piece);
+function Advice({ since, until }) {
+  const { data, error } = useQuery("advise", { since, until, waitMs: WAIT_MS }, "", REFRESH_MS);
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Card, { title: t("advice"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Problem, { error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t("loading") }),
+    !!data?.pending && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t("advicePending", { n: count(data.pending) }) }),
+    data && !data.pending && !data.advice.length && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t("noAdvice") }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("ol", { className: "dshd-plain dshd-stack dshd-advice", children: data?.advice.map(({ text, saving, atStake, share: share2, evidence, action }) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("b", { className: saving ? "dshd-gain" : void 0, children: t(saving ? "toSave" : "wasSpent", { n: money(atStake, data.currency), share: percent(share2) }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "dshd-muted", children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(WithCode, { text: evidence }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(WithCode, { text: action })
     ] }, text)) })
   ] });
 }
 
-// dshd/shim/panel/overview/Cost.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
-var GROUPS = ["day", "project", "model", "session"];
-var PERIODS = [7, 30, 0];
+// dshd/shim/panel/overview/Explanation.tsx
+var import_jsx_runtime27 = require("react/jsx-runtime");
+var TURNS_SHOWN = 5;
+function Explanation({ row, name }) {
+  const { data, error } = useQuery("explain", { session: row.key }, "", Infinity);
+  function open2() {
+    closeDialog();
+    openTurn({ session: row.key, turn: data?.turns[0]?.turn ?? 1 });
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Dialog, { title: name, isWide: true, footer: canOpen(row.key) && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Small, { onClick: open2, children: t("openInChat") }), children: !data ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(
+      Figures,
+      {
+        of: [
+          ["spent", money(data.cost, data.currency)],
+          ["requests", count(data.requests.length)],
+          data.subagentsCost > 0 && ["bySubagents", share(data.subagentsCost, data.cost, data.currency)],
+          data.peakAdded > 0 && ["peakAdded", money(data.peakAdded, data.currency)]
+        ]
+      }
+    ),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(LeftOut, { ...data }),
+    data.requests.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Chart, { ...data }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("table", { className: "dshd-table", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { children: t("costliestTurns") }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { children: t("time") }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { children: t("cost") })
+      ] }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("tbody", { children: data.turns.slice(0, TURNS_SHOWN).map(({ turn, prompt, cost, modelMs, toolsMs }) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { scope: "row", children: dotted(turnName(turn), prompt) }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("td", { children: duration(modelMs + toolsMs) }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("td", { children: money(cost, data.currency) })
+      ] }, turn)) })
+    ] })
+  ] }) });
+}
+
+// dshd/shim/panel/overview/Period.tsx
+var import_jsx_runtime28 = require("react/jsx-runtime");
 var DAY_MS = 864e5;
+var NAMES2 = ["all", "today", "week", "lastWeek", "month", "days7", "days30", "range"];
+var chosen = new Store({ name: "all" });
+var dayAfter = (day, days) => new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, 10);
+function useDays(today) {
+  const { name, since, until } = useStore(chosen);
+  if (name === "all") return { since: null, until: null };
+  if (name === "range") {
+    const isReversed = since && until && since > until;
+    return { since: (isReversed ? until : since) || null, until: (isReversed ? since : until) || null };
+  }
+  if (!today) return void 0;
+  const monday = dayAfter(today, -((new Date(today).getUTCDay() + 6) % 7));
+  if (name === "lastWeek") return { since: dayAfter(monday, -7), until: dayAfter(monday, -1) };
+  const starts = {
+    today,
+    week: monday,
+    month: `${today.slice(0, 8)}01`,
+    days7: dayAfter(today, -6),
+    days30: dayAfter(today, -29)
+  };
+  return { since: starts[name], until: today };
+}
+function Period() {
+  const choice = useStore(chosen);
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+      "select",
+      {
+        value: choice.name,
+        "aria-label": t("period"),
+        onChange: (event) => chosen.set({ ...choice, name: event.target.value }),
+        children: NAMES2.map((name) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("option", { value: name, children: t(`period.${name}`) }, name))
+      }
+    ),
+    choice.name === "range" && ["since", "until"].map((end) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+      "input",
+      {
+        type: "date",
+        max: "9999-12-31",
+        value: choice[end] ?? "",
+        "aria-label": t(end),
+        onChange: (event) => chosen.set({ ...choice, [end]: event.target.value })
+      },
+      end
+    ))
+  ] });
+}
+
+// dshd/shim/panel/overview/Cost.tsx
+var import_jsx_runtime29 = require("react/jsx-runtime");
+var GROUPS = ["day", "project", "model", "session"];
+var MAX_DAYS_DRAWN = 92;
 var REFRESH_MS2 = 15e3;
 var ROWS_A_PAGE2 = 30;
-var dayAt = (ms) => new Date(ms - new Date(ms).getTimezoneOffset() * 6e4).toISOString().slice(0, 10);
+var grouping = new Store("day");
+var daemonsDay = new Store(void 0);
 function Cost() {
-  const [by, setBy] = (0, import_react18.useState)("day");
-  const [days, setDays] = (0, import_react18.useState)(0);
-  const since = days ? dayAt(Date.now() - (days - 1) * DAY_MS) : null;
-  const { data, error } = useLatest(useQuery("cost", { by, since }, "", REFRESH_MS2));
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Waiting, { error });
-  if (!data.rows.length && !days) return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") });
-  const { total, currency } = data;
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "dshd-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("select", { value: days, "aria-label": t("period"), onChange: (event) => setDays(Number(event.target.value)), children: PERIODS.map((n) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("option", { value: n, children: n ? t("lastDays", { n }) : t("allTime") }, n)) })
+  const days = useDays(useStore(daemonsDay));
+  const { data, error } = useQuery("cost", { by: "day", ...days }, "", REFRESH_MS2);
+  (0, import_react19.useEffect)(() => data && daemonsDay.set(data.today), [data]);
+  const isEmpty = data && days && !data.rows.length && !days.since && !days.until;
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "dshd-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h3", { className: "dshd-fill", children: t("cost") }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Period, {})
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
+    !data || !days ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { error }) : isEmpty ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Notice, { title: t("costEmpty"), help: t("costEmptyHelp") }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Problem, { error }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Report, { data, days })
+    ] })
+  ] });
+}
+function Report({ data, days }) {
+  const by = useStore(grouping);
+  const grouped = useQuery("cost", { by, ...days }, "", REFRESH_MS2);
+  const { total, currency } = data;
+  const points = everyDay(data, days);
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
       Figures,
       {
         of: [
@@ -2460,115 +2791,150 @@ function Cost() {
         ]
       }
     ),
-    total.split && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t("split", {
+    total.split && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Muted, { children: t("split", {
       hits: money(total.split.cacheHit, currency),
       misses: money(total.split.cacheMiss, currency),
       output: money(total.split.output, currency)
     }) }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
-    !!total.cost && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Advice, { since }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: setBy, children: [
-      data.by === "day" && data.rows.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
-        Bars2,
-        {
-          title: t("costByDay"),
-          points: everyDay(data.rows),
-          format: (cost) => money(cost, currency),
-          classOf: () => "dshd-accent"
-        }
-      ),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Table, { report: data }, data.by)
-    ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(LeftOut, { ...total, currency, withoutUsage: data.withoutUsage }),
+    points.length > 1 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Bars2, { title: t("costByDay"), points, format: (cost) => money(cost, currency), classOf: () => "dshd-accent" }),
+    !!total.cost && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Advice, { ...days }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Tabs, { label: t("groupBy"), names: GROUPS, value: by, onChange: grouping.set, children: grouped.data ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Table, { report: grouped.data }, by) : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { error: grouped.error }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Muted, { children: t(data.priceLists.others ? "priceLists" : "priceList", data.priceLists) })
   ] });
 }
-function everyDay(rows) {
+function everyDay({ rows, today }, { since, until }) {
+  if (!rows.length) return [];
   const byDay = new Map(rows.map(({ key, cost }) => [key, cost ?? 0]));
-  const first = Date.parse(rows[0].key);
-  return Array.from({ length: (Date.parse(rows.at(-1).key) - first) / DAY_MS + 1 }, (_, at) => {
-    const day = new Date(first + at * DAY_MS).toISOString().slice(0, 10);
-    return [day, byDay.get(day) ?? 0];
-  });
+  const [first, last] = [since ?? rows[0].key, until && until <= today ? until : rows.at(-1).key];
+  const days = Array.from({ length: MAX_DAYS_DRAWN }, (_, at) => dayAfter(last, at + 1 - MAX_DAYS_DRAWN));
+  return days.filter((day) => day >= first).map((day) => [day, byDay.get(day) ?? 0]);
+}
+function SessionName({ row }) {
+  const name = row.title ?? shortId(row.key);
+  const project = row.cwd?.split(/[\\/]/).findLast(Boolean);
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    row.isDeleted ? name : /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { type: "button", className: "dshd-link", onClick: () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Explanation, { row, name })), children: name }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "dshd-muted", title: row.cwd ?? void 0, children: dotted(project, row.lastDay, row.isDeleted && t("deleted")) })
+  ] });
 }
 function Table({ report: { by, rows, currency } }) {
-  const [limit, setLimit] = (0, import_react18.useState)(ROWS_A_PAGE2);
-  const nameOf4 = (row) => by === "session" && row.key ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ""}`, row.isDeleted && t("deleted")) : row.key || t("unknown");
+  const [limit, setLimit] = (0, import_react19.useState)(ROWS_A_PAGE2);
   const hasSubagents = rows.some((row) => row.subagents);
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("table", { className: "dshd-table dshd-costs", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t(by === "week" ? "day" : by) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("requests") }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("tokens") }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("hitRate") }),
-        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("bySubagents") }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { children: t("cost") })
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("table", { className: "dshd-table dshd-costs", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("thead", { children: /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { children: t(by === "week" ? "day" : by) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { children: t("requests") }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { children: t("tokens") }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { children: t("hitRate") }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { children: t("bySubagents") }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { children: t("cost") })
       ] }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("th", { scope: "row", children: nameOf4(row) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: count(row.requests) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: percent(row.hitRate) }),
-        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("td", { children: money(row.cost, currency) })
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("tbody", { children: (by === "day" ? rows.toReversed() : rows).slice(0, limit).map((row) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("tr", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("th", { scope: "row", children: by === "session" && row.key ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(SessionName, { row }) : row.key || t("unknown") }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("td", { children: count(row.requests) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("td", { children: compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0)) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("td", { children: percent(row.hitRate) }),
+        hasSubagents && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("td", { children: percent(row.subagents && row.cost ? row.subagents / row.cost : null) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("td", { title: row.unpricedModels.join(", ") || void 0, children: [
+          money(row.cost, currency),
+          row.cost !== null && row.unpricedModels.length > 0 && " *"
+        ] })
       ] }, row.key)) })
     ] }),
-    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
+    rows.some((row) => row.cost !== null && row.unpricedModels.length) && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Muted, { children: t("starred") }),
+    rows.length > limit && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Small, { onClick: () => setLimit(limit + ROWS_A_PAGE2), children: t("showMore") }) })
   ] });
 }
 
 // dshd/shim/panel/overview/Hits.tsx
-var import_react19 = require("react");
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_react20 = require("react");
+var import_jsx_runtime30 = require("react/jsx-runtime");
+var PENDING_MS = 2e3;
 var HITS_A_PAGE = 20;
 function Hits({ query }) {
-  const [limit, setLimit] = (0, import_react19.useState)(HITS_A_PAGE);
-  const { data, error, isStale } = useLatest(useQuery("search", { query, limit }, "", Infinity));
-  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Notice, { help: t("indexing") });
-  if (!data.hits.length) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("p", { className: "dshd-muted", role: "status", children: data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length) }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Problem, { error }),
-    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("ul", { className: "dshd-plain", "aria-busy": isStale, children: data.hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("li", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Hit, { hit }) }, `${hit.session} ${hit.turn} ${hit.kind}`)) }),
-    data.more && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
+  const [limit, setLimit] = (0, import_react20.useState)(HITS_A_PAGE);
+  const [everyMs, setEveryMs] = (0, import_react20.useState)(Infinity);
+  const { data, error, isStale } = useLatest(useQuery("search", { query, limit }, "", everyMs));
+  (0, import_react20.useEffect)(() => setEveryMs(data?.pending ? PENDING_MS : Infinity), [data?.pending]);
+  if (!data) return error && error.code !== "timeout" ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Notice, { help: t("indexing") });
+  const found = data.more ? t("bestHits", { n: data.hits.length }) : counted("hits", data.hits.length);
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Problem, { error }),
+    data.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Warning, { children: sentenceCase(warning) }, warning)),
+    data.hits.length ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "dshd-muted", role: "status", children: data.partial ? t("partialHits") : found }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Notice, { title: t("noHits"), help: t("searchHelp") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "dshd-plain dshd-stack", "aria-busy": isStale, children: [...Map.groupBy(data.hits, (hit) => hit.session)].map(([session, hits]) => /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("li", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "dshd-what dshd-found-in", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("b", { className: "dshd-clip", children: hits[0].title || hits[0].name }),
+        hits[0].subagent && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Label, { children: t("subagent") }),
+        hits[0].archived && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Label, { children: t("archived") }),
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "dshd-muted dshd-clip", children: hits[0].cwd })
+      ] }),
+      hits.map((hit) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Hit, { hit }, `${hit.turn} ${hit.kind}`))
+    ] }, session)) }),
+    data.more && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Small, { onClick: () => setLimit(limit * 2), children: t("showMore") }) })
   ] });
+}
+var wordsOf = ({ snippet, marks }) => marks.map(([start, end]) => [...snippet].slice(start, end).join(""));
+var isInDsh = (hit) => !hit.subagent && !hit.archived && canOpen(hit.session);
+function open(hit) {
+  const showTranscript = () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Transcript, { hit }));
+  if (!isInDsh(hit) || hit.tool || hit.kind === "summary") showTranscript();
+  else if (hit.kind === "title") openTurn(hit);
+  else openTurn({ ...hit, words: wordsOf(hit), onNotShown: showTranscript });
 }
 function Hit({ hit }) {
   const characters = [...hit.snippet];
   const edges = [0, ...hit.marks.flat()];
   const pieces = edges.map((start, at) => characters.slice(start, edges[at + 1]).join(""));
-  const open = () => !hit.subagent && !hit.archived && openTurn(hit.session, hit.turn) || openDialog(/* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Transcript, { hit }));
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: open, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { className: "dshd-what", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("b", { className: "dshd-clip", children: hit.title || hit.name }),
-      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Label, { children: t("state.dropped") }),
-      hit.subagent && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Label, { children: t("subagent") }),
-      hit.archived && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Label, { children: t("archived") })
-    ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("mark", { children: piece }, at) : piece) }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "dshd-muted dshd-clip", children: dotted(turnName(hit.turn), t(`kind.${hit.kind}`), new Date(hit.time).toLocaleDateString(t("language")), hit.cwd) })
+  const day = new Date(hit.time).toLocaleDateString(t("language"));
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("button", { type: "button", className: "dshd-entry dshd-hit", onClick: () => open(hit), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { children: pieces.map((piece, at) => at % 2 ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("mark", { children: piece }, at) : piece) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("span", { className: "dshd-muted dshd-what", children: [
+      dotted(turnName(hit.turn), t(`kind.${hit.kind}`), hit.tool, day),
+      hit.dropped && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Label, { children: t("state.dropped") })
+    ] })
   ] });
 }
-function Transcript({ hit: { session, turn, title, name, kind } }) {
-  const { data, error } = useQuery("show", { session, turns: [[turn, turn]], brief: kind === "prompt" }, "", Infinity);
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Dialog, { title: dotted(title || name, turnName(turn)), isWide: true, children: !data ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
-    message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("pre", { className: "dshd-pre", children: message.text })
-  ] }, at)) }) });
+function Transcript({ hit }) {
+  const { session, turn, title, name, kind, tool } = hit;
+  const { data, error } = useQuery("show", { session, turns: [[turn, turn]], brief: kind === "prompt" && !tool }, "", Infinity);
+  const box = (0, import_react20.useRef)(null);
+  (0, import_react20.useEffect)(() => {
+    const messages = [...box.current?.querySelectorAll("[data-kind]") ?? []];
+    const ofItsKind = messages.filter((message) => message.dataset.kind === hit.kind);
+    if (!showWords(ofItsKind, wordsOf(hit))) showWords(messages, wordsOf(hit));
+  }, [data, hit]);
+  function openInChat() {
+    closeDialog();
+    openTurn(hit);
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
+    Dialog,
+    {
+      title: dotted(title || name, turnName(turn)),
+      isWide: true,
+      footer: isInDsh(hit) && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Small, { onClick: openInChat, children: t("openInChat") }),
+      children: !data ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Waiting, { error }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { ref: box, className: "dshd-stack dshd-transcript", role: "region", "aria-label": turnName(turn), tabIndex: 0, children: data.messages.map((message, at) => /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Muted, { children: dotted(t(`kind.${message.kind}`), message.tool) }),
+        /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { "data-kind": message.kind, children: message.kind === "answer" ? /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Markdown, { text: message.text }) : /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("pre", { className: "dshd-pre", children: message.text }) })
+      ] }, at)) })
+    }
+  );
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var typed = new Store("");
 function Overview() {
   const text = useStore(typed);
   const query = useAfterTyping(text).trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("h2", { children: t("allSessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
-      import_dsh_client_ui_primitives10.Input,
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("h2", { children: t("allSessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
+      import_dsh_client_ui_primitives12.Input,
       {
         type: "search",
         value: text,
@@ -2578,8 +2944,9 @@ function Overview() {
         onChange: (event) => typed.set(event.target.value)
       }
     ),
-    !query && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(LimitsOffer, {}),
-    query ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Cost, {})
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Offline, {}),
+    !query && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(LimitsOffer, {}),
+    query ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Hits, { query }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Cost, {})
   ] }) });
 }
 
@@ -2608,15 +2975,15 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-look :focus-visible, .dshd-action:focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px }
 .dshd-look span > input:not([type=checkbox]) { width: 100%; outline: 0 }
 .dshd-look button[aria-disabled=true] { opacity: .4; cursor: not-allowed }
-.dshd-look :is(select, textarea) {
+.dshd-look :is(select, textarea, input[type=date]) {
   min-width: 0; max-width: 100%; padding: 5px 8px; border: 1px solid var(--line); border-radius: var(--dsw-radius-md);
   background: var(--dsw-alias-bg-layer-1); color: var(--dsw-alias-label-primary); font: inherit; text-overflow: ellipsis;
 }
-.dshd-look select { height: 32px }
+.dshd-look :is(select, input[type=date]) { height: 32px }
 .dshd-look input::placeholder { color: var(--dsw-alias-label-tertiary) }
 .dshd-look textarea { resize: vertical }
 .dshd-look mark { color: inherit; background: #f0b42945; border-radius: 2px }
-::highlight(dshd-changed) { background-color: #f0b42945; text-decoration: underline #c98a00 }
+::highlight(dshd-changed), ::highlight(dshd-found) { background-color: #f0b42945; text-decoration: underline #c98a00 }
 
 .dshd-stack { display: flex; flex-direction: column; gap: 12px; min-width: 0 }
 .dshd-line { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 8px }
@@ -2744,22 +3111,34 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-head > button { max-width: 100%; height: auto; min-height: 28px; margin-top: auto; padding: 3px 8px; white-space: normal; overflow-wrap: anywhere }
 .dshd-text > div { font-size: 14px; line-height: 1.7 }
 .dshd-text > div > *, .dshd-text li, .dshd-text li > p { margin-block: 0 !important }
-.dshd-text table { width: 100% !important; min-width: 0 !important; table-layout: fixed }
-.dshd-text :is(th, td) { min-width: 0 !important; padding: 2px 8px 2px 0 !important; border: 0 !important; font-size: 14px !important }
-.dshd-text[data-row=true] th { font-weight: 400 !important }
+.dshd-text:is([data-kind=row], [data-kind=header]) { display: grid; grid-auto-columns: minmax(0, 1fr); grid-auto-flow: column; gap: 8px; overflow-wrap: anywhere }
+.dshd-text[data-kind=header] > div { font-weight: 600 }
+.dshd-source { margin-top: 4px; color: var(--muted) }
+.dshd-reworded, .dshd-pair [data-reworded=true] { box-shadow: inset 3px 0 var(--dsw-alias-border-l4) }
 .dshd-absent { background: repeating-linear-gradient(135deg, var(--dsw-alias-border-l3) 0 1px, transparent 1px 6px) }
 .dshd-gap { padding: 4px; border-top: 1px solid var(--line); color: var(--muted); text-align: center }
 
+.dshd-bars { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 2px 8px }
+.dshd-bars > span { grid-column: 1 / -1 }
+.dshd-scale, .dshd-labels { display: flex; color: var(--muted); font-size: 11px; white-space: nowrap }
+.dshd-scale { flex-direction: column; justify-content: space-between; text-align: right }
+.dshd-labels { grid-column: 2 }
+.dshd-labels > span { display: flex; flex: 1; justify-content: center; min-width: 0 }
+.dshd-link { padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: left; text-decoration: underline var(--dsw-alias-border-l4); text-underline-offset: 3px; cursor: pointer }
+.dshd-found-in { padding: 0 8px }
+.dshd-told { white-space: pre-wrap; overflow-wrap: anywhere }
 .dshd-chart { display: block; width: 100%; height: 72px }
 .dshd-chart rect { fill: currentColor }
 .dshd-chart line { stroke: var(--line); vector-effect: non-scaling-stroke }
-.dshd-result { gap: 12px }
+.dshd-result { flex-wrap: wrap; gap: 0 12px }
+.dshd-result > .dshd-fill, .dshd-settings .dshd-fill { flex-basis: 9em }
 .dshd-hit { flex-direction: column; gap: 2px; padding: 8px; overflow-wrap: anywhere }
 .dshd-hit > span { max-width: 100% }
 .dshd-settings { max-width: 640px }
 .dshd-terms { display: grid; gap: 2px }
-.dshd-terms > div { display: grid; grid-template-columns: 72px minmax(0, 1fr) }
-.dshd-terms dd { margin: 0 }
+.dshd-terms > div { display: flex; flex-wrap: wrap }
+.dshd-terms dt { width: 72px; color: var(--dsw-alias-label-primary) }
+.dshd-terms dd { flex: 1 1 12em; margin: 0 }
 
 @container (max-width: 800px) {
   .dshd-split { grid-template-columns: minmax(0, 1fr) }
@@ -2779,6 +3158,13 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-badge { display: inline-flex; align-items: center; height: 24px; padding: 0 10px; border: 1px dashed var(--dsw-alias-border-l4); font-size: 12px }
 button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interactive-bg-hover); cursor: pointer }
 .dshd-badges { display: flex; flex-wrap: wrap; align-items: center; gap: 6px }
+.dshd-action.dshd-more { display: none; align-items: center; padding: 0 6px }
+.dshd-all-actions .dshd-action { border: 1px solid var(--line) }
+.dshd-in-dock { justify-content: center; margin-bottom: 6px }
+@media (max-width: 640px) {
+  .dshd-actions > .dshd-action { display: none }
+  .dshd-actions > .dshd-more { display: inline-flex }
+}
 .dshd-badges:empty { display: none }
 .dshd-on-card { margin: 2px 0 4px 22px }
 .dshd-answer {
@@ -2793,6 +3179,7 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
 .dshd-figure.dshd-accent { color: color-mix(in srgb, var(--accent) 80%, var(--dsw-alias-label-primary)) }
 .dshd-figure[data-level=near] { background: color-mix(in srgb, var(--warn) 25%, transparent); color: var(--dsw-alias-label-primary) }
 .dshd-figure[data-level=reached] { background: var(--dsw-alias-file-diff-deleted-bg); color: var(--loss) }
+.dshd-offer > p { margin: 0 }
 .dshd-offer { flex: 1 1 320px }
 @media (max-width: 900px) {
   [data-composer-dock]:has(.dshd-figure) { flex-wrap: wrap; row-gap: 0 }
@@ -2801,7 +3188,7 @@ button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interac
 `;
 
 // dshd/shim/panel/index.tsx
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 var NAMESPACE = "dshd";
 var ORDER = 20;
 function mount(ctx) {
@@ -2816,7 +3203,7 @@ function mount(ctx) {
   speakWith(ctx.locale.bind(NAMESPACE));
   navigateWith(ctx);
   function fill(name, View, options, isPage = false) {
-    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(View, { ...props }) }, t("language"));
+    const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Boundary, { fallback: isPage && t("crashed"), children: /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(View, { ...props }) }, t("language"));
     ctx.slots.inject(name, () => {
       try {
         return ctx.slots.register({ name, order: ORDER, locale: NAMESPACE, ...options() }, Guarded);
@@ -2837,10 +3224,10 @@ function mount(ctx) {
   ctx.slots.inject("conversation.view", () => fill("conversation.input.dock", Dock, withActions));
   fill("conversation.composer.dock", Figure, plain);
   fill("main", Overview, () => ({ key: VIEW }), true);
-  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives11.IconGaugeOutlineRegular, { size }), labelled);
+  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives13.IconGaugeOutlineRegular, { size }), labelled);
   fill(
     "settings.section",
-    () => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Settings, {}) }),
+    () => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Settings, {}) }),
     labelled,
     true
   );

@@ -134,3 +134,16 @@ def test_a_hand_over_that_missed_its_deadline_reaches_that_session_and_no_other(
     wait_for(lambda: gets_a_note(f"unrelated-{next(others)}"), "the shim to ask again")
     assert "Hand-over" not in host.prompt
     assert gets_a_note("meant") and "# Hand-over from first" in host.prompt
+
+
+def test_a_correction_reaches_this_session_and_the_next_and_the_cache_stays_warm(host):
+    rule = "Never use npm here, always pnpm"
+    with host.sdk() as dsh:
+        dsh.run("Install it.", session_id="s")
+        said = host.remote("command", session="s", text=f"/dshd remember {rule}")["result"]["text"]
+        assert "AGENTS.local.md" in said and "Git may see" in said
+        dsh.run("Go on.", session_id="s")
+        before, after = host.prompts()
+        assert rule in after and after.startswith(before)
+        dsh.run("Hello.", session_id="next")
+        assert rule in host.prompt

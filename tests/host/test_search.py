@@ -35,7 +35,7 @@ def test_the_model_runs_what_the_note_says_and_gets_no_dropped_turn_or_secret(ho
     tools = host.mock.requests[-1].body["tools"]
     dsh.run("What was decided?", session_id="second")
     found, shown = (host.mock.requests[-1].tool_results()[step["id"]] for step in steps)
-    assert "first turn 1  prompt" in found and "pool.py" in found and "has 4 slots." in shown
+    assert "first\n  turn 1  prompt" in found and "pool.py" in found and "has 4 slots." in shown
     assert not re.search(r"marmalade|pool of 400|Dead end", host.prompt) and "dshd" not in str(tools)
 
 
@@ -43,7 +43,7 @@ def test_a_turn_that_just_ended_is_found_from_inside_dsh_and_shown_as_the_model_
     def command(text):
         return host.remote("command", session="first", text=f"/dshd {text}")["result"]["text"]
 
-    assert "first turn 2  prompt (dropped)" in command('search "pool of" --here')
+    assert "turn 2  prompt (dropped)" in command('search "pool of" --here')
     host.mock.script("It is a xylophone.")
     dsh.run("And now?", session_id="first")
     assert "`/dshd show first 3`" in command("search XYLO --limit 1") and "连接池 has" in command("search 连接")

@@ -17,6 +17,10 @@ def message_of(event):
 
 
 class Log(SyntheticLog):
+    def turn(self, prompt, answer):
+        super().turn(prompt, answer)
+        return self
+
     def chat(self, turns):
         for _ in range(turns):
             number = self.turn_number + 1

@@ -1,10 +1,13 @@
 import random
+import re
 
 import pytest
 
+from dshd.compare.blocks import blocks_of
 from dshd.compare.table import compare
-from dshd.compare.units import paragraphs
+from tests.support.reworded import PAIRS
 
+NO_SPACES = str.maketrans("", "", " \t\r\n\u2028")
 INTRO = "Put a cache in front of the database."
 BODY = "Use an LRU cache with a size of 128 entries and no expiry."
 END = "Measure the hit rate before you tune anything."
@@ -58,8 +61,56 @@ def test_code_is_one_paragraph_compared_by_line():
         ("今天的天气很好，我们一起去公园散步吧。", "数据库的索引可以让查询变得很快，但是写入会变慢。"),
     ],
 )
-def test_unrelated_paragraphs_are_not_paired(pair):
-    assert [marked(row) for row in rows([pair[0]], [pair[1]])] == [[f"«{pair[0]}»", None], [None, f"«{pair[1]}»"]]
+def test_paragraphs_with_few_words_in_common_stand_together_and_have_no_marks_inside(pair):
+    assert [marked(row) for row in rows([pair[0]], [pair[1]])] == [[f"«{pair[0]}»", f"«{pair[1]}»"]]
+
+
+@pytest.mark.parametrize(("left", "right"), PAIRS)
+def test_a_reworded_answer_stands_beside_the_first_part_by_part(left, right):
+    table, fewer = rows([left], [right]), min(len(blocks_of(text)) for text in (left, right))
+    paired = [row for row in table if all(row["cells"])]
+    assert len(paired) == fewer and table[0] in paired and table[-1] in paired
+    assert all(row["looks"][0]["kind"] == row["looks"][1]["kind"] for row in paired)
+
+
+def test_a_paragraph_that_only_moved_is_said_to_have():
+    table = rows([INTRO, BODY, END], [BODY, END, INTRO])
+    assert [marked(row) for row in table if row["moved"]] == [[INTRO, None], [None, INTRO]] and len(table) == 4
+
+
+@pytest.mark.parametrize(
+    "code", ['```yaml\n- "80:80"\n```', "```diff\n+ port 80\n```", "```js\n/**\n * On 80\n */\n```"]
+)
+def test_a_bullet_inside_code_is_code(code):
+    [row] = rows([code], [code.replace("80", "8080", 1)])
+    assert all(re.search(r"«\s*[-+*] .*80", text) for text in marked(row))
+
+
+def test_markdown_is_cut_as_a_parser_reads_it():
+    answer = "1. a\n1. b\n   - c\n\nSo:\n$$\nx\n- y\n$$\n\n    if a:\n\n        b\n\n"
+    answer += "See[^1] [it][r].\n\n[^1]: Note.\n[r]: /r"
+    assert [(block.kind, block.markdown, block.depth) for block in blocks_of(answer)] == [
+        ("item", "1. a", 0),
+        ("item", "2. b", 0),
+        ("item", "- c", 1),
+        ("text", "So:", 0),
+        ("math", "$$\nx\n- y\n$$", 0),
+        ("code", "~~~~~~\nif a:\n\n    b\n~~~~~~", 0),
+        ("text", "See[^1] [it][r].\n\n[r]: /r", 0),
+        ("note", "\\[^1]: Note.", 0),
+        ("note", "\\[r]: /r", 0),
+    ]
+    assert [block.columns for block in blocks_of("a|b|c\n-|-|-\n1|x\\|y")] == [("a", "b", "c"), ("1", "x|y", "")]
+
+
+def test_a_dropped_answer_is_not_chosen_and_the_newer_is_on_the_right(new_log, cli, service):
+    log = new_log("s").turn("Why?", "One.").turn("Why?", "Two.")
+    cli("drop", "s", 2)
+    assert [answer["turn"] for answer in cli("compare", "s")["answers"]] == [1, 2]
+    log.turn("Why?", "Three.")
+    for answers in ([], [{"turn": 3}], [{"turn": 1}]):
+        compared = service.call("compare", session="s", answers=answers, oldestFirst=True)
+        assert [answer["turn"] for answer in compared["answers"]] == [1, 3]
 
 
 def test_a_list_is_compared_by_item_and_a_table_by_row_whatever_their_numbers_and_padding():
@@ -107,8 +158,11 @@ def test_long_answers_stay_aligned_when_every_paragraph_is_edited():
 def test_every_paragraph_appears_once_in_order_and_its_spans_join_to_it(seed):
     rng = random.Random(seed)
     pieces = ["word ", "other ", "缓存", "数据，", "\n", "\n\n", "\n\n", "\n```\n", "😀", "\ud83d", "\t", "\u2028"]
+    pieces += ["\n- ", "\n1. ", "\n    ", "\n> ", "\n$$", "\n|a|b|\n|-|-|", "\n[^1]: ", "\r\n", "\n# "]
     texts = ["".join(rng.choices(pieces, k=rng.randrange(200))) for _ in range(rng.choice([2, 3]))]
     table = compare(texts)["rows"]
     for side, text in enumerate(texts):
         cells = [row["cells"][side] for row in table if row["cells"][side]]
-        assert ["".join(span["text"] for span in cell) for cell in cells] == paragraphs(text)
+        assert "".join(span["text"] for cell in cells for span in cell).translate(NO_SPACES) == text.translate(
+            NO_SPACES
+        )

@@ -1,6 +1,7 @@
 """Which session a note or a hand-over comes from, and which it reaches."""
 
 import json
+import os
 
 import pytest
 
@@ -113,3 +114,98 @@ def test_note_shows_what_the_next_session_gets_and_what_this_one_got(new_log, sa
     work(second, OTHER)
     after = cli("note", "b")
     assert (after["from"], after["given"]) == ("b", promised["text"]) and OTHER in after["text"]
+
+
+def stopped_while_reading(log, goal=OTHER):
+    log.start_turn(goal)
+    log.tool("read", {"file_path": "invoices.py"}, "text")
+    log.end_turn("Let me look", "aborted")
+
+
+def finished(log, goal="Fix the typo in the README", file="README.md"):
+    log.start_turn(goal)
+    log.tool("write", {"file_path": file}, "Created")
+    log.end_turn("Done.")
+
+
+def test_work_that_was_cut_short_comes_first_and_the_other_is_named(new_log, say):
+    stopped_while_reading(new_log("stopped"))
+    finished(new_log("done"))
+    quick = new_log("quick")
+    quick.start_turn("Which python version do I have?")
+    quick.tool("bash", {"command": "python3 --version"}, "3.11")
+    quick.end_turn("3.11.")
+    note = say(new_log("a"), "continue")
+    assert f"Task: {OTHER}" in note and "may mean: session done (finished): Fix the typo" in note
+    assert "typo" not in (say(new_log("b"), "Add a logo") or "")
+
+
+def test_work_that_was_taken_up_or_left_for_days_no_longer_comes_first(new_log, say, clock):
+    clock.ms -= 3 * DAY_MS
+    stopped_while_reading(new_log("stopped"))
+    finished(new_log("later"), "Split the invoices module", "invoices.py")
+    assert OTHER not in say(new_log("a"), "continue")
+    stopped_while_reading(new_log("given-up"))
+    clock.ms += 3 * DAY_MS
+    finished(new_log("done"))
+    assert OTHER not in say(new_log("b"), "continue")
+
+
+def test_a_small_last_step_or_a_stray_word_is_not_the_task(new_log, say):
+    log = new_log("a")
+    log.start_turn(OTHER)
+    for number in range(24):
+        log.tool("edit", {"file_path": f"{number}.py"}, "Updated")
+    log.end_turn("Moved.")
+    finished(log, "Update the changelog", "CHANGELOG.md")
+    log.turn("ls", "I cannot tell.")
+    assert f"Task: {OTHER}" in say(new_log("b"), "continue")
+
+
+def test_every_view_has_one_idea_of_a_workspace(new_log, say, cli, tmp_path, monkeypatch):
+    root, other = tmp_path / "shop", tmp_path / "other"
+    for folder in (root / ".git", root / "api", other / ".git"):
+        folder.mkdir(parents=True)
+    work(new_log("above-both", cwd=str(tmp_path)), "Tidy the home folder")
+    finished(new_log("top", cwd=str(root)), OTHER)
+    assert say(new_log("elsewhere", cwd=str(other)), "continue") is None
+    note = say(new_log("sub", cwd=str(root / "api")), "continue")
+    monkeypatch.chdir(root / "api")
+    assert OTHER in note and "Paths from: " in note and cli("note")["from"] == "top"
+    assert [hit["session"] for hit in cli("search", "--here", "invoices")["hits"]] == ["top"]
+    monkeypatch.setenv("DSH_SESSION_ID", "sub")
+    assert cli("show", "top")["messages"] and cli("show", "above-both", status=1)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a link needs a privilege on Windows")
+def test_a_renamed_folder_that_a_link_reaches_is_the_same_workspace(new_log, say, cli, tmp_path, monkeypatch):
+    old, new = tmp_path / "shop", tmp_path / "storefront"
+    new.mkdir()
+    old.symlink_to(new)
+    work(new_log("before", cwd=str(old)))
+    monkeypatch.chdir(new)
+    assert (
+        cli("turns", "here")["sessionId"] == cli("note")["from"] == "before"
+        and cli("search", "--here", "retries")["hits"]
+    )
+    assert GOAL in say(new_log("after", cwd=str(new)), "continue")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "said"),
+    [
+        ("go build ./... 2>&1 | head -20", "# tax\ntax/rates.go:41:9: undefined: rate", "Failing"),
+        ("go test ./... | head -2", "ok  shop/a 0.1s\nok  shop/b 0.1s", None),
+        ("go test ./... | grep ok", "ok  shop/a 0.1s", None),
+        ("make build | tail -3", "Leaving directory", None),
+        ("go test ./... | tail -2", "ok  shop/a 0.1s\nok  shop/b 0.1s", "Passed"),
+        ("pytest | head -50", "=== 3 passed in 0.02s ===", "Passed"),
+    ],
+)
+def test_passed_is_said_only_on_evidence_that_a_pipe_cannot_hide(new_log, say, command, output, said):
+    log = new_log("a")
+    log.start_turn(OTHER)
+    log.tool("bash", {"command": command}, output)
+    log.end_turn("So far.")
+    labels = {line.partition(":")[0] for line in say(new_log("b"), "continue").split("\n")}
+    assert labels & {"Failing", "Passed"} == {said} - {None}

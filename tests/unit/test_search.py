@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from dshd.index import cache
+from dshd.index.keeper import Keeper
 from dshd.search.ranking import snippet
 from dshd.sessions import listing
 from tests.support.agent import as_sent, numbered_file
@@ -16,7 +17,8 @@ pytestmark = pytest.mark.usefixtures("clock")
 @pytest.fixture
 def find(service):
     def search(query, **more):
-        hits = service.call("search", query=query, **{"limit": 0, **more})["hits"]
+        found = service.call("search", query=query, **{"limit": 0, **more})
+        hits = [] if found["partial"] else found["hits"]
         return [(hit["session"], hit["turn"], hit["kind"]) for hit in hits]
 
     return search
@@ -145,7 +147,7 @@ def test_the_command_takes_phrases_and_flags_as_typed_and_keeps_to_this_workspac
     assert sessions("git", "--force", "push") == ["mine", "other"]
     assert sessions("git push") == sessions("git", "--here") == sessions("git", "--beside", "mine") == ["mine"]
     shown = cli("search", "git push", as_text=True)
-    assert "mine turn 1  prompt" in shown and "`dshd show mine 1`" in shown and "\x1b" not in shown
+    assert "\nmine  " in shown and "turn 1  prompt" in shown and "`dshd show mine 1`" in shown and "\x1b" not in shown
     assert "not searched" in shown and "nothing to search for" in cli("search", " ", status=2, as_text=True)
 
 
@@ -253,3 +255,98 @@ def test_the_users_terminal_inside_dsh_is_not_the_models_shell(new_log, as_model
     assert len(as_model("s", "turns", "s")["turns"]) == 2
     monkeypatch.setenv("DSH_SHELL", "1")
     as_model("s", "turns", "s", status=1)
+
+
+def test_titles_questions_answers_arguments_and_identifiers_are_found(new_log, find, as_model):
+    log, commit = new_log("s"), "7c41e9b"
+    log.start_turn("Hand it in")
+    question = {"questions": [{"id": "where", "question": "Which bucket?", "options": [{"label": "Dublin"}]}]}
+    log.tool("ask_user_question", question, '{"answers": [{"id": "where", "selected": [], "custom": "法兰克福"}]}')
+    log.tool("mcp__tracker__close", {"issue": {"key": "SHOP-5310", "number": 98765}}, "Closed https://t.example/i/77")
+    log.tool("bash", {"command": "git commit -a"}, f"[main {commit}] Accept vouchers\n 1 lemons changed")
+    log.tool("bash", {"command": "cat notes"}, "deadbeef99 is only in a file")
+    log.tool("write", {"file_path": "a.py", "content": "lemons"}, "Created")
+    log.end_turn("Done.")
+    for title in ("Cyber Monday", "Black Friday"):
+        log.add("session/title", {"title": title})
+    log.flush()
+    kinds = {"friday": "title", "bucket": "answer", "法兰克福": "prompt", "shop-5310": "call", "98765": "call"}
+    for word, kind in (kinds | {commit: "result", "t.example/i/77": "result", "hand": "prompt"}).items():
+        assert find(word) == [("s", 1, kind)], word
+    assert not any(map(find, ("monday", "lemons", "deadbeef99"))) and not as_model("s", "search", "friday")["hits"]
+
+
+@pytest.mark.parametrize(
+    ("query", "session"),
+    [("what did we decide about the theme colors?", "en"), ("我们之前对主题颜色是怎么决定的", "zh")],
+)
+def test_a_question_in_plain_words_finds_the_closest_and_says_so(new_log, cli, dshd, query, session):
+    new_log("en").turn("Pick a palette", "The theme keeps one accent color, as decided.")
+    new_log("zh").turn("选一套配色", "主题只用一种强调颜色。")
+    new_log("other").turn("What did we do about the tests?", "我们之前的测试是怎么写的")
+    found = cli("search", *query.split())
+    assert found["partial"] and [(hit["session"], hit["kind"]) for hit in found["hits"]] == [(session, "answer")]
+    assert found["hits"][0]["marks"] and "come closest" in dshd.run("search", *query.split()).stdout
+    assert not cli("search", "palette")["partial"] and not cli("search", "zebras", "giraffes")["hits"]
+
+
+def test_latest_is_by_the_time_of_the_turn_and_days_can_be_named(new_log, cli, clock):
+    new_log("today").turn("the pool is full", "ok")
+    cli("search", "pool")
+    clock.ms -= 40 * 86_400_000
+    for number in range(60):
+        new_log(f"old-{number}").turn("the pool is full", "ok")
+    clock.ms += 40 * 86_400_000
+    assert cli("search", "pool")["hits"][0]["session"] == "today"
+    assert [hit["session"] for hit in cli("search", "pool", "--since", "7d")["hits"]] == ["today"]
+    assert len(cli("search", "pool", "--until", "7d", "--limit", "0")["hits"]) == 60
+
+
+def test_hits_are_grouped_and_one_session_does_not_fill_the_page(new_log, find):
+    for name in ("a", "b"):
+        new_log(name).turn("one pool", "ok").turn("two pool", "ok")
+    long = new_log("long")
+    for _ in range(100):
+        long.turn("pool", "ok")
+    sessions = [session for session, _, _ in find("pool", limit=20)]
+    assert sessions == ["long"] * 16 + ["b"] * 2 + ["a"] * 2
+
+
+@pytest.mark.parametrize(("cwd", "path"), [("/shop", "src/pay.py"), ("C:\\Shop", "src\\Pay.py")])
+def test_which_sessions_changed_a_file(new_log, cli, cwd, path):
+    for name, tool, failed in (("edits", "edit", False), ("reads", "read", False), ("fails", "edit", True)):
+        log = new_log(name, cwd=cwd)
+        log.start_turn("about refunds")
+        log.tool(tool, {"file_path": path}, "text", failed=failed)
+    for asked in (["--file", "pay.py"], ["--file", "./src/pay.py"], ["refunds", "--file", path]):
+        assert [hit["session"] for hit in cli("search", *asked)["hits"]] == ["edits"]
+    assert not cli("search", "--file", "ay.py")["hits"]
+
+
+def test_while_the_index_is_built_the_newest_sessions_answer(new_log, service, monkeypatch):
+    for name in "abc":
+        new_log(name).turn("pool", "ok")
+    read = Keeper.read
+
+    async def only_the_first(keeper, entries, **options):
+        await read(keeper, entries[:1], **options)
+        monkeypatch.setattr(Keeper, "read", read)
+        raise TimeoutError
+
+    monkeypatch.setattr(Keeper, "read", only_the_first)
+    found = service.call("search", query="pool")
+    assert (
+        [hit["session"] for hit in found["hits"]] == ["c"]
+        and found["pending"] == 2
+        and "partial" in found["warnings"][0]
+    )
+    assert len(service.call("search", query="pool")["hits"]) == 3
+
+
+@pytest.mark.parametrize("key", ["sk-" + "a1b2" * 8, "ghp_" + "Xy9" * 12, "AKIA" + "Q7" * 8])
+def test_a_pasted_key_is_in_no_title_or_snippet_and_dropping_it_warns(new_log, dshd, cli, key):
+    new_log("s").turn(f"部署时请用 the staging account with this{'!' * 9} {key} today", "ok").chat(1)
+    for command in (["search", "staging"], ["search", key], ["turns", "s"], ["sessions"], ["explain", "s"]):
+        assert key[:9] not in (shown := dshd.run(*command).stdout) and "[hidden]" in shown, command
+    assert key[:9] not in dshd.run("cost", "--by", "session", "--csv").stdout
+    assert "already sent" in dshd.run("drop", "s", "1").stdout and not cli("drop", "s", "2")["turnsWithKeys"]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 from dshd.base.clock import now_ms
-from dshd.base.language import tr
+from dshd.base.language import counted, tr
 from dshd.scalpel.plan import Plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
@@ -49,16 +49,17 @@ class Ceiling:
             self._known[session] = line, swept.union(items)
             self._tell(line)
 
-    def notices(self, session: Session) -> list[str]:
+    def notices(self, session: Session, tokens: int) -> list[str]:
+        """Only while the session is above the ceiling, and the last search for a sweep was in vain."""
         last = self._read(session)[0]
-        if last is None or last.items or last.ceiling != self.tokens:
+        if last is None or last.items or last.ceiling != self.tokens or tokens <= last.ceiling:
             return []
         return [
             tr(
-                "In turn {turn} the context passed the ceiling of {ceiling:,} tokens, but a sweep could"
-                " not free much, so none ran. Drop turns or their work, or lower `keepRequests`.",
-                turn=last.turn,
+                "The context is above the ceiling of {ceiling:,} tokens, and a sweep could not free much now. It spares"
+                " prompts, answers and the last {steps}. To make room at once, drop turns or their work.",
                 ceiling=last.ceiling,
+                steps=counted(self._settings.current().sweep.keep_requests, "step"),
             )
         ]
 

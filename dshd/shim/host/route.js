@@ -30,9 +30,10 @@ export function registerRoute(ctx, shim) {
 
   // The socket changes no rule and no setting. The command does, so each file has one writer.
   async function write(op, params) {
-    const { ok, stderr } = await runCli(link.home, op === 'restart' ? [op] : commandFor(op, params), CLI_TIMEOUT_MS, params.language)
+    const command = op === 'restart' ? [op] : commandFor(op, params)
+    const { ok, stdout, stderr } = await runCli(link.home, command, CLI_TIMEOUT_MS, params.language)
     if (!ok) throw new DaemonError('refused', stderr.trim())
-    return { ok: true, said: stderr.trim() }
+    return { ok: true, said: stderr.trim(), told: stdout.trim() }
   }
 
   /** `doctor` exits 1 when it finds a problem, so only a lack of output is a failure. */

@@ -30,6 +30,7 @@ const COMMANDS = new Map(Object.entries({
   setLimit: ({ kind, amount }) => ['limit', '--', text(kind), text(amount)],
   allow: ({ session }) => ['allow', '--', text(session)],
   later: ({ session, off }) => ['later', ...plain('off', off), '--', text(session)],
+  remember: ({ session, line }) => ['remember', ...valued('session', session), '--', text(line)],
   set: ({ name, value }) => ['config', '--', text(name), text(value)],
 }))
 

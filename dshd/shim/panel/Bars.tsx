@@ -1,5 +1,5 @@
-const MAX_BARS = 60
-const MIN_SLOTS = 20
+const MAX_BARS = 92
+const MAX_LABELS = 6
 
 export const tone = (value: number) => (value > 0 ? 'dshd-gain' : value < 0 ? 'dshd-loss' : 'dshd-muted')
 
@@ -14,13 +14,18 @@ interface Props {
 export function Bars({ title, points: all, format, classOf }: Props) {
   const points = all.slice(-MAX_BARS)
   const values = points.map(([, value]) => value)
-  const high = Math.max(0, ...values)
-  const span = high - Math.min(0, ...values) || 1
-  const slots = Math.max(MIN_SLOTS, points.length)
+  const [high, low] = [Math.max(0, ...values), Math.min(0, ...values)]
+  const span = high - low || 1
+  const labelEvery = Math.ceil(points.length / MAX_LABELS)
   return (
-    <div>
-      <svg className="dshd-chart" viewBox={`0 0 ${slots} 1`} preserveAspectRatio="none" role="img" aria-label={title}>
-        <line x1={0} x2={slots} y1={high / span} y2={high / span} />
+    <div className="dshd-bars">
+      <span className="dshd-muted">{title}</span>
+      <div className="dshd-scale" aria-hidden>
+        <span>{format(high)}</span>
+        <span>{format(low)}</span>
+      </div>
+      <svg className="dshd-chart" viewBox={`0 0 ${points.length} 1`} preserveAspectRatio="none" role="img" aria-label={title}>
+        <line x1={0} x2={points.length} y1={high / span} y2={high / span} />
         {points.map(([name, value], at) => (
           <rect
             key={name}
@@ -34,9 +39,10 @@ export function Bars({ title, points: all, format, classOf }: Props) {
           </rect>
         ))}
       </svg>
-      <div className="dshd-line dshd-muted">
-        <span className="dshd-fill">{title}</span>
-        {[...new Set([points[0][0], points.at(-1)![0]])].join(' – ')}
+      <div className="dshd-labels" aria-hidden>
+        {points.map(([name], at) => (
+          <span key={name}>{(points.length - 1 - at) % labelEvery === 0 && name.replace(/^\d{4}-/, '')}</span>
+        ))}
       </div>
     </div>
   )

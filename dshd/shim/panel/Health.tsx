@@ -1,7 +1,8 @@
 // The health check, restarting the daemon, and how to get the command: all that would otherwise need a terminal.
-import { useState } from 'react'
-import { call, useWriter, type Result } from './data'
+import { useEffect, useState } from 'react'
+import { call, isOffline, useTroubles, useWriter, type Result } from './data'
 import { Card, Muted, Problem, Small, Warning } from './parts'
+import { useStore } from './store'
 import { counted, sentenceCase, t } from './words'
 
 interface Report {
@@ -23,12 +24,29 @@ export function Restart({ onDone }: { onDone?(): void }) {
   )
 }
 
+export const Offline = () =>
+  useStore(isOffline) && (
+    <div className="dshd-line">
+      <div className="dshd-offer">
+        <Warning>{t('offline')}</Warning>
+      </div>
+      <Restart />
+    </div>
+  )
+
 export function Health() {
   const [{ data: report, error, isBusy }, setResult] = useState<Result<Report> & { isBusy?: boolean }>({})
   async function check() {
     setResult((last) => ({ ...last, isBusy: true }))
     setResult(await call<Report>('doctor', {}))
   }
+  const causes = useTroubles()
+  const [checkedWith, setCheckedWith] = useState(causes)
+  useEffect(() => {
+    if (causes === checkedWith) return
+    setCheckedWith(causes)
+    if (report || error) void check()
+  }, [causes, checkedWith, report, error])
   const problems = report?.checks.filter(({ ok }) => !ok).length
   return (
     <Card title={t('health')}>

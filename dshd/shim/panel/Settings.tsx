@@ -3,7 +3,7 @@ import { Input, Switch } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState, type FormEvent } from 'react'
 import { useQuery, useWriter } from './data'
 import { LimitFields } from './guard/Limits'
-import { Health } from './Health'
+import { Health, Offline } from './Health'
 import { Broken, Card, Muted, Problem, Small, Waiting, Warning } from './parts'
 import type { Key } from './strings'
 import { count, sentenceCase, t, tokensIn } from './words'
@@ -21,6 +21,7 @@ export function Settings({ session }: { session?: string }) {
   const presets = PRESETS.map((name): [string, string] => [name, t(`preset.${name}`)])
   return (
     <div className="dshd-stack dshd-settings">
+      <Offline />
       {settings.errors.map((file) => (
         <Broken key={file.file} file={file} />
       ))}
@@ -115,15 +116,22 @@ function Choice(props: { label: Key; value: string; options: [string, string][];
 }
 
 export function Ceiling() {
-  const ceiling = useQuery('config', {}).data?.ceiling
+  const { ceiling, keepRequests = 0 } = useQuery('config', {}).data ?? {}
   const [typed, setTyped] = useState<string>()
   const [isRefused, setRefused] = useState(false)
-  const { write, error } = useWriter()
+  const { write, error, forget } = useWriter()
+
+  function onType(text: string) {
+    setTyped(text)
+    setRefused(false)
+    forget()
+  }
 
   async function onSubmit(event: FormEvent) {
     event.preventDefault()
     if (typed === undefined) return
-    const value = typed.trim() ? tokensIn(typed) && typed.trim() : 'off'
+    const isOff = ['', '0', 'off', t('ceilingOff').toLowerCase()].includes(typed.trim().toLowerCase())
+    const value = isOff ? 'off' : tokensIn(typed) && typed.trim()
     setRefused(!value)
     if (value && (await write('set', { name: 'ceiling', value }))) setTyped(undefined)
   }
@@ -135,7 +143,7 @@ export function Ceiling() {
         <Input
           value={typed ?? (ceiling ? count(ceiling) : '')}
           placeholder={t('ceilingOff')}
-          onChange={(event) => setTyped(event.target.value)}
+          onChange={(event) => onType(event.target.value)}
         />
       </label>
       <Small type="submit" aria-disabled={typed === undefined}>
@@ -148,7 +156,7 @@ export function Ceiling() {
       )}
       <Problem error={error} />
       <p className="dshd-muted" role="status">
-        {ceiling ? t('ceilingOn', { n: count(ceiling) }) : t('ceilingHelp')}
+        {ceiling ? t('ceilingOn', { n: count(ceiling), steps: keepRequests }) : t('ceilingHelp')}
       </p>
     </form>
   )

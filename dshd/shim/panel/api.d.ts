@@ -80,6 +80,7 @@ export namespace compare {
     answers?: Array<compare.AnswerRef | null>
     diffOnly?: boolean
     search?: string
+    oldestFirst?: boolean
   }
   interface Comparison {
     totalRows: number
@@ -88,11 +89,19 @@ export namespace compare {
     answers: Array<compare.Answer>
     warnings: Array<string>
   }
+  interface Look {
+    kind: string
+    markdown: string | null
+    depth: number
+    columns: Array<string>
+  }
   interface Row {
     index: number
     same: boolean
     cells: Array<Array<compare.Span> | null>
     groups: Array<number | null>
+    moved: boolean
+    looks: Array<compare.Look | null>
   }
   interface Span {
     text: string
@@ -105,6 +114,7 @@ export namespace config {
     file: string
     preset: string
     ceiling: number | null
+    keepRequests: number
     notes: boolean
     currency: string
     loops: number
@@ -159,6 +169,7 @@ export namespace costs {
     withoutUsage: Record<string, number>
     warnings: Array<string>
     priceLists: Record<string, string>
+    today: string
   }
   interface Group {
     accounts: Record<string, number>
@@ -207,6 +218,7 @@ export namespace costs {
     subagents: number
     inOtherCurrency: number
     title: string | null
+    lastDay: string | null
     cwd: string | null
     isDeleted: boolean
   }
@@ -219,6 +231,8 @@ export namespace costs {
     savedTokens: number
     callId: string
     inherited: boolean
+    originalTokens: number
+    putBackTokens: number
   }
   interface ShortenedResults {
     total: number
@@ -254,6 +268,7 @@ export namespace explain {
   }
   interface Advise {
     since?: string | null
+    until?: string | null
     waitMs?: number | null
   }
   interface BilledCall {
@@ -536,7 +551,7 @@ export namespace scalpel {
   interface CutRow {
     kind: 'audit' | 'items' | 'pins' | 'summary' | 'swept' | 'turns' | 'work'
     owner: string | null
-    status: 'applied' | 'in-summary' | 'waiting' | null
+    status: 'applied' | 'covered' | 'in-summary' | 'waiting' | null
     turns: Array<[number, number]>
     items: Array<string>
     count: number
@@ -625,6 +640,7 @@ export namespace scalpel {
     questionsKept: Array<[number, number]>
     inheritedTurns: Array<[number, number]>
     forks: Array<string>
+    forkTitles: Array<string>
     tokensBefore: number
     tokensAfter: number
     coldTokens: number
@@ -632,6 +648,7 @@ export namespace scalpel {
     currency: string
     paybackRequests: number | null
     isCold: boolean
+    turnsWithKeys: Array<[number, number]>
     obstacle?: base.Obstacle | null
     outcome?: scalpel.Outcome
     notices?: Array<scalpel.Notice>
@@ -770,7 +787,7 @@ export namespace search {
     session: string
     cwd: string | null
     turn: number
-    kind: 'answer' | 'call' | 'prompt' | 'result' | 'summary'
+    kind: 'answer' | 'call' | 'change' | 'prompt' | 'result' | 'summary' | 'title'
     snippet: string
     marks: Array<[number, number]>
     tool: string
@@ -785,12 +802,17 @@ export namespace search {
     hits: Array<search.Hit>
     more: boolean
     warnings: Array<string>
+    partial: boolean
+    pending: number
   }
   interface Search {
     query: string
     folder?: string | null
     limit?: number
     asker?: string | null
+    sinceMs?: number
+    untilMs?: number | null
+    files?: Array<string>
   }
   interface ShowTranscript {
     session: string
@@ -801,7 +823,7 @@ export namespace search {
   }
   interface Shown {
     turn: number
-    kind: 'answer' | 'call' | 'prompt' | 'result' | 'summary'
+    kind: 'answer' | 'call' | 'change' | 'prompt' | 'result' | 'summary' | 'title'
     text: string
     tool: string
     dropped: boolean

@@ -1,5 +1,5 @@
 // Talking to the shim's route, and keeping what is on screen up to date.
-import { useEffect, useMemo, useRef, useState } from 'react'
+import { useCallback, useEffect, useMemo, useRef, useState } from 'react'
 import type { Operations } from './api'
 import { Store, useStore } from './store'
 import { t } from './words'
@@ -23,6 +23,21 @@ export interface Result<T> {
 
 export type Reply<Op extends keyof Operations> = Operations[Op]['reply']
 export type Params<Op extends keyof Operations> = Operations[Op]['request']
+
+export const isOffline = new Store(false)
+/** What has last made writing fail: the daemon's absence, or a file that is broken. An error goes when this changes. */
+const troubles = new Store<Record<string, string>>({})
+
+function noteTroubles(op: string, reply: { offline?: boolean; errors?: unknown; rulesError?: unknown }) {
+  if (isOffline.get() !== Boolean(reply.offline)) isOffline.set(Boolean(reply.offline))
+  const now = { ...troubles.get(), daemon: String(reply.offline), [op]: JSON.stringify([reply.errors, reply.rulesError]) }
+  if (JSON.stringify(now) !== JSON.stringify(troubles.get())) troubles.set(now)
+}
+
+export function useTroubles() {
+  const { daemon, config, turns } = useStore(troubles)
+  return `${daemon} ${config} ${turns}`
+}
 
 export async function call<T>(op: string, params: object): Promise<Result<T>> {
   try {
@@ -61,6 +76,7 @@ class Query extends Store<Result<unknown>> {
     this.dueAt = Infinity
     const result = await call(this.op, this.params)
     if (ticket !== this.#asked) return
+    if (result.data) noteTroubles(this.op, result.data)
     const waitMs = Math.max(result.error ? POLL_MS : this.everyMs, REST_RATIO * Math.min(performance.now() - started, POLL_MS))
     this.dueAt = performance.now() + waitMs
     if (this.#text !== (this.#text = JSON.stringify(result))) this.set({ data: this.get().data, ...result })
@@ -129,15 +145,18 @@ export function useAfterTyping<T>(value: T) {
   return settled
 }
 
-/** A change of a rule or a setting, which the shim has the `dshd` command make. `said` is what that warned of. */
+/** A change of a rule or a setting, which the shim has the `dshd` command make. That `told` of it, and `said` any warnings. */
 export function useWriter() {
   const [state, setState] = useState<{ isBusy?: boolean; error?: Failure }>({})
+  const causes = useTroubles()
+  const forget = useCallback(() => setState((last) => (last.error ? {} : last)), [])
+  useEffect(forget, [causes, forget])
   async function write(op: string, params: object) {
     setState({ isBusy: true })
-    const { data, error } = await call<{ said: string }>(op, params)
+    const { data, error } = await call<{ said: string; told: string }>(op, params)
     await refresh()
     setState({ error })
     return data
   }
-  return { ...state, write }
+  return { ...state, write, forget }
 }

@@ -1,6 +1,7 @@
 // One dialog at a time, in DSH's own frame. It is drawn apart from what opened it, which the change may remove.
 import { Modal } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { ReactNode } from 'react'
+import { isOffline } from './data'
 import { Store, useStore } from './store'
 import { t } from './words'
 
@@ -31,6 +32,9 @@ export const Dialog = (props: { title: string; isWide?: boolean; footer?: ReactN
     footer={props.footer}
     className={`dshd-look dshd-dialog ${props.isWide ? 'dshd-wide' : ''}`}
   >
-    <div className="dshd-stack">{props.children}</div>
+    <div className="dshd-stack">
+      {useStore(isOffline) && <p className="dshd-warning">{t('offline')}</p>}
+      {props.children}
+    </div>
   </Modal>
 )

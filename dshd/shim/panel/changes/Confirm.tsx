@@ -1,11 +1,12 @@
 // The step before every change of a rule: exactly what it will do, and what that costs.
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useEffect, useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import type { scalpel } from '../api'
 import { call, useAfterTyping, useLatest, useQuery, useWriter, type Failure } from '../data'
 import { closeDialog, Dialog, openDialog } from '../dialogs'
 import { Figures, Muted, Problem, Small, Warning } from '../parts'
 import { isIn, type Range } from '../ranges'
+import { storePerSession, useStore, type Store } from '../store'
 import { about, counted, dotted, money, sentenceCase, t, turnName } from '../words'
 import { titleOf, usePreview, verbOf, type Change } from './change'
 
@@ -20,23 +21,46 @@ interface Asked {
 
 export const confirm = (asked: Asked) => openDialog(<Confirm key={JSON.stringify(asked)} {...asked} />)
 
+/** A summary that is being written. It outlives its dialog, which a stray key or click can close. */
+interface Draft {
+  text?: string
+  isWriting?: boolean
+  error?: Failure
+}
+
+const drafts = storePerSession<Draft>({})
+
 function Confirm({ session, change: asked, lead, onDone }: Asked) {
-  const [typed, setTyped] = useState<string>()
+  const draft = drafts(JSON.stringify([session, asked]))
+  const { text: typed, isWriting } = useStore(draft)
   const summary = useAfterTyping(typed)
-  const change = asked.op === 'drop' && summary !== undefined ? { ...asked, summary } : asked
+  const isEmpty = typed?.trim() === ''
+  const change = asked.op === 'drop' && summary?.trim() ? { ...asked, summary } : asked
   const { data: preview, error, isStale } = useLatest(usePreview(session, change))
   const { isVoid, review } = useReview(JSON.stringify(change), isStale ? undefined : preview?.key)
   const writer = useWriter()
   const [said, setSaid] = useState('')
 
   const refusal = preview && !said && !writer.isBusy ? preview.outcome?.text : ''
-  const isReady = preview && !(error || refusal || isVoid || isStale || typed !== summary || writer.isBusy || said)
+  const canApply = preview && !(error || isEmpty || isWriting || isVoid || writer.isBusy || said)
+  const isCatchingUp = typed !== undefined && (isStale || typed !== summary)
+  const isReady = canApply && !(refusal || isStale || isCatchingUp)
+  // A click straight after typing waits for the preview of that very text.
+  const confirmedText = useRef<string>()
+  useEffect(() => {
+    if (confirmedText.current === undefined || isCatchingUp) return
+    const isSameText = confirmedText.current === typed
+    confirmedText.current = undefined
+    if (isSameText) void apply()
+  })
 
   async function apply() {
+    if (canApply && isCatchingUp) confirmedText.current = typed
     if (!isReady) return
     const { op, ...params } = change
     const written = await writer.write(op, { session, ...params, expect: preview.key })
     if (!written) return
+    draft.set({})
     onDone?.()
     if (written.said) setSaid(written.said)
     else closeDialog()
@@ -55,7 +79,7 @@ function Confirm({ session, change: asked, lead, onDone }: Asked) {
       <Button variant="outline" onClick={closeDialog}>
         {t('cancel')}
       </Button>
-      <Button variant="primary" aria-disabled={!isReady} data-modal-autofocus onClick={apply}>
+      <Button variant="primary" aria-disabled={!isReady && !(canApply && isCatchingUp)} data-modal-autofocus onClick={apply}>
         {t(verbOf(change))}
       </Button>
     </>
@@ -64,8 +88,9 @@ function Confirm({ session, change: asked, lead, onDone }: Asked) {
     <Dialog title={titleOf(change, preview)} footer={footer}>
       {lead && !showsVoid && <p>{lead}</p>}
       {preview && <Prompts session={session} turns={preview.added.dropTurns.length ? preview.added.dropTurns : preview.turns} />}
+      {'items' in asked && asked.items && <Items session={session} ids={asked.items} />}
       {asked.op === 'drop' && asked.summary !== undefined && preview && (
-        <SummaryField session={session} turns={asked.turns} text={typed ?? preview.summary ?? ''} onChange={setTyped} />
+        <SummaryField session={session} turns={asked.turns} draft={draft} digest={preview.summary ?? ''} />
       )}
       <div className="dshd-stack" aria-live="polite">
         {showsVoid && (
@@ -109,6 +134,20 @@ function Prompts({ session, turns }: { session: string; turns: Range[] }) {
   )
 }
 
+function Items({ session, ids }: { session: string; ids: string[] }) {
+  const rows = useQuery('items', { session }, 'named', Infinity).data?.items.filter(({ id }) => ids.includes(id)) ?? []
+  return (
+    <ul className="dshd-plain dshd-muted">
+      {rows.slice(0, TURNS_LISTED).map(({ id, turn, kind, tool, label }) => (
+        <li key={id} className="dshd-clip">
+          {dotted(turnName(turn), `${t(`item.${kind}`, { tool })} ${label}`)}
+        </li>
+      ))}
+      {rows.length > TURNS_LISTED && <li>{t('andMore', { n: rows.length - TURNS_LISTED })}</li>}
+    </ul>
+  )
+}
+
 function Effect({ change, preview }: { change: Change; preview: scalpel.Preview }) {
   const { tokensBefore, tokensAfter, coldTokens, coldCost, paybackRequests } = preview
   const isPin = change.op === 'pin' || change.op === 'unpin'
@@ -136,35 +175,41 @@ function Effect({ change, preview }: { change: Change; preview: scalpel.Preview 
 function SummaryField({
   session,
   turns,
-  text,
-  onChange,
+  draft,
+  digest,
 }: {
   session: string
   turns?: Range[]
-  text: string
-  onChange(text: string): void
+  draft: Store<Draft>
+  digest: string
 }) {
-  const [state, setState] = useState<{ isBusy?: boolean; error?: Failure }>({})
+  const { text, isWriting, error } = useStore(draft)
   async function askTheModel() {
-    if (state.isBusy) return
-    setState({ isBusy: true })
-    const { data, error } = await call<{ text: string }>('summarize', { session, turns })
-    setState({ error })
-    if (data) onChange(data.text)
+    if (isWriting) return
+    draft.set({ text, isWriting: true })
+    const written = await call<{ text: string }>('summarize', { session, turns })
+    draft.set({ text: written.data?.text ?? text, error: written.error })
   }
   return (
     <>
       <label className="dshd-field">
         {t('summaryField')}
-        <textarea rows={7} value={text} onChange={(event) => onChange(event.target.value)} />
+        <textarea
+          rows={7}
+          value={text ?? digest}
+          readOnly={isWriting}
+          onChange={(event) => draft.set({ text: event.target.value })}
+        />
       </label>
+      {text?.trim() === '' && <Muted>{t('emptySummary')}</Muted>}
       <div className="dshd-line">
-        <Small aria-disabled={state.isBusy} onClick={askTheModel}>
-          {t(state.isBusy ? 'modelWrites' : 'askModel')}
+        <Small aria-disabled={isWriting} onClick={askTheModel}>
+          {t(isWriting ? 'modelWrites' : 'askModel')}
         </Small>
+        {text !== undefined && !isWriting && <Small onClick={() => draft.set({})}>{t('startOver')}</Small>}
         <Muted>{t('askModelHelp')}</Muted>
       </div>
-      <Problem error={state.error} />
+      <Problem error={error} />
     </>
   )
 }

@@ -8,7 +8,7 @@ import { showOriginal } from '../savings/Original'
 import { Store, useStore } from '../store'
 import { t } from '../words'
 import { useArrival } from './navigation'
-import { useShortened } from './Turn'
+import { NoteBadge, useShortened } from './Turn'
 
 const answer = new Store<(Dsh.CommandResult & { session: string }) | null>(null)
 
@@ -22,12 +22,21 @@ export function onCommand(session: string, name: string, result: Dsh.CommandResu
 export function Dock(props: Dsh.SessionProps) {
   const { sessionId, useSession } = props
   const isRunning = useSession((session) => session.running)
-  const shortened = useShortened(props, useTurns(props).data)
+  const context = useTurns(props).data
+  const shortened = useShortened(props, context)
+  // DSH draws a turn's badges only once it has ended.
+  const note =
+    isRunning && context?.notes.find(({ turn }) => context.turns.at(-1)?.turn === turn && !context.turns.at(-1)?.ending)
   useArrival(props)
   useEffect(() => answer.set(null), [sessionId, isRunning])
   return (
     <>
       <Answer session={sessionId} />
+      {note && (
+        <div className="dshd-look dshd-badges dshd-in-dock">
+          <NoteBadge text={note.text} />
+        </div>
+      )}
       <CardBadges session={sessionId} results={shortened} />
     </>
   )

@@ -1,5 +1,6 @@
 // Getting to a tab, and to a turn of any session. DSH offers no call for either, so this leans on its store and its page.
 import { useEffect } from 'react'
+import { showWords } from '../highlights'
 import { Store, useStore } from '../store'
 
 const MORE = '[aria-haspopup=menu]:is([data-conversation-tabs] *, [data-conversation-tabs] ~ *, [data-conversation-tabs] ~ * *)'
@@ -7,8 +8,15 @@ const MENU_FRAMES = 30
 const LANDING_FRAMES = 300
 const SETTLING_FRAMES = 20
 
+interface Destination {
+  session: string
+  turn: number
+  words?: string[]
+  onNotShown?(): void // The chat does not show those words, as in a step that is folded away.
+}
+
 let host: Dsh.Context | undefined
-const destination = new Store<{ session: string; turn: number } | null>(null)
+const destination = new Store<Destination | null>(null)
 
 export const navigateWith = (ctx: Dsh.Context) => void (host = ctx)
 
@@ -32,17 +40,16 @@ export function selectView(actions: Dsh.ViewActions | undefined, view: string, l
   else if (label) void clickTab(label)
 }
 
-/** False if DSH does not list that session. */
-export function openTurn(session: string, turn: number) {
-  const workspace = host?.get('uiWorkspace')
-  if (!workspace || !host?.get('sessions')?.list.getSnapshot().byId[session]) return false
-  destination.set({ session, turn })
-  workspace.openSession(session)
-  return true
+export const canOpen = (session: string) =>
+  Boolean(host?.get('uiWorkspace') && host.get('sessions')?.list.getSnapshot().byId[session])
+
+export function openTurn(wanted: Destination) {
+  destination.set(wanted)
+  host?.get('uiWorkspace')?.openSession(wanted.session)
 }
 
 /** The chat loads its history in pages, and follows its end until the reader scrolls. */
-async function land(session: string, turn: number, seq: number) {
+async function land({ session, turn, words, onNotShown }: Destination, seq: number) {
   const find = () => document.querySelector<HTMLElement>(`[data-chat-turn="${turn}"]:not([hidden], :empty)`)
   await appearing(() => document.querySelector<HTMLElement>('[data-chat-turn]'), LANDING_FRAMES)
   await host?.get('sessions')?.binding(session)?.session.loadThrough(seq)
@@ -53,6 +60,7 @@ async function land(session: string, turn: number, seq: number) {
   }
   find()?.setAttribute('tabindex', '-1')
   find()?.focus({ preventScroll: true })
+  if (words && !showWords([...document.querySelectorAll(`[data-chat-turn="${turn}"]`)], words)) onNotShown?.()
 }
 
 export function useArrival({ sessionId, useProjection, actions }: Dsh.SessionProps) {
@@ -60,9 +68,9 @@ export function useArrival({ sessionId, useProjection, actions }: Dsh.SessionPro
   const turn = wanted?.session === sessionId ? wanted.turn : undefined
   const seq = useProjection('turnOutline')?.find((item) => item.turn === turn)?.seq
   useEffect(() => {
-    if (turn === undefined || seq === undefined) return
+    if (!wanted || seq === undefined) return
     destination.set(null)
     selectView(actions, 'chat')
-    void land(sessionId, turn, seq)
-  }, [sessionId, turn, seq, actions])
+    void land(wanted, seq)
+  }, [wanted, seq, actions])
 }

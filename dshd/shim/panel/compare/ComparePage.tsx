@@ -23,7 +23,7 @@ export function ComparePage({ context: { sessionId: session, turns } }: { contex
   const [typed, setTyped] = useState('')
   const search = useAfterTyping(typed)
   const answered = useMemo(() => turns.filter((turn) => turn.hasAnswer && turn.state !== 'running'), [turns])
-  const params = { session, answers: chosen.map((turn) => ({ turn, session })), diffOnly, search }
+  const params = { session, answers: chosen.map((turn) => ({ turn, session })), diffOnly, search, oldestFirst: true }
   const { data, error, isStale } = useLatest(
     useQuery('compare', answered.length > 1 ? params : null, String(answered.length), Infinity),
   )
@@ -83,6 +83,10 @@ export function ComparePage({ context: { sessionId: session, turns } }: { contex
             <span>
               <i className="dshd-whole" />
               {t('legendWhole')}
+            </span>
+            <span>
+              <i className="dshd-reworded" />
+              {t('legendReworded')}
             </span>
             <span>
               <i className="dshd-absent" />

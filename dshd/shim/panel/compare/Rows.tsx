@@ -6,7 +6,8 @@ import { t, turnsName } from '../words'
 import { useMarks } from './marks'
 
 const ROWS_A_PAGE = 200
-const MAX_INDENT = 8
+const MAX_DEPTH = 4
+const SOURCE_CHARS = 40 // On each side of a change.
 
 export const Rows = memo(({ comparison, isSearched }: { comparison: compare.Comparison; isSearched: boolean }) => {
   const [limit, setLimit] = useState(ROWS_A_PAGE)
@@ -32,7 +33,7 @@ export const Rows = memo(({ comparison, isSearched }: { comparison: compare.Comp
                 ? undefined
                 : answers.find((_, other) => other !== side && row.groups[other] === row.groups[side])
               return spans ? (
-                <Cell key={side} spans={spans} twin={twin?.turn} />
+                <Cell key={side} spans={spans} row={row} look={row.looks[side]!} twin={twin?.turn} />
               ) : (
                 <div key={side} className="dshd-absent" role="cell" aria-label={t('absent')} />
               )
@@ -53,25 +54,40 @@ export const Rows = memo(({ comparison, isSearched }: { comparison: compare.Comp
   )
 })
 
-/** A table's row or a nested item is no Markdown by itself, so it is given what it lacks. */
-function standalone(text: string) {
-  const indent = /^ */.exec(text)![0].length
-  const lines = text.split('\n').map((line) => line.replace(new RegExp(`^ {0,${indent}}`), ''))
-  const isRow = lines.length === 1 && /^\|.*\|\s*$/.test(lines[0])
-  if (isRow) lines.push(`${'|-'.repeat(lines[0].split(/(?<!\\)\|/).length - 2)}|`)
-  return { markdown: lines.join('\n'), indent: Math.min(indent, MAX_INDENT), isRow }
-}
-
-function Cell({ spans, twin }: { spans: compare.Span[]; twin?: number }) {
+function Cell({ spans, row, look, twin }: { spans: compare.Span[]; row: compare.Row; look: compare.Look; twin?: number }) {
   const drawn = useRef<HTMLDivElement>(null)
-  const { markdown, indent, isRow } = standalone(spans.map(({ text }) => text).join(''))
-  useMarks(drawn, spans)
+  const needsSource = useMarks(drawn, spans, look.kind === 'code')
+  const isWhole = spans.length === 1 && spans[0].changed
+  const isAlone = row.cells.filter(Boolean).length === 1
   return (
-    <div role="cell" data-whole={spans.length === 1 && spans[0].changed}>
-      <div ref={drawn} className="dshd-text" data-row={isRow} style={{ paddingLeft: `${indent}ch` }}>
-        <Markdown text={markdown} />
+    <div role="cell" data-whole={isWhole && isAlone} data-reworded={isWhole && !isAlone}>
+      <div
+        ref={drawn}
+        className="dshd-text"
+        data-kind={look.kind}
+        style={{ paddingLeft: `${2 * Math.min(look.depth, MAX_DEPTH)}ch` }}
+      >
+        {look.columns.length ? (
+          look.columns.map((column, at) => (
+            <Markdown key={at} text={column.replace(/^[-+*#>](?= |$)|(?<=^\d+)[.)](?= |$)/, '\\$&')} />
+          ))
+        ) : (
+          <Markdown text={look.markdown ?? spans.map(({ text }) => text).join('')} />
+        )}
       </div>
-      {twin !== undefined && <Label>{t('sameAs', { turn: turnsName([[twin, twin]]) })}</Label>}
+      {needsSource && <Source spans={spans} />}
+      {row.moved && <Label>{t('moved')}</Label>}
+      {twin !== undefined && !row.moved && <Label>{t('sameAs', { turn: turnsName([[twin, twin]]) })}</Label>}
     </div>
   )
 }
+
+const withoutMiddle = (text: string) =>
+  text.length > 3 * SOURCE_CHARS ? `${text.slice(0, SOURCE_CHARS)} … ${text.slice(-SOURCE_CHARS)}`.toWellFormed() : text
+
+/** For a change that drawing hides, such as a link's address. */
+const Source = ({ spans }: { spans: compare.Span[] }) => (
+  <pre className="dshd-pre dshd-source" aria-label={t('source')}>
+    {spans.map(({ text, changed }, at) => (changed ? <mark key={at}>{text}</mark> : withoutMiddle(text)))}
+  </pre>
+)

@@ -29,6 +29,7 @@ export function Cuts({ context: { sessionId: session, cuts, turns } }: { context
             <li key={`${name} ${cut.owner} ${cut.status}`} className="dshd-line">
               <div className="dshd-fill">
                 {name}
+                {cut.kind === 'items' && <Muted>{cut.text}</Muted>}
                 <Muted>{dotted(cut.status && t(`status.${cut.status}`), cut.owner && t('inherited'))}</Muted>
               </div>
               {canChange && cut.kind === 'summary' && (

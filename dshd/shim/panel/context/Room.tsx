@@ -29,6 +29,11 @@ function Budget({ session }: { session: string }) {
   const [gentle, setGentle] = useState(false)
   const [isRefused, setRefused] = useState(false)
 
+  function onType(typed: string) {
+    setText(typed)
+    setRefused(false)
+  }
+
   function onSubmit(event: FormEvent) {
     event.preventDefault()
     const budget = tokensIn(text)
@@ -40,7 +45,7 @@ function Budget({ session }: { session: string }) {
     <form className="dshd-form" onSubmit={onSubmit}>
       <label className="dshd-field">
         {t('budget')}
-        <Input value={text} placeholder="200K" onChange={(event) => setText(event.target.value)} />
+        <Input value={text} placeholder="200K" onChange={(event) => onType(event.target.value)} />
       </label>
       <Small type="submit">{t('preview')}</Small>
       {isRefused && (

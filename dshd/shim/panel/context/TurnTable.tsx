@@ -27,7 +27,7 @@ export function TurnTable({ turns, items, selection, onSelect }: Props) {
   const scroller = useRef<HTMLDivElement>(null)
   const [opened, setOpened] = useState<ReadonlySet<number>>(new Set())
   const [top, setTop] = useState(0)
-  const [cursorId, setCursorId] = useState('')
+  const [cursorId, setCursorId] = useState(selection.anchor?.id ?? '')
   const rows = useMemo(() => rowsOf(turns, items, opened), [turns, items, opened])
   const largest = useMemo(() => turns.reduce((most, turn) => Math.max(most, turn.tokens), 1), [turns])
   const cursor = useMemo(
@@ -47,16 +47,23 @@ export function TurnTable({ turns, items, selection, onSelect }: Props) {
   }
 
   function extendTo(at: number) {
-    const between = rows.slice(Math.min(cursor, at), Math.max(cursor, at) + 1)
-    onSelect(changed(selection, at < cursor ? between.reverse() : between, true))
+    const anchored = rows.findIndex((row) => row.id === selection.anchor?.id)
+    const from = anchored >= 0 ? anchored : cursorId ? cursor : at
+    const base = (anchored >= 0 && selection.anchor?.base) || selection
+    const between = rows.slice(Math.min(from, at), Math.max(from, at) + 1)
+    onSelect({ ...changed(base, at < from ? between.reverse() : between, true), anchor: { id: rows[from].id, base } })
   }
 
-  const toggle = (row: Row) => onSelect(changed(selection, [row], !isSelected(selection, row)))
+  function toggle(row: Row) {
+    const { turns, items } = changed(selection, [row], !isSelected(selection, row))
+    onSelect({ turns, items, anchor: { id: row.id, base: { turns, items } } })
+  }
 
   function moveTo(at: number, isExtending: boolean) {
     const view = scroller.current!
     view.scrollTop = Math.min(at * ROW_PX, Math.max(view.scrollTop, (at + 2) * ROW_PX - view.clientHeight))
     if (isExtending) extendTo(at)
+    else if (selection.anchor) onSelect({ turns: selection.turns, items: selection.items })
     setCursorId(rows[at].id)
   }
 
@@ -65,7 +72,7 @@ export function TurnTable({ turns, items, selection, onSelect }: Props) {
     if (key in MOVES) moveTo(Math.max(0, Math.min(rows.length - 1, cursor + MOVES[key])), event.shiftKey)
     else if (key === 'ArrowRight' || key === 'ArrowLeft') open(rows[cursor], key === 'ArrowRight')
     else if (key === 'Enter' || key === ' ') toggle(rows[cursor])
-    else if (key === 'Escape' && selection !== NOTHING) onSelect(NOTHING)
+    else if (key === 'Escape' && selection.turns.length + selection.items.length) onSelect(NOTHING)
     else return
     event.preventDefault()
     event.stopPropagation()

@@ -8,6 +8,8 @@ export type Row = { id: string; turn: scalpel.TurnRow; item?: scalpel.ItemRow; i
 export interface Selection {
   turns: number[]
   items: string[]
+  /** The row that was last chosen by itself, and the selection that a range from there is added to. */
+  anchor?: { id: string; base: Selection }
 }
 
 export const NOTHING: Selection = { turns: [], items: [] }

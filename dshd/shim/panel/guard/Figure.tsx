@@ -47,6 +47,7 @@ export function Figure({ sessionId, useSession }: Dsh.SessionProps) {
           t('todayN', { n: money(data.today, currency) }),
           heldUntil ? t('heldUntil', { time: clockTime(heldUntil) }) : hours,
           !isRunning && outlook?.isCold && !!outlook.nextCost && t('coldNext', { n: money(outlook.nextCost, currency) }),
+          data.offline && t('notRunning'),
           level && t(`level.${level}`),
           data.readings.length > 0 && unpricedModels.length > 0 && t('notLimited'),
         )}
@@ -86,7 +87,7 @@ function Details({ session }: { session: string }) {
         ]}
       />
       <Problem error={refusal ?? error} />
-      {data.offline && <Warning>{t('guardOffline')}</Warning>}
+      {data.offline && <Muted>{t('guardOffline')}</Muted>}
       {outlook?.isCold && <Warning>{outlook.cache}</Warning>}
       {outlook?.compaction && <Muted>{outlook.compaction}</Muted>}
       {isStopped && (

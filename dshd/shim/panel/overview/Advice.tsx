@@ -10,8 +10,8 @@ const REFRESH_MS = 15_000
 const WithCode = ({ text }: { text: string }) =>
   text.split('`').map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))
 
-export function Advice({ since }: { since: string | null }) {
-  const { data, error } = useQuery('advise', { since, waitMs: WAIT_MS }, '', REFRESH_MS)
+export function Advice({ since, until }: { since: string | null; until: string | null }) {
+  const { data, error } = useQuery('advise', { since, until, waitMs: WAIT_MS }, '', REFRESH_MS)
   return (
     <Card title={t('advice')}>
       <Problem error={error} />

@@ -1,44 +1,60 @@
 // What all sessions cost.
-import { useState } from 'react'
+import { useEffect, useState } from 'react'
 import type { costs } from '../api'
 import { Bars } from '../Bars'
 import { shortId } from '../changes/change'
-import { useLatest, useQuery } from '../data'
+import { useQuery } from '../data'
+import { openDialog } from '../dialogs'
 import { LeftOut } from '../LeftOut'
-import { Figures, Muted, Notice, Small, Tabs, Waiting, Warning } from '../parts'
+import { Figures, Muted, Notice, Problem, Small, Tabs, Waiting, Warning } from '../parts'
+import { Store, useStore } from '../store'
 import { compact, count, dotted, money, percent, sentenceCase, share, t } from '../words'
 import { Advice } from './Advice'
+import { Explanation } from './Explanation'
+import { dayAfter, Period, useDays } from './Period'
 
 const GROUPS = ['day', 'project', 'model', 'session'] as const
-const PERIODS = [7, 30, 0] as const
-const DAY_MS = 86_400_000
+const MAX_DAYS_DRAWN = 92
 const REFRESH_MS = 15_000
 const ROWS_A_PAGE = 30
 
-/** In the browser's time zone, as the daemon on the same machine counts days. */
-const dayAt = (ms: number) => new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+const grouping = new Store<(typeof GROUPS)[number]>('day')
+const daemonsDay = new Store<string | undefined>(undefined)
+
+type Days = NonNullable<ReturnType<typeof useDays>>
 
 export function Cost() {
-  const [by, setBy] = useState<(typeof GROUPS)[number]>('day')
-  const [days, setDays] = useState(0)
-  const since = days ? dayAt(Date.now() - (days - 1) * DAY_MS) : null
-  const { data, error } = useLatest(useQuery('cost', { by, since }, '', REFRESH_MS))
-  if (!data) return <Waiting error={error} />
-  if (!data.rows.length && !days) return <Notice title={t('costEmpty')} help={t('costEmptyHelp')} />
-
-  const { total, currency } = data
+  const days = useDays(useStore(daemonsDay))
+  const { data, error } = useQuery('cost', { by: 'day', ...days }, '', REFRESH_MS)
+  useEffect(() => data && daemonsDay.set(data.today), [data])
+  const isEmpty = data && days && !data.rows.length && !days.since && !days.until
   return (
     <>
       <div className="dshd-line">
         <h3 className="dshd-fill">{t('cost')}</h3>
-        <select value={days} aria-label={t('period')} onChange={(event) => setDays(Number(event.target.value))}>
-          {PERIODS.map((n) => (
-            <option key={n} value={n}>
-              {n ? t('lastDays', { n }) : t('allTime')}
-            </option>
-          ))}
-        </select>
+        <Period />
       </div>
+      {!data || !days ? (
+        <Waiting error={error} />
+      ) : isEmpty ? (
+        <Notice title={t('costEmpty')} help={t('costEmptyHelp')} />
+      ) : (
+        <>
+          <Problem error={error} />
+          <Report data={data} days={days} />
+        </>
+      )}
+    </>
+  )
+}
+
+function Report({ data, days }: { data: costs.CostReport; days: Days }) {
+  const by = useStore(grouping)
+  const grouped = useQuery('cost', { by, ...days }, '', REFRESH_MS)
+  const { total, currency } = data
+  const points = everyDay(data, days)
+  return (
+    <>
       <Figures
         of={[
           ['spent', money(total.cost, currency)],
@@ -61,17 +77,12 @@ export function Cost() {
         <Warning key={warning}>{sentenceCase(warning)}</Warning>
       ))}
       <LeftOut {...total} currency={currency} withoutUsage={data.withoutUsage} />
-      {!!total.cost && <Advice since={since} />}
-      <Tabs label={t('groupBy')} names={GROUPS} value={by} onChange={setBy}>
-        {data.by === 'day' && data.rows.length > 1 && (
-          <Bars
-            title={t('costByDay')}
-            points={everyDay(data.rows)}
-            format={(cost) => money(cost, currency)}
-            classOf={() => 'dshd-accent'}
-          />
-        )}
-        <Table key={data.by} report={data} />
+      {points.length > 1 && (
+        <Bars title={t('costByDay')} points={points} format={(cost) => money(cost, currency)} classOf={() => 'dshd-accent'} />
+      )}
+      {!!total.cost && <Advice {...days} />}
+      <Tabs label={t('groupBy')} names={GROUPS} value={by} onChange={grouping.set}>
+        {grouped.data ? <Table key={by} report={grouped.data} /> : <Waiting error={grouped.error} />}
       </Tabs>
       <Muted>{t(data.priceLists.others ? 'priceLists' : 'priceList', data.priceLists)}</Muted>
     </>
@@ -79,21 +90,35 @@ export function Cost() {
 }
 
 /** With the days on which nothing was spent, so that the axis is time. */
-function everyDay(rows: costs.Row[]) {
+function everyDay({ rows, today }: costs.CostReport, { since, until }: Days) {
+  if (!rows.length) return []
   const byDay = new Map(rows.map(({ key, cost }) => [key, cost ?? 0]))
-  const first = Date.parse(rows[0].key)
-  return Array.from({ length: (Date.parse(rows.at(-1)!.key) - first) / DAY_MS + 1 }, (_, at): [string, number] => {
-    const day = new Date(first + at * DAY_MS).toISOString().slice(0, 10)
-    return [day, byDay.get(day) ?? 0]
-  })
+  const [first, last] = [since ?? rows[0].key, until && until <= today ? until : rows.at(-1)!.key]
+  const days = Array.from({ length: MAX_DAYS_DRAWN }, (_, at) => dayAfter(last, at + 1 - MAX_DAYS_DRAWN))
+  return days.filter((day) => day >= first).map((day): [string, number] => [day, byDay.get(day) ?? 0])
+}
+
+function SessionName({ row }: { row: costs.Row }) {
+  const name = row.title ?? shortId(row.key)
+  const project = row.cwd?.split(/[\\/]/).findLast(Boolean)
+  return (
+    <>
+      {row.isDeleted ? (
+        name
+      ) : (
+        <button type="button" className="dshd-link" onClick={() => openDialog(<Explanation row={row} name={name} />)}>
+          {name}
+        </button>
+      )}
+      <div className="dshd-muted" title={row.cwd ?? undefined}>
+        {dotted(project, row.lastDay, row.isDeleted && t('deleted'))}
+      </div>
+    </>
+  )
 }
 
 function Table({ report: { by, rows, currency } }: { report: costs.CostReport }) {
   const [limit, setLimit] = useState(ROWS_A_PAGE)
-  const nameOf = (row: costs.Row) =>
-    by === 'session' && row.key
-      ? dotted(`${shortId(row.key)} ${row.title ?? row.cwd ?? ''}`, row.isDeleted && t('deleted'))
-      : row.key || t('unknown')
   const hasSubagents = rows.some((row) => row.subagents)
   return (
     <>
@@ -111,16 +136,20 @@ function Table({ report: { by, rows, currency } }: { report: costs.CostReport })
         <tbody>
           {(by === 'day' ? rows.toReversed() : rows).slice(0, limit).map((row) => (
             <tr key={row.key}>
-              <th scope="row">{nameOf(row)}</th>
+              <th scope="row">{by === 'session' && row.key ? <SessionName row={row} /> : row.key || t('unknown')}</th>
               <td>{count(row.requests)}</td>
               <td>{compact(Object.values(row.usage).reduce((sum, tokens) => sum + tokens, 0))}</td>
               <td>{percent(row.hitRate)}</td>
               {hasSubagents && <td>{percent(row.subagents && row.cost ? row.subagents / row.cost : null)}</td>}
-              <td>{money(row.cost, currency)}</td>
+              <td title={row.unpricedModels.join(', ') || undefined}>
+                {money(row.cost, currency)}
+                {row.cost !== null && row.unpricedModels.length > 0 && ' *'}
+              </td>
             </tr>
           ))}
         </tbody>
       </table>
+      {rows.some((row) => row.cost !== null && row.unpricedModels.length) && <Muted>{t('starred')}</Muted>}
       {rows.length > limit && (
         <div>
           <Small onClick={() => setLimit(limit + ROWS_A_PAGE)}>{t('showMore')}</Small>

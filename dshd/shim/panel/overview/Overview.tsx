@@ -2,6 +2,7 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useAfterTyping } from '../data'
 import { LimitsOffer } from '../guard/Limits'
+import { Offline } from '../Health'
 import { Store, useStore } from '../store'
 import { t } from '../words'
 import { Cost } from './Cost'
@@ -24,6 +25,7 @@ export function Overview() {
           aria-label={t('searchAll')}
           onChange={(event) => typed.set(event.target.value)}
         />
+        <Offline />
         {!query && <LimitsOffer />}
         {query ? <Hits query={query} /> : <Cost />}
       </div>

@@ -2,9 +2,9 @@
 import type { costs, scalpel } from '../api'
 import { Bars, tone } from '../Bars'
 import { useQuery } from '../data'
-import { Card, Muted, Waiting } from '../parts'
+import { Card, Label, Muted, Waiting, Warning } from '../parts'
 import type { Key } from '../strings'
-import { counted, money, sign, signed, t, turnName } from '../words'
+import { about, counted, money, sign, signed, t, turnName } from '../words'
 import { nameOf, showOriginal } from './Original'
 
 const DIRECTIONS = { dedupe: 1, trim: 1, edg: 1, reread: -1, inject: -1, summary: -1, 'follow-up': -1 } as const
@@ -14,11 +14,13 @@ export function SavingsPage({ context: { sessionId: session, turns } }: { contex
   const own = useQuery('stats', { session }, cause)
   const all = useQuery('stats', {}, cause)
   const shortened = useQuery('shortened', { session }, cause)
+  const preset = useQuery('preset', { session }).data?.preset
   if (!all.data || !own.data || !shortened.data) return <Waiting error={all.error ?? own.error ?? shortened.error} />
   const { results, total, inherited, netByTurn } = shortened.data
   const listed = results.filter((result) => !result.inherited)
   return (
     <>
+      {preset === 'off' && <Warning>{t('shorteningOff')}</Warning>}
       <div className="dshd-halves">
         <Ledger
           title="thisSession"
@@ -43,7 +45,10 @@ export function SavingsPage({ context: { sessionId: session, turns } }: { contex
               <button type="button" className="dshd-entry dshd-result" onClick={() => showOriginal(session, [result])}>
                 <span className="dshd-muted">{turnName(result.turn)}</span>
                 <span className="dshd-fill dshd-clip">{nameOf(result)}</span>
-                <span className={tone(result.savedTokens)}>{signed(result.savedTokens)}</span>
+                {result.putBackTokens > 0 && <Label>{t('wasPutBack', { n: about(result.putBackTokens) })}</Label>}
+                <span className={tone(result.savedTokens - result.putBackTokens)}>
+                  {t('savedOf', { n: about(result.savedTokens), total: about(result.originalTokens) })}
+                </span>
               </button>
             </li>
           ))}

@@ -9,6 +9,8 @@ from dshd.base.userfile import ContentError
 
 TIMEOUT_S = 0.05
 MAX_PATTERN_CHARS = 2000
+MAX_UNROLLED = 20_000
+PIECE = re.compile(r"\{(?P<count>\d+)(?:,\d*)?\}|\[(?:\\.|[^\]\\])*\]|\\.|.", re.DOTALL)
 # A character class, a named backreference, any other escape, or an anchor.
 TOKEN = re.compile(r"\[\^\]|\[(?:\\.|[^\]\\])*\]|\\k<(\w+)>|\\.|\$", re.DOTALL)
 
@@ -32,6 +34,10 @@ class Pattern:
                     max_pattern_chars=MAX_PATTERN_CHARS,
                 )
             )
+        if _size_when_unrolled(source) > MAX_UNROLLED:
+            raise ContentError(
+                tr("the pattern {source!r} repeats too much; use smaller counts, or + or *", source=source)
+            )
         # ASCII, as in JavaScript: otherwise `\berror\b` would miss `出现error了`.
         bits = regex.ASCII | sum(known[flag] for flag in set(flags))
         try:
@@ -47,6 +53,21 @@ class Pattern:
 
     def matches_whole(self, text: str) -> bool:
         return self._compiled.fullmatch(text, timeout=TIMEOUT_S) is not None
+
+
+def _size_when_unrolled(source: str) -> int:
+    """The matcher copies what a count repeats, so counts inside each other multiply."""
+    groups, last = [0], 0
+    for found in PIECE.finditer(source):
+        if found["count"]:
+            more = last * (max(1, int(found["count"])) - 1)
+            groups[-1], last = groups[-1] + more, last + more
+        elif found[0] == "(":
+            groups.append(0)
+        else:
+            last = groups.pop() if found[0] == ")" and len(groups) > 1 else 1
+            groups[-1] += last
+    return sum(groups)
 
 
 def _translate(token: re.Match[str], multiline: bool) -> str:

@@ -11,10 +11,14 @@ from dshd.base.errors import DshdError
 from dshd.base.language import tr
 from dshd.base.messages import Breakage
 
-MAX_COMMENTED_CHARS = 256 << 10  # The JSON5 reader is some hundred times slower than the plain one.
+MAX_COMMENTED_CHARS = 256 << 10  # So that the request after an edit does not wait for it.
 STRING_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?P<comment>/[/*])""", re.DOTALL)
 LOOKALIKE = re.compile("[\u00a0\u200b\u3000“”‘’，：＝｛｝【】]")
-JSON5_ERROR = re.compile(r"<string>:(\d+) (.*)", re.DOTALL)
+JSON5_POSITION = re.compile(r"near (\d+)")
+JSON5_TOKEN = re.compile(
+    r""""(?:[^"\\]+|\\.)*+"|'(?:[^'\\]+|\\.)*+'|//[^\n\r]*|/\*.*?\*/|[{}:]|(?!\d)[\w$]+""", re.DOTALL
+)
+MAX_DEPTH = 200
 
 T = TypeVar("T")
 
@@ -77,14 +81,36 @@ def parse_json(text: str) -> Any:
 
 
 def _parse_json5(text: str) -> Any:
-    import json5
+    import pyjson5
 
     try:
-        return json5.loads(text, object_pairs_hook=lambda pairs: _unique_keys(list(pairs), text))
-    except ValueError as error:
-        if found := JSON5_ERROR.match(str(error)):
-            raise ContentError(tr("not valid JSON: {found}", found=found[2]), int(found[1])) from error
-        raise ContentError(str(error), getattr(error, "line", None)) from error
+        document = pyjson5.decode(text, MAX_DEPTH)
+    except pyjson5.Json5NestingTooDeep:
+        raise ContentError(tr("nested too deeply")) from None
+    except pyjson5.Json5DecoderException as error:
+        near = JSON5_POSITION.search(error.message or "")
+        position = max(0, int(near[1]) - 1) if near and not isinstance(error, pyjson5.Json5EOF) else len(text)
+        found = text[position : position + 1]
+        problem = tr("{found!r} is not expected there", found=found) if found else tr("it ends too soon")
+        cause = tr("not valid JSON: {found}", found=problem)
+        raise ContentError(cause, text.count("\n", 0, position) + 1) from error
+    _refuse_repeated_keys(text)
+    return document
+
+
+def _refuse_repeated_keys(text: str) -> None:
+    """The JSON5 reader has no hook for this. The text is known to be valid."""
+    objects: list[list[tuple[str, None]]] = []
+    last_word = ""
+    for token in JSON5_TOKEN.findall(text):
+        if token == "{":
+            objects.append([])
+        elif token == "}":
+            _unique_keys(objects.pop(), text)
+        elif token == ":":
+            objects[-1].append((last_word.strip("\"'"), None))
+        elif token[0] != "/":
+            last_word = token
 
 
 def _unique_keys(pairs: list[tuple[str, Any]], text: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+from dshd.base.codec import Json
 from dshd.base.money import MONEY_DIGITS
 from dshd.base.tokens import estimate
 from dshd.costs.prices import Pricer
@@ -11,7 +12,6 @@ from dshd.index.spending import SLOT_MS, price_step
 from dshd.scalpel.messages import StandingRow
 from dshd.sessions.billing import Billed
 from dshd.sessions.calls import Result
-from dshd.sessions.events import RequestSettings
 from dshd.sessions.session import News, Reader, Session
 from dshd.sessions.standing import Piece, StandingPart, parts_used_by, pieces_of_schemas, pieces_of_text
 from dshd.sessions.turns import Message, Said
@@ -47,16 +47,21 @@ class Standing(Reader):
         self.calls: Counter[StandingPart] = Counter()
         self.stretches: list[Stretch] = []
         self._shares: dict[Message, Sizes] = {}
-        self._settings: RequestSettings | None = None
+        self._unsized: list[Message] = []
+        self._message_sizes: Sizes = {}  # Of the other messages.
+        self._replacements = 0
+        self._schemas: list[Json] = []
         self._schema_shares: Sizes = {}
         self._sized_as: object = None
         self._inherited_seq = -1
 
     def take(self, session: Session, news: News) -> None:
-        if isinstance(news, Result | Said):
-            self.calls.update(parts_used_by(news))
+        if isinstance(news, (Result, Said)):
+            for part in parts_used_by(news):
+                self.calls[part] += 1
         if isinstance(news, Said) and _is_standing(news.message, session):
             self._shares[news.message] = _shares_of_text(news.message.kind, news.text)
+            self._unsized.append(news.message)
         elif isinstance(news, Billed) and news.purpose == "main" and not session.billing.replaced:
             self._on_request(session, news)
 
@@ -65,6 +70,9 @@ class Standing(Reader):
             self._inherited_seq, self.stretches = session.lineage.inherited_seq, []
         state = (len(self._shares), session.replacements, session.schema_tokens, id(session.settings))
         if state != self._sized_as or not self.stretches:
+            # The provider has now counted them, so their sizes are final.
+            self._message_sizes = self._sizes_of_messages(session)
+            self._unsized, self._replacements = [], session.replacements
             self._sized_as, sizes = state, self.sizes(session)
             if not self.stretches or sizes != self.stretches[-1].sizes:
                 self.stretches.append(Stretch(sizes))
@@ -80,16 +88,20 @@ class Standing(Reader):
 
     def sizes(self, session: Session) -> Sizes:
         """In the next request."""
-        if session.settings is not self._settings:
-            self._settings, self._schema_shares = session.settings, _shares_of(pieces_of_schemas(session.schemas))
-        holders = [(self._schema_shares, session.schema_tokens)]
-        holders += [(self._shares[message], message.tokens) for message in self.messages()]
+        if session.schemas != self._schemas:
+            self._schemas, self._schema_shares = session.schemas, _shares_of(pieces_of_schemas(session.schemas))
+        sizes = self._sizes_of_messages(session)
+        _add(sizes, self._schema_shares, session.schema_tokens)
         if session.settings and session.settings.system:
-            holders.append((_shares_of_text("", session.settings.system), estimate(session.settings.system)))
-        sizes: defaultdict[StandingPart, float] = defaultdict(float)
-        for shares, tokens in holders:
-            for part, share in shares.items():
-                sizes[part] += share * tokens
+            _add(sizes, _shares_of_text("", session.settings.system), estimate(session.settings.system))
+        return sizes
+
+    def _sizes_of_messages(self, session: Session) -> Sizes:
+        """It counts on, unless DSH has rewritten the history."""
+        is_rewritten = self._replacements != session.replacements
+        sizes = {} if is_rewritten else dict(self._message_sizes)
+        for message in self.messages() if is_rewritten else self._unsized:
+            _add(sizes, self._shares[message], message.tokens)
         return sizes
 
     def rows(self, session: Session, pricer: Pricer) -> list[StandingRow]:
@@ -116,6 +128,11 @@ class Standing(Reader):
             for part in tokens | costs
         ]
         return sorted(rows, key=lambda row: -row.tokens)
+
+
+def _add(sizes: Sizes, shares: Sizes, tokens: int) -> None:
+    for part, share in shares.items():
+        sizes[part] = sizes.get(part, 0.0) + share * tokens
 
 
 def _is_standing(message: Message, session: Session) -> bool:

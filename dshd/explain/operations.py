@@ -99,7 +99,7 @@ class Explainer:
 
     async def outlook(self, session: Session, tokens: int) -> Outlook:
         await self.lifetimes.keep_fresh()
-        reported = (beat.report.compaction for beat in read_heartbeats(self.home) if beat.report.compaction)
+        reported = (beat.report.compaction or CompactionSettings() for beat in read_heartbeats(self.home))
         threshold, last = compacts_at(session, next(reported, CompactionSettings())), session.billing.latest
         lifetime, rates = self.lifetimes.of(session.model), self.bills.rates_now(session.model, tokens)
         return outlook(tokens, threshold, now_ms() - last.time_ms if last else 0, lifetime, rates)

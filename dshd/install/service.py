@@ -1,5 +1,6 @@
 """Start and stop the daemon through whatever owns it: a service manager, or the shim on demand."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from dshd.install import control, record
 from dshd.platform import bundled, services
 from dshd.platform.client import ping
 from dshd.platform.manager import Manager, Supervisor
+from dshd.platform.processes import has_run_since
 
 BUSY_GRACE_S = 3
 
@@ -49,8 +51,14 @@ def start(home: Home) -> bool:
     """Returns whether it had to be started."""
     _allow_autostart(home, True)
     if pid := control.running_pid(home):
-        if wait_until(lambda: ping(home), BUSY_GRACE_S):
+        # The shim may have just started one, and one that was just killed may still hold its lock.
+        is_young = not has_run_since(pid, time.time() - control.START_TIMEOUT_S)
+        wait_until(
+            lambda: ping(home) or not control.running_pid(home), control.START_TIMEOUT_S if is_young else BUSY_GRACE_S
+        )
+        if ping(home):
             return False
+    if pid and control.running_pid(home) == pid:
         raise DshdError(
             tr("a daemon is running (pid {pid}) but does not answer", pid=pid), fix=tr("run `{dshd} restart`")
         )

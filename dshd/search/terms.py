@@ -64,7 +64,7 @@ COMMON_CHINESE = re.compile(
 )
 CHINESE_RUN = re.compile(r"[\u3400-\u9fff]+")
 OTHER_RUN = re.compile(r"[^\W\u3400-\u9fff](?:[^\s\u3000-\u9fff\uff00-\uffef]*[^\W\u3400-\u9fff])?")
-ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|e)$")
+ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|s|(?<=[a-z]{5})e)$")
 
 
 def terms_of(words: Sequence[str]) -> list[str]:

@@ -24,7 +24,7 @@ __export(index_exports, {
   mount: () => mount
 });
 module.exports = __toCommonJS(index_exports);
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/chat/Dock.tsx
 var import_react18 = require("react");
@@ -128,10 +128,7 @@ var PAIRS = {
   notLimited: ["not limited", "不受限额约束"],
   stoppedByLimit: ["A limit is stopping this session.", "此会话已被限额拦下。"],
   allowAgain: ["Allow as much again", "再允许同样的金额"],
-  guardOffline: [
-    "dshd is not running. Limits still hold, but loops go unnoticed.",
-    "dshd 没有运行。限额仍然有效，但可能发现不了循环。"
-  ],
+  guardOffline: ["Loops may go unnoticed until it runs again.", "在它重新运行之前，可能发现不了循环。"],
   limits: ["Spending limits", "花费限额"],
   limitsHelp: [
     "At a limit, nothing more is sent until you say so. An empty field is no limit.",
@@ -948,9 +945,6 @@ function useArrival({ sessionId, useProjection, actions }) {
     void land(wanted, seq);
   }, [wanted, seq, actions]);
 }
-
-// dshd/shim/panel/chat/Turn.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/changes/Confirm.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -2034,6 +2028,10 @@ function TurnTable({ turns, items, selection, onSelect }) {
   );
   const first = Math.max(0, Math.min(top, rows.length) - ROWS_ABOVE);
   const drawn = rows.slice(first, first + ROWS_DRAWN);
+  const [firstLive] = (0, import_react15.useState)(() => turns.findIndex((turn) => turn.state !== "compacted"));
+  (0, import_react15.useLayoutEffect)(() => {
+    if (firstLive > ROWS_ABOVE) scroller.current.scrollTop = (firstLive - 1) * ROW_PX;
+  }, [firstLive]);
   function open2({ turn: { turn } }, isOpen) {
     setOpened(new Set(isOpen ? [...opened, turn] : [...opened].filter((other) => other !== turn)));
     setCursorId(`dshd-turn-${turn}`);
@@ -2199,7 +2197,7 @@ function ContextPage({ context }) {
 // dshd/shim/panel/Bars.tsx
 var import_jsx_runtime19 = require("react/jsx-runtime");
 var MAX_BARS2 = 92;
-var MAX_LABELS = 6;
+var MAX_LABELS = 4;
 var tone = (value) => value > 0 ? "dshd-gain" : value < 0 ? "dshd-loss" : "dshd-muted";
 function Bars2({ title, points: all, format, classOf }) {
   const points = all.slice(-MAX_BARS2);
@@ -2433,22 +2431,14 @@ function AnswerActions(props) {
   const row = useTurns(props).data?.turns.find((other) => other.turn === turn);
   if (turn === void 0) return null;
   const compare = () => {
-    closeDialog();
     turnToCompare(sessionId, turn);
     selectView(actions, VIEW, t("name"));
   };
   const remember = () => openDialog(/* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Remember, { session: sessionId, prompt: row?.prompt ?? "" }));
-  const buttons = /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
     /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-action", onClick: compare, children: t("compare") }),
     row?.state === "sent" && row.hasAnswer && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(DropAction, { session: sessionId, turn }),
     /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-action", onClick: remember, children: t("remember") })
-  ] });
-  const showAll = () => openDialog(
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Dialog, { title: turnName(turn), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "dshd-line dshd-all-actions", children: buttons }) })
-  );
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "dshd-actions", tabIndex: -1, "data-dshd-rest": true, children: [
-    buttons,
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "dshd-action dshd-more", "aria-label": `${t("name")}: ${turnName(turn)}`, onClick: showAll, children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives11.IconGaugeOutlineRegular, { size: 16 }) })
   ] });
 }
 function Badges(props) {
@@ -2635,7 +2625,7 @@ function Details({ session }) {
 }
 
 // dshd/shim/panel/overview/Overview.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // dshd/shim/panel/overview/Cost.tsx
 var import_react19 = require("react");
@@ -2690,7 +2680,7 @@ function Explanation({ row, name }) {
         /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { children: t("cost") })
       ] }) }),
       /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("tbody", { children: data.turns.slice(0, TURNS_SHOWN).map(({ turn, prompt, cost, modelMs, toolsMs }) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("tr", { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { scope: "row", children: dotted(turnName(turn), prompt) }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("th", { scope: "row", children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "dshd-clip dshd-cell", children: dotted(turnName(turn), prompt) }) }),
         /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("td", { children: duration(modelMs + toolsMs) }),
         /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("td", { children: money(cost, data.currency) })
       ] }, turn)) })
@@ -2934,7 +2924,7 @@ function Overview() {
   return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "dshd dshd-look dshd-overview", children: /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "dshd-page dshd-stack", tabIndex: -1, "data-dshd-rest": true, children: [
     /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("h2", { children: t("allSessions") }),
     /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
-      import_dsh_client_ui_primitives12.Input,
+      import_dsh_client_ui_primitives11.Input,
       {
         type: "search",
         value: text,
@@ -3018,6 +3008,9 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-table :is(td, th) { padding: 5px 0 5px 12px; border-bottom: 1px solid var(--line); font-weight: inherit; text-align: right }
 .dshd-table td { white-space: nowrap }
 .dshd-table :is(td, th):first-child { padding-left: 0; text-align: left; overflow-wrap: anywhere }
+.dshd-table .dshd-cell { display: block; width: 0; min-width: 100% }
+.dshd-table th:has(.dshd-cell) { width: 100% }
+.dshd-table thead th + th { white-space: nowrap }
 .dshd-table thead { color: var(--muted) }
 .dshd-table tbody tr:last-child > * { border-bottom: 0 }
 .dshd-look summary { cursor: pointer }
@@ -3134,7 +3127,12 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-result > .dshd-fill, .dshd-settings .dshd-fill { flex-basis: 9em }
 .dshd-hit { flex-direction: column; gap: 2px; padding: 8px; overflow-wrap: anywhere }
 .dshd-hit > span { max-width: 100% }
-.dshd-settings { max-width: 640px }
+.dshd-settings { container: settings / inline-size; max-width: 640px }
+/* DSH's own settings leave a narrow window a column of 130 pixels. */
+@container settings (max-width: 260px) {
+  .dshd-settings .dshd-card { padding: 12px 0 0; border-width: 1px 0 0; border-radius: 0 }
+  .dshd-settings .dshd-form { grid-template-columns: minmax(0, 1fr) }
+}
 .dshd-terms { display: grid; gap: 2px }
 .dshd-terms > div { display: flex; flex-wrap: wrap }
 .dshd-terms dt { width: 72px; color: var(--dsw-alias-label-primary) }
@@ -3150,6 +3148,10 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
   .dshd-row .dshd-tag { padding: 0; background: none; line-height: 12px }
   .dshd-row .dshd-tag + .dshd-tag { display: none }
   .dshd-lead { gap: 4px }
+  /* Half of this width has no room for four columns, so they are numbered and listed. */
+  .dshd-text:is([data-kind=row], [data-kind=header]):has(> :nth-child(4)) { grid-auto-flow: row; gap: 0; counter-reset: column }
+  .dshd-text:is([data-kind=row], [data-kind=header]):has(> :nth-child(4)) > div { display: flex; gap: 6px }
+  .dshd-text:is([data-kind=row], [data-kind=header]):has(> :nth-child(4)) > div::before { content: counter(column); counter-increment: column; color: var(--muted) }
   .dshd-tabs [role=tab] { padding-inline: 6px }
 }
 
@@ -3158,12 +3160,11 @@ var style_default = `/* Colours come from DSH's own variables, so both themes fo
 .dshd-badge { display: inline-flex; align-items: center; height: 24px; padding: 0 10px; border: 1px dashed var(--dsw-alias-border-l4); font-size: 12px }
 button:is(.dshd-action, .dshd-badge):hover { background: var(--dsw-alias-interactive-bg-hover); cursor: pointer }
 .dshd-badges { display: flex; flex-wrap: wrap; align-items: center; gap: 6px }
-.dshd-action.dshd-more { display: none; align-items: center; padding: 0 6px }
-.dshd-all-actions .dshd-action { border: 1px solid var(--line) }
 .dshd-in-dock { justify-content: center; margin-bottom: 6px }
+/* In a narrow window they go on a line of their own, under DSH's. */
 @media (max-width: 640px) {
-  .dshd-actions > .dshd-action { display: none }
-  .dshd-actions > .dshd-more { display: inline-flex }
+  :has(> .dshd-actions, > [data-slot] > .dshd-actions) { flex-wrap: wrap; height: auto }
+  .dshd-actions { order: 1; flex-basis: 100% }
 }
 .dshd-badges:empty { display: none }
 .dshd-on-card { margin: 2px 0 4px 22px }
@@ -3224,7 +3225,7 @@ function mount(ctx) {
   ctx.slots.inject("conversation.view", () => fill("conversation.input.dock", Dock, withActions));
   fill("conversation.composer.dock", Figure, plain);
   fill("main", Overview, () => ({ key: VIEW }), true);
-  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives13.IconGaugeOutlineRegular, { size }), labelled);
+  fill("sidebar.panellist", ({ size }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives12.IconGaugeOutlineRegular, { size }), labelled);
   fill(
     "settings.section",
     () => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "dshd-look", children: /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Settings, {}) }),

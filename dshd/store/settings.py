@@ -20,6 +20,7 @@ LogLevel = Literal["debug", "info", "warning", "error"]
 CHOICES = {"preset": PresetName, "sessions": PresetName, "logLevel": LogLevel, "currency": Currency}
 
 WINDOWS_PATH = re.compile(r'"[^"]*[\w:]\\[^"\\]')
+LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]{0,999}+"|'[^'\n]{0,999}+')[ \t]*+){200}""")
 TOML_POSITION = re.compile(r"(.*) \(at line (\d+), column \d+\)")
 NAMED_KEY = re.compile(r"^in `(\w+)`|unknown field `(.+?)`|(\w+)(?:\[[\d.]+\])*`$")
 
@@ -178,6 +179,8 @@ class Settings(MovedTable, frozen=True):
 def parse_settings(text: str) -> Settings:
     import tomllib
 
+    if found := LONG_DOTTED_KEY.search(text):  # The reader needs memory by the square of its length.
+        raise ContentError(tr("a key has too many dots"), text.count("\n", 0, found.start()) + 1)
     try:
         return msgspec.convert(tomllib.loads(text), Settings)
     except tomllib.TOMLDecodeError as error:

@@ -12,6 +12,7 @@ from dshd.demo.samples import failing_test_run
 from dshd.sessions.content import text_of
 from dshd.store import jsonl
 from tests.bench.common import MB, backdated, big_log, quantile, resident_mb, seconds
+from tests.bench.spending import copy_corpus
 from tests.bench.texts import chinese_pair
 from tests.support.agent import numbered_file
 from tests.support.host import Host, read_records
@@ -86,7 +87,7 @@ def tool_result(bench):
         "at most 4×",
         median(ours) <= 4 * median(floor),
     )
-    for name, share, target in (("rtk", 0.5, "under half"), ("headroom", 1, "less")):
+    for name, share, target in (("rtk", 0.25, "a quarter"), ("headroom", 0.5, "half")):
         theirs = bench.peers and rival_ms(bench, name)
         rival = f"{name} {theirs:.2f} ms" if theirs else "not run: pass --peers"
         yield f"{what}: mean", f"{mean(ours):.2f} ms", rival, target, theirs and mean(ours) < share * theirs
@@ -141,7 +142,50 @@ def under_load(bench):
     yield what, measured, "", "p99 at most 50 ms, none over 250", quantile(times, 0.99) <= 50 and max(times) < 250
 
 
-def real_turn(bench, rounds=15):
+def rule_edit(bench):
+    dshd, times = bench.home(), []
+    Log(dshd.home.sessions, "s").chat(20)
+    dshd.run("start")
+    ask = bench.client(dshd.home.socket)
+    others = {f"session-{number:036}": {"dropTurns": [[2, 3], [5, 5]]} for number in range(2900)}
+    for turn in range(1, 12):
+        text = json.dumps({"version": 1, "sessions": others | {"s": {"dropTurns": [[turn, turn]]}}})
+        dshd.home.rules.write_text(f"// Mine.\n{text}")
+        reply, ms = ask("modelRequest", sessionId="s")
+        assert {size[0] for size in reply["answer"]["drop"].values()} == {turn}
+        times.append(ms)
+        time.sleep(0.5)
+    what = f"The first request after an edit of a {len(text) >> 10} KiB rule file with a comment: median"
+    yield what, f"{median(times):.0f} ms", "", "50 ms", median(times) <= 50
+
+
+def copied_in(bench):
+    dshd = bench.home()
+    Log(dshd.home.sessions, "mine").start_turn("go")
+    dshd.run("start")
+    ask, times = bench.client(dshd.home.socket), []
+    ask("modelRequest", sessionId="mine")
+    copy_corpus(dshd, 940)
+    for command in ("stats", "advise"):
+        with dshd.spawn(command, "--json", stdout=subprocess.DEVNULL) as running:
+            while running.poll() is None:
+                times.append(ask("modelRequest", sessionId="mine")[1])
+                time.sleep(MODEL_THINKS_S)
+        measured = f"p99 {quantile(times, 0.99):.0f} ms, worst {max(times):.0f} ms, of {len(times):,}"
+        yield f"A hook during the first `{command}` on 940 new logs", measured, "", "25 ms", max(times) <= 25
+        times = []
+
+
+def replaying(bench):
+    dshd, sessions = bench.home(), shared("data/corpus/sessions")
+    calls = dshd.json("ab", sessions, "--preset", "lossless")["calls"]
+    ours = min(seconds(lambda: dshd.json("ab", sessions, "--preset", "lossless")) for _ in range(3)) / calls * 1e3
+    theirs = bench.peers and rival_ms(bench, "rtk")
+    rival = f"rtk {theirs:.2f} ms ({theirs / ours:.1f}×)" if theirs else "not run: pass --peers"
+    yield "A replayed call in `ab`, one preset", f"{ours:.2f} ms", rival, "12×", theirs and theirs >= 12 * ours
+
+
+def real_turn(bench, rounds=30):
     """The mock answers at once, so this is the worst case: a real model takes seconds a step."""
     hosts = [bench.enter_context(Host(bench.scratch / name)) for name in ("plain", "shim")]
     hosts[1].dshd.run("setup", "--no-service")
@@ -161,8 +205,8 @@ def real_turn(bench, rounds=15):
         "A 50-step turn on the real DSH, mock model",
         measured,
         f"no shim {plain:.2f} s",
-        "at most +3%",
-        shim <= 1.03 * plain,
+        "at most +2%",
+        shim <= 1.02 * plain,
     )
 
 

@@ -45,7 +45,7 @@ def test_by_keyboard_alone_a_range_is_dropped_a_part_restored_and_a_budget_met(u
     ui.host.remote("fork", session=ui.session, afterTurn=4, child="the-fork")
     ui.row(2).click()
     ui.click("Restore")
-    ui.confirm("Restore turn 2", "This also changes 1 fork: the-fork", "Next request")
+    ui.confirm("Restore turn 2", "This also changes 1 fork: “QUESTION-1”", "Next request")
     assert ui.next_request() == [2, 4, 5]
 
     budget = ui.panel.get_by_label("Drop old turns to fit")

@@ -57,7 +57,7 @@ def test_each_row_that_differs_shows_what_does_and_the_keyboard_follows(ui):
     expect(ui.panel.get_by_role("columnheader")).to_contain_text(["Turn 1", "Turn 2"])
     right = ui.panel.locator(".dshd-pair > :last-child")
     expect(right.locator(".dshd-source mark")).to_contain_text(["two", "3", "ts", "x"])
-    wait_for(lambda: {'- "8080:80"', "new"} <= {text.strip() for text in ui.marked()})
+    wait_for(lambda: '-"8080:80"oldnew' in "".join(ui.marked()).replace(" ", ""))
     expect(ui.panel).to_contain_text("The footnote's text.")
     assert right.locator("ol").evaluate_all("lists => lists.map(list => list.start)") == [1, 2]
     rows = right.locator("[data-kind=header], [data-kind=row]")
@@ -149,7 +149,7 @@ def test_a_hit_opens_at_its_match_and_a_correction_is_remembered(ui):
     ui.send("Never use npm here", call("bash", command="sh run", description="Run"), "Fine.\n\n" * 80 + "A persimmon.")
     ui.tail(1).get_by_role("button", name="Remember").click()
     ui.click("Remember")
-    expect(ui.dialog).to_contain_text("Git may see")
+    expect(ui.dialog).to_contain_text("Added to")
     assert (ui.host.ws / "AGENTS.local.md").read_text() == "- Never use npm here\n"
     ui.page.keyboard.press("Escape")
     ui.chat(2, "Long.\n\n" * 50)
@@ -199,8 +199,13 @@ def test_a_narrow_window_keeps_dshs_own_actions_in_sight(ui):
     ui.chat(2)
     ui.visit(ui.session, width=420)
     buttons = ui.tail(2).locator("button:visible")
-    expect(ui.tail(2).locator(".dshd-more")).to_be_visible()
+    expect(ui.tail(2).get_by_role("button", name="Drop")).to_be_visible()
     assert max(box["x"] + box["width"] for box in (button.bounding_box() for button in buttons.all())) <= 420
-    ui.tail(2).locator(".dshd-more").click()
-    ui.click("Compare")
-    expect(ui.panel.get_by_role("columnheader")).to_have_count(2)
+    ui.page.set_viewport_size({"width": 1280, "height": 900})
+    ui.page.get_by_text("More").first.click()
+    ui.page.get_by_text("Settings").first.click()
+    ui.page.get_by_role("dialog").get_by_text("dshd").first.click()
+    ui.page.set_viewport_size({"width": 420, "height": 900})
+    labels = ui.page.locator(".dshd-settings :is(.dshd-fill, .dshd-field, dd)")
+    expect(labels.first).to_be_visible()
+    assert min(label.bounding_box()["width"] for label in labels.all()) > 100

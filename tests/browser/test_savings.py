@@ -55,7 +55,7 @@ def test_settings_take_effect_keep_comments_and_show_a_broken_files_line(ui):
     ui.panel.get_by_role("switch", name="Notes").click()
     ui.panel.get_by_label("Ceiling").fill("400k")
     ui.page.keyboard.press("Enter")
-    expect(ui.panel).to_contain_text("passes 400,000 tokens")
+    expect(ui.panel).to_contain_text("Above 400,000 tokens")
     wanted = {"preset": "lean", "ceiling": 400_000, "notes": False, "currency": "CNY"}
     wait_for(
         lambda: wanted.items() <= dshd.json("config").items() and dshd.json("preset", "--session", "latest")["isOwn"]

@@ -1,4 +1,4 @@
-"""What the first release stored, and its shim in a DSH that is still running, go on working."""
+"""What earlier releases stored, and the first one's shim in a DSH that is still running, go on working."""
 
 import subprocess
 import sys
@@ -8,7 +8,7 @@ import pytest
 from dshd.demo.samples import failing_test_run
 from dshd.install import bundle
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
-from tests.support.agent import original_of
+from tests.support.agent import numbered_file, original_of
 from tests.support.needs import released
 from tests.support.product import Dshd, wait_for
 
@@ -123,3 +123,38 @@ def test_the_new_shim_applies_a_plan_that_the_older_daemon_saved(bare_host, old)
         dsh.resume_session("s")
         turn(host, dsh)
     assert host.prompt.startswith(sent)
+
+
+def test_a_home_with_the_fields_of_the_second_release_opens_whole(bare_host):
+    host, new = bare_host, bare_host.dshd
+    old = Dshd(host.home, host.env | {"PYTHONPATH": str(released(host.root / "released", "cf35b71"))})
+    assert old.run("--version").stdout != new.run("--version").stdout
+    old.run("setup", "--no-service")
+    old.run("config", "ceiling", "400K")
+    host.dshd.home.graph.parent.mkdir(exist_ok=True)
+    host.dshd.home.graph.write_text(old.run("edg", "example").stdout)
+    with host.sdk() as dsh:
+        for name in "abcde":
+            (host.ws / f"{name}.py").write_text(numbered_file(200, name))
+            turn(host, dsh, read(f"{name}.py"), read(f"{name}.py"))
+        item = next(row["id"] for row in old.json("items", "s")["items"] if row["turn"] == 4)
+        for cut in (["1"], ["2", "--work"], ["3", "--summary", "SUMMED UP"], ["--item", item]):
+            old.run("drop", "s", *cut)
+        old.run("pin", "s", "5")
+        turn(host, dsh)
+    sent = host.prompt
+    old.run("handoff", "s", "--next")
+    views = ("rules", "audit", "config", "items s", "search Go", "edg check")
+    before = {view: old.json(*view.split()) for view in views}
+    booked = old.json("stats")["accounts"]
+    old.run("stop")
+    new.run("setup", "--no-service")
+    assert [view for view in views if not covers(new.json(*view.split()), before[view])] == []
+    assert new.json("stats")["accounts"] == booked and not new.problems()
+    with host.sdk() as dsh:
+        dsh.resume_session("s")
+        turn(host, dsh)
+        assert host.prompt.startswith(sent) and "SUMMED UP" in sent
+        dsh.run("Hello.", session_id="next")
+        assert "Hand-over from s" in host.prompt
+    assert new.json("undo", "s")["pinned"] == []

@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-RELEASE = "7d4aee8"
 SHARED = Path(os.environ.get("DSHD_SHARED", REPOSITORY.parent / "shared"))
 
 
@@ -54,11 +53,11 @@ def score_corpus(dshd, preset, shown):
     )
 
 
-def released(folder):
-    """The source of the first release, from this repository's history."""
-    archive = subprocess.run([program("git"), "-C", REPOSITORY, "archive", RELEASE], capture_output=True, check=False)
+def released(folder, commit="7d4aee8"):
+    """The source of a release, from this repository's history."""
+    archive = subprocess.run([program("git"), "-C", REPOSITORY, "archive", commit], capture_output=True, check=False)
     if archive.returncode:
-        missing(f"the commit {RELEASE}")
+        missing(f"the commit {commit}")
     folder.mkdir()
     subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
     return folder

@@ -80,3 +80,16 @@ def once_set_up(host, text="/dshd status", session="s"):
 
 def daemon(host):
     return wait_for(lambda: ping(host.dshd.home), "the daemon")
+
+
+def install_as_plugin(host):
+    path = host.env["PATH"]
+    take_python_off_the_path(host)
+    with host.sdk() as dsh:  # The profile has to exist.
+        dsh.run("Hello.", session_id="before")
+    dsh_plugin(host, "add", built("plugin-*-linux-x64"))
+    with host.sdk() as dsh:
+        dsh.run("Hello.", session_id="s")
+        once_set_up(host)
+    host.env["PATH"] = path
+    host.dshd.program = host.dshd.home.launchers / "dshd"

@@ -62,19 +62,19 @@ class Connection:
 
 class Dshd:
     def __init__(self, root, env):
-        self.home = Home(root)
+        self.home, self.program = Home(root), DSHD
         self.env = {**env, "DSH_HOME": str(root), **IN_UTF8}
 
     def run(self, *args, status=0, **options):
         options = {"capture_output": True, "encoding": "utf-8", **options}
-        done = subprocess.run([DSHD, *map(str, args)], env=self.env, check=False, **options)
+        done = subprocess.run([self.program, *map(str, args)], env=self.env, check=False, **options)
         assert "Traceback" not in done.stderr, done.stderr
         assert status is None or done.returncode == status, (done.returncode, done.stdout, done.stderr)
         return done
 
     def spawn(self, *args, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-        return subprocess.Popen([DSHD, *map(str, args)], env=self.env, **{**pipes, **options})
+        return subprocess.Popen([self.program, *map(str, args)], env=self.env, **{**pipes, **options})
 
     def json(self, *args, status=0):
         return json.loads(self.run(*args, "--json", status=status).stdout)

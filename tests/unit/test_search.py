@@ -1,3 +1,4 @@
+import json
 import random
 import shutil
 from types import SimpleNamespace
@@ -347,6 +348,7 @@ def test_while_the_index_is_built_the_newest_sessions_answer(new_log, service, m
 def test_a_pasted_key_is_in_no_title_or_snippet_and_dropping_it_warns(new_log, dshd, cli, key):
     new_log("s").turn(f"部署时请用 the staging account with this{'!' * 9} {key} today", "ok").chat(1)
     for command in (["search", "staging"], ["search", key], ["turns", "s"], ["sessions"], ["explain", "s"]):
-        assert key[:9] not in (shown := dshd.run(*command).stdout) and "[hidden]" in shown, command
+        shown = json.dumps(cli(*command))
+        assert key[:9] not in shown and "[hidden]" in shown, command
     assert key[:9] not in dshd.run("cost", "--by", "session", "--csv").stdout
     assert "already sent" in dshd.run("drop", "s", "1").stdout and not cli("drop", "s", "2")["turnsWithKeys"]

@@ -1,5 +1,5 @@
 const MAX_BARS = 92
-const MAX_LABELS = 6
+const MAX_LABELS = 4
 
 export const tone = (value: number) => (value > 0 ? 'dshd-gain' : value < 0 ? 'dshd-loss' : 'dshd-muted')
 

@@ -67,10 +67,7 @@ const PAIRS = {
   notLimited: ['not limited', '不受限额约束'],
   stoppedByLimit: ['A limit is stopping this session.', '此会话已被限额拦下。'],
   allowAgain: ['Allow as much again', '再允许同样的金额'],
-  guardOffline: [
-    'dshd is not running. Limits still hold, but loops go unnoticed.',
-    'dshd 没有运行。限额仍然有效，但可能发现不了循环。',
-  ],
+  guardOffline: ['Loops may go unnoticed until it runs again.', '在它重新运行之前，可能发现不了循环。'],
   limits: ['Spending limits', '花费限额'],
   limitsHelp: [
     'At a limit, nothing more is sent until you say so. An empty field is no limit.',

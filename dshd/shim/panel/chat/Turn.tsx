@@ -1,10 +1,9 @@
 // What the chat shows with a turn: the actions on its answer, and its badges.
-import { IconGaugeOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives'
 import type { costs, scalpel } from '../api'
 import { confirm } from '../changes/Confirm'
 import { stateName } from '../context/rows'
 import { useQuery, useTurns } from '../data'
-import { closeDialog, Dialog, openDialog } from '../dialogs'
+import { Dialog, openDialog } from '../dialogs'
 import { Muted } from '../parts'
 import { showOriginal } from '../savings/Original'
 import { turnToCompare, VIEW } from '../Tab'
@@ -40,34 +39,18 @@ export function AnswerActions(props: Dsh.SessionProps & { messageId: string }) {
 
   // The turn goes by a store of our own, as the form of a view's focus differs between hosts.
   const compare = () => {
-    closeDialog()
     turnToCompare(sessionId, turn)
     selectView(actions, VIEW, t('name'))
   }
   const remember = () => openDialog(<Remember session={sessionId} prompt={row?.prompt ?? ''} />)
-  const buttons = (
-    <>
+  return (
+    <span className="dshd-actions" tabIndex={-1} data-dshd-rest>
       <button type="button" className="dshd-action" onClick={compare}>
         {t('compare')}
       </button>
       {row?.state === 'sent' && row.hasAnswer && <DropAction session={sessionId} turn={turn} />}
       <button type="button" className="dshd-action" onClick={remember}>
         {t('remember')}
-      </button>
-    </>
-  )
-  // A narrow window has room for one button beside DSH's own.
-  const showAll = () =>
-    openDialog(
-      <Dialog title={turnName(turn)}>
-        <div className="dshd-line dshd-all-actions">{buttons}</div>
-      </Dialog>,
-    )
-  return (
-    <span className="dshd-actions" tabIndex={-1} data-dshd-rest>
-      {buttons}
-      <button type="button" className="dshd-action dshd-more" aria-label={`${t('name')}: ${turnName(turn)}`} onClick={showAll}>
-        <IconGaugeOutlineRegular size={16} />
       </button>
     </span>
   )

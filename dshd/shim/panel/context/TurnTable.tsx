@@ -1,5 +1,5 @@
 // The turns, which open into their items. Only the rows in view exist, so five thousand cost no more than twenty.
-import { useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
+import { useLayoutEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from 'react'
 import type { scalpel } from '../api'
 import { Label } from '../parts'
 import { about, counted, dotted, t, turnName } from '../words'
@@ -40,6 +40,12 @@ export function TurnTable({ turns, items, selection, onSelect }: Props) {
   )
   const first = Math.max(0, Math.min(top, rows.length) - ROWS_ABOVE)
   const drawn = rows.slice(first, first + ROWS_DRAWN)
+
+  // After a compaction, hundreds of turns that nothing can be done with may come first.
+  const [firstLive] = useState(() => turns.findIndex((turn) => turn.state !== 'compacted'))
+  useLayoutEffect(() => {
+    if (firstLive > ROWS_ABOVE) scroller.current!.scrollTop = (firstLive - 1) * ROW_PX
+  }, [firstLive])
 
   function open({ turn: { turn } }: Row, isOpen: boolean) {
     setOpened(new Set(isOpen ? [...opened, turn] : [...opened].filter((other) => other !== turn)))

@@ -43,7 +43,9 @@ export function Explanation({ row, name }: { row: costs.Row; name: string }) {
             <tbody>
               {data.turns.slice(0, TURNS_SHOWN).map(({ turn, prompt, cost, modelMs, toolsMs }) => (
                 <tr key={turn}>
-                  <th scope="row">{dotted(turnName(turn), prompt)}</th>
+                  <th scope="row">
+                    <span className="dshd-clip dshd-cell">{dotted(turnName(turn), prompt)}</span>
+                  </th>
                   <td>{duration(modelMs + toolsMs)}</td>
                   <td>{money(cost, data.currency)}</td>
                 </tr>

@@ -18,7 +18,7 @@ JSON5_POSITION = re.compile(r"near (\d+)")
 JSON5_TOKEN = re.compile(
     r""""(?:[^"\\]+|\\.)*+"|'(?:[^'\\]+|\\.)*+'|//[^\n\r]*|/\*.*?\*/|[{}:]|(?!\d)[\w$]+""", re.DOTALL
 )
-MAX_DEPTH = 200
+MAX_DEPTH = 50
 
 T = TypeVar("T")
 

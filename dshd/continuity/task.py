@@ -50,7 +50,7 @@ def current_task(requests: Sequence[Asked]) -> Asked | None:
         return tasks[0].asked if tasks else None
     latest = next((task for task in tasks if task.has_led_to_work), tasks[0])
     least = max(LARGE_TASK_CALLS, FAR_LARGER * latest.calls)
-    return next((task for task in tasks if task.calls >= least), latest).asked
+    return next((task for task in tasks if task.calls >= least and not task.asked.message.compacted), latest).asked
 
 
 def _tasks_in(requests: Sequence[Asked]) -> Iterator[Task]:

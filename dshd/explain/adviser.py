@@ -42,21 +42,25 @@ class Adviser:
         trace: Callable[[Entry], Awaitable[Trace]],
     ) -> None:
         self._home, self._catalog, self._settings, self._bills, self._trace = home, catalog, settings, bills, trace
+        self._surveys: dict[str, tuple[Entry, Survey | None]] = {}  # By the log's location.
+        self._reading: asyncio.Task[None] | None = None
 
     async def advise(self, request: Advise) -> Findings:
+        """A log that has grown, and that there was no time to read again, counts as it was."""
         since, every_log = request.since or date.min, await self._catalog.newest_first()
         settings, pricer = self._settings.current(), self._bills.pricer()
-        basis = f"{__version__} {datetime.now().astimezone().tzname()} {settings.ledger}"
-        known = await asyncio.to_thread(self._load, basis)
-        surveys = {entry: known[entry] for entry in every_log if entry in known}
         wanted = [entry for entry in every_log if local_day(entry.modified_ns // 10**6) >= since]
-        with suppress(TimeoutError):
-            async with asyncio.timeout(None if request.wait_ms is None else request.wait_ms / 1000):
-                for entry in wanted:
-                    if entry not in surveys:
-                        surveys[entry] = await self._survey(entry)
-        if surveys.keys() != known.keys():
-            await asyncio.to_thread(self._save, _Kept(basis, list(surveys.items())))
+        if self._reading and request.wait_ms is None:
+            await asyncio.wait([self._reading])  # It may be for another period.
+        if self._reading is None or self._reading.done():
+            basis = f"{__version__} {datetime.now().astimezone().tzname()} {settings.ledger}"
+            kept = await asyncio.to_thread(self._load, basis)
+            self._surveys = {entry.location: kept[entry.location] for entry in every_log if entry.location in kept}
+            self._reading = asyncio.create_task(self._read(wanted, basis, has_lost_some=len(kept) > len(self._surveys)))
+        done, _ = await asyncio.wait([self._reading], timeout=request.wait_ms and request.wait_ms / 1000)
+        for task in done:
+            task.result()
+        surveys = {location: found for location, (_, found) in self._surveys.items()}
         bill = await self._bills.whole(every_log)
 
         def sum_up() -> Findings:
@@ -66,10 +70,21 @@ class Adviser:
             )
             circumstances = Circumstances(spent.total, pricer.currency, settings.guard.repeated_calls, limit.amount)
             advice = findings(filter(None, surveys.values()), since, request.until or date.max, circumstances)
-            pending = sum(entry not in surveys for entry in wanted)
+            pending = sum(entry.location not in surveys for entry in wanted)
             return Findings(advice, spent.total.cost or 0.0, pricer.currency, pending, spent.warnings)
 
         return await asyncio.to_thread(sum_up)
+
+    async def _read(self, entries: list[Entry], basis: str, *, has_lost_some: bool) -> None:
+        """In the daemon it goes on after the answer. A command that ends keeps what it has read so far."""
+        surveys = self._surveys
+        changed = [entry for entry in entries if entry.location not in surveys or surveys[entry.location][0] != entry]
+        try:
+            for entry in changed:
+                surveys[entry.location] = entry, await self._survey(entry)
+        finally:
+            if changed or has_lost_some:
+                self._save(_Kept(basis, list(surveys.values())))
 
     async def _survey(self, entry: Entry) -> Survey | None:
         try:
@@ -77,11 +92,11 @@ class Adviser:
         except DshdError:
             return None  # The bill's warnings name it.
 
-    def _load(self, basis: str) -> dict[Entry, Survey | None]:
+    def _load(self, basis: str) -> dict[str, tuple[Entry, Survey | None]]:
         with suppress(OSError, ValueError):
             kept = decode(self._home.surveys.read_bytes(), _Kept)
             if kept.basis == basis:
-                return dict(kept.surveys)
+                return {entry.location: (entry, found) for entry, found in kept.surveys}
         return {}
 
     def _save(self, kept: _Kept) -> None:

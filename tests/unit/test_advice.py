@@ -1,5 +1,6 @@
 """`advise`, the warnings before a dear moment, and why a request cost more, on made-up logs."""
 
+import asyncio
 import random
 
 import pytest
@@ -190,3 +191,21 @@ def test_the_pieces_of_a_text_add_up_to_it(kind):
     for _ in range(200):
         text = "\n".join(rng.choices(lines, k=rng.randint(0, 9)))
         assert "".join(piece for _, piece in pieces_of_text(kind, text)) == text
+
+
+def test_what_there_was_no_time_for_is_read_after_the_answer(dshd, service, monkeypatch):
+    dshd.home.own.mkdir(parents=True)
+    TimedLog(dshd.home.sessions, "s").reads("a")
+    trace, may_read = service.features.adviser._trace, asyncio.Event()
+
+    async def slowly(entry):
+        await may_read.wait()
+        return await trace(entry)
+
+    async def ask_twice():
+        first = await service.perform("advise", waitMs=1)
+        may_read.set()
+        return first["pending"], (await service.perform("advise"))["pending"]
+
+    monkeypatch.setattr(service.features.adviser, "_trace", slowly)
+    assert asyncio.run(ask_twice()) == (1, 0) and dshd.home.surveys.exists()

@@ -19,6 +19,7 @@ from dshd.sessions.usage import Model
 
 Sizes = dict[StandingPart, float]
 PriceGroup = tuple[Model, int, int]  # With the slot of time and the step of size.
+Carried = dict[tuple[PriceGroup, StandingPart], tuple[float, float]]  # The tokens sent, and the hits among them.
 
 
 class Stretch:
@@ -33,19 +34,18 @@ class Stretch:
         """It opens the prompt, so the first hits are its own."""
         return min(1.0, cache_read / max(1.0, self.tokens))
 
-    def price_of_a_token(self, pricer: Pricer) -> float | None:
-        prices = []
+    def add_to(self, carried: Carried) -> None:
         for group, requests in self.requests.items():
-            model, slot, step = group
-            if rates := pricer.rates(model, slot * SLOT_MS, step + 1):
-                prices.append(requests * rates.write - self.hit_shares[group] * rates.cold)
-        return sum(prices) if prices else None
+            for part, size in self.sizes.items():
+                sent, hit = carried.get((group, part), (0.0, 0.0))
+                carried[group, part] = sent + size * requests, hit + size * self.hit_shares[group]
 
 
 class Standing(Reader):
     def __init__(self) -> None:
         self.calls: Counter[StandingPart] = Counter()
-        self.stretches: list[Stretch] = []
+        self.stretch = Stretch({})
+        self._carried: Carried = {}  # In the stretches before that.
         self._shares: dict[Message, Sizes] = {}
         self._unsized: list[Message] = []
         self._message_sizes: Sizes = {}  # Of the other messages.
@@ -67,19 +67,19 @@ class Standing(Reader):
 
     def _on_request(self, session: Session, request: Billed) -> None:
         if self._inherited_seq != session.lineage.inherited_seq:  # All so far is the parent's to pay.
-            self._inherited_seq, self.stretches = session.lineage.inherited_seq, []
+            self._inherited_seq, self._carried, self.stretch = (
+                session.lineage.inherited_seq,
+                {},
+                Stretch(self.stretch.sizes),
+            )
         state = (len(self._shares), session.replacements, session.schema_tokens, id(session.settings))
-        if state != self._sized_as or not self.stretches:
+        if state != self._sized_as:
             # The provider has now counted them, so their sizes are final.
             self._message_sizes = self._sizes_of_messages(session)
-            self._unsized, self._replacements = [], session.replacements
-            self._sized_as, sizes = state, self.sizes(session)
-            if not self.stretches or sizes != self.stretches[-1].sizes:
-                self.stretches.append(Stretch(sizes))
-        stretch, group = (
-            self.stretches[-1],
-            (request.model, request.time_ms // SLOT_MS, price_step(request.usage.prompt)),
-        )
+            self._unsized, self._replacements, self._sized_as = [], session.replacements, state
+            self.stretch.add_to(self._carried)
+            self.stretch = Stretch(self.sizes(session))
+        stretch, group = self.stretch, (request.model, request.time_ms // SLOT_MS, price_step(request.usage.prompt))
         stretch.requests[group] += 1
         stretch.hit_shares[group] += stretch.hit_share(request.usage.cache_read)
 
@@ -113,10 +113,12 @@ class Standing(Reader):
             tokens[part._replace(skill="")] += size
         for part, count in self.calls.items():
             calls[part._replace(skill="")] += count
-        for stretch in self.stretches if self._inherited_seq == session.lineage.inherited_seq else ():
-            price = stretch.price_of_a_token(pricer)
-            for part, size in stretch.sizes.items() if price is not None else ():
-                costs[part._replace(skill="")] += size * (price or 0.0)
+        carried = dict(self._carried)
+        self.stretch.add_to(carried)
+        for ((model, slot, step), part), (sent, hit) in carried.items():
+            rates = pricer.rates(model, slot * SLOT_MS, step + 1)
+            if rates and self._inherited_seq == session.lineage.inherited_seq:
+                costs[part._replace(skill="")] += sent * rates.write - hit * rates.cold
         rows = [
             StandingRow(
                 kind=part.kind,

@@ -154,7 +154,7 @@ class Trace:
                 session.model,
                 usage,
                 rates,
-                standing=session.reader(Standing).stretches[-1],
+                standing=session.reader(Standing).stretch,
                 reasoning_tokens=reply.reasoning_tokens or round(usage.output * session.surface[-1].reasoning_share),
                 largest_new=max(unsent, key=self._plan.tokens_of, default=None),
                 removed_tokens=max(0, last.usage.prompt - still_sent),

@@ -14,6 +14,7 @@ from dshd.sessions.turns import Message, Said
 
 LONGEST_CYCLE = 4
 NAME_CHARS = 80
+LONGEST_TIMED_LINE = 50_000
 WORTH_NAMING = 3  # Rounds. Real work runs a call again, but hardly a third time for the same result.
 FRESH_STARTS = ("user", "schedule", "retry")  # A person has asked for this, so counting begins again.
 
@@ -37,18 +38,27 @@ class Loop:
     times: int
 
 
+def _differ_only_in_time(line: str, other: str) -> bool:
+    """Hooks wait while this runs, so a very long line has to be equal."""
+    if line == other or max(len(line), len(other)) > LONGEST_TIMED_LINE:
+        return line == other
+    return PASSING_OF_TIME.sub("", line) == PASSING_OF_TIME.sub("", other)
+
+
 class _Seen:
     def __init__(self, result: Result, unshortened: Callable[[Result], Result]) -> None:
         self.result, self.key, self._unshortened = result, result.call.key, unshortened
 
     @cached_property
-    def outcome(self) -> str | None:
-        """Its result without the time. None if it was waiting on purpose. Only a call that recurs needs it."""
+    def lines(self) -> list[str] | None:
+        """Of its result. None if it was waiting on purpose. Only a call that recurs needs them."""
         text = self._unshortened(self.result).text
-        return None if self.result.call.waits_on_purpose(text) else PASSING_OF_TIME.sub("", without_spill_path(text))
+        return None if self.result.call.waits_on_purpose(text) else without_spill_path(text).split("\n")
 
     def repeats(self, earlier: "_Seen") -> bool:
-        return self.key == earlier.key and self.outcome is not None and self.outcome == earlier.outcome
+        if self.key != earlier.key or self.lines is None or earlier.lines is None:
+            return False
+        return len(self.lines) == len(earlier.lines) and all(map(_differ_only_in_time, self.lines, earlier.lines))
 
     @property
     def name(self) -> str:
@@ -61,9 +71,8 @@ class LoopWatch(Reader):
         self.current: Loop | None = None
         self._unshortened = unshortened
         self._latest: deque[_Seen] = deque(maxlen=LONGEST_CYCLE)
-        self._runs: dict[
-            int, tuple[int, Message]
-        ] = {}  # By a cycle's length: the results that repeated, and its start.
+        # By a cycle's length: how many results have repeated, and its start.
+        self._runs: dict[int, tuple[int, Message]] = {}
 
     @property
     def worth_naming(self) -> list[Loop]:

@@ -72,7 +72,10 @@ class Cache(ABC):
         deadline = time.monotonic() + TRANSACTION_S
         db.execute("BEGIN IMMEDIATE")
         for done, entry in enumerate(entries):
-            if (offset := self._read_on(db, entry, deadline)) is not None:
+            [stamp] = db.execute("SELECT stamp FROM sessions WHERE location = ?", [key_of(entry)]).fetchone() or [None]
+            # Another process may have read it meanwhile.
+            offset = None if stamp == stamp_of(entry) else self._read_on(db, entry, deadline)
+            if offset is not None:
                 return done, offset
             if time.monotonic() > deadline:
                 return done + 1, 0

@@ -92,7 +92,7 @@ class Passages(msgspec.Struct):
             yield from self._result(event.message_id, event)
 
     def _call(self, call: Call) -> Iterator[Text]:
-        if not call.purpose.asks_dshd:  # Otherwise each search would find the search before it.
+        if not ("dshd" in call.posix_command and call.purpose.asks_dshd):  # Or each search would find the one before.
             self.open_calls[call.id] = call.tool, call.arguments
             yield "answer" if call.kind.asks_user else "call", call.tool, _arguments_of(call)
 

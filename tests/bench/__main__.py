@@ -18,6 +18,7 @@ BENCHMARKS = {
     "under-load": hooks.under_load,
     "other-work": hooks.other_work,
     "long-sessions": hooks.long_sessions,
+    "ceiling": hooks.above_ceiling,
     "rule-edit": hooks.rule_edit,
     "copied-in": hooks.copied_in,
     "replay": hooks.replaying,

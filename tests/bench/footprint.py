@@ -64,7 +64,7 @@ def idle(bench):
     dshd, period_s = bench.home(), 2 * RESCAN_S
     fill(dshd)
     dshd.run("start")
-    for waits_for_an_index in (("sessions", "--json"), ("search", "x")):
+    for waits_for_an_index in (("sessions", "--json"), ("search", "zqx", "--limit", "0")):
         dshd.run(*waits_for_an_index)
     time.sleep(3)
     before = cpu_s(dshd.pid)

@@ -142,6 +142,23 @@ def under_load(bench):
     yield what, measured, "", "p99 at most 50 ms, none over 250", quantile(times, 0.99) <= 50 and max(times) < 250
 
 
+def above_ceiling(bench):
+    """Talk alone fills this session, so no sweep can help."""
+    dshd, times = bench.home(), []
+    log = Log(dshd.home.sessions, "s").chat(5000)
+    dshd.configure("sweep.ceiling = '20K'")
+    dshd.run("start")
+    ask = bench.client(dshd.home.socket)
+    for _ in range(300):
+        log.start_turn("go")
+        times.append(ask("modelRequest", sessionId="s")[1])
+        log.end_turn("ok")
+    measured = f"median {median(times[1:]):.1f} ms, mean {mean(times[1:]):.1f} ms"
+    yield "Model request, 5,000 turns above the ceiling", measured, "", "", None
+    replayed = seconds(lambda: dshd.json("ab", "s", "--ceiling", "20K", "--preset", "lossless"))
+    yield "`ab --ceiling` on that session", f"{replayed:.1f} s", "", "", None
+
+
 def rule_edit(bench):
     dshd, times = bench.home(), []
     Log(dshd.home.sessions, "s").chat(20)

@@ -41,7 +41,7 @@ export class Plans {
     const fresh = this.#fresh(session, timeline)
     if (fresh) return fresh
     const plan = await this.#refresh(session, timeline, { midTurn: timeline.hasReplied })
-    this.#justAsked.set(session, { plan, seq: session.seq, at: performance.now() })
+    this.#justAsked.set(session, { plan, turn: timeline.turn, seq: session.seq, at: performance.now() })
     return plan
   }
 
@@ -65,7 +65,8 @@ export class Plans {
   /** A step's hooks follow each other within milliseconds, so they ask again only after a wait or a change to the history. */
   #fresh(session, timeline) {
     const last = this.#justAsked.get(session)
-    if (!last || performance.now() - last.at >= FRESH_MS || timeline.isOutdatedSince(last.seq)) return undefined
+    if (last?.turn !== timeline.turn) return undefined // A step that the guard stopped leaves its answer behind.
+    if (performance.now() - last.at >= FRESH_MS || timeline.isOutdatedSince(last.seq)) return undefined
     const mayPassCeiling = this.#hasCeiling && timeline.lastMessageSeq >= last.seq
     return mayPassCeiling ? undefined : last.plan
   }

@@ -155,6 +155,7 @@ class Preview(RuleEntry, kw_only=True):
     still_out: RuleEntry  # What other rules do to the turns that were named.
     prompts: list[tuple[int, str]]  # How each turn opens that the change takes.
     marks: dict[str, str]  # Of the session's turns that its rule names, before or after.
+    still_summarized: list[Range]  # Dropped, but in a summary that also stands for turns which are not.
     questions_kept: list[Range]
     inherited_turns: list[Range]
     forks: list[str]

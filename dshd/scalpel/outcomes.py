@@ -107,6 +107,12 @@ def notices_on(request: object, preview: Preview) -> list[Notice]:
     if retried := Ranges.of(preview.questions_kept):
         text = tr("The question of {turns} is still sent, as a later turn retries it.", turns=retried.as_turns())
         notices.append(Notice("question-kept", text))
+    if isinstance(request, CUTS) and (shared := Ranges.of(preview.still_summarized)):
+        text = tr(
+            "Your summary of several turns is still sent, and may speak of {turns}. Edit it to leave that out.",
+            turns=shared.as_turns(),
+        )
+        notices.append(Notice("still-summarized", text))
     if with_keys := Ranges.of(preview.turns_with_keys):
         text = tr(
             "There seems to be a key in {turns}. It was already sent, and stays in DSH's log, so replace it.",

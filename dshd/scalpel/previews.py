@@ -195,6 +195,7 @@ class Previews:
             still_out=undoing.all_on(session, after, turns).entry(),
             prompts=[(number, turn.prompt) for number, turn in session.turns.items() if number in taken],
             marks={str(number): turn.mark for number, turn in session.turns.items() if number in named and turn.mark},
+            still_summarized=_still_summarized(after, about.drop).to_json(),
             questions_kept=(asked & turns & (after.drop | after.summarized)).to_json(),
             inherited_turns=before.not_own.turns.to_json(),
             forks=changed_forks,
@@ -208,6 +209,12 @@ class Previews:
             is_cold=is_cold,
             turns_with_keys=(await asyncio.to_thread(_turns_with_keys, session, taken)).to_json(),
         )
+
+
+def _still_summarized(rule: Rule, turns: Ranges) -> Ranges:
+    """Those that are dropped, and that a summary speaks of which is still sent for other turns."""
+    shared = Rule(summaries=frozenset(summary for summary in rule.summaries if summary.turns - rule.drop))
+    return shared.summarized & rule.drop & turns
 
 
 def _turns_with_keys(session: Session, turns: Ranges) -> Ranges:

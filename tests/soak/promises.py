@@ -61,7 +61,10 @@ class Judge:
         self._is_valid(request, session, facts)
         self._loses_nothing(request, facts)
         closed = facts["turn"] - facts["isOpen"]
-        for turn in session.dropped(rules) & set(range(1, closed + 1)) & set(session.questions):
+        # The user's summary of several turns is sent for as long as one of them is not dropped.
+        summaries = [summary for member in session.lineage for summary in rules.get(member.id, {}).get("summaries", [])]
+        shared = (turns for turns in (numbers(one["turns"]) for one in summaries) if turns - session.dropped(rules))
+        for turn in (session.dropped(rules) & set(range(1, closed + 1)) & set(session.questions)).difference(*shared):
             require(session.questions[turn] not in request.prompt, 4, f"dropped turn {turn} is sent, to go later")
         if request.kind == "main":
             self._extends(request, session, self._causes(session, rules, facts))

@@ -220,3 +220,10 @@ def test_a_change_refuses_a_latest_from_another_project(new_log, cli, dshd, tmp_
     assert "session-here" in refusal and "session-there" in refusal
     assert not dshd.home.rules.exists() and not dshd.home.settings.exists()
     assert cli("turns", "latest")["sessionId"] == "session-there"
+
+
+def test_dropping_one_of_several_summarised_turns_says_that_the_summary_stays(new_log, cli):
+    new_log("s").chat(4)
+    cli("drop", "s", "1-2", "--summary", "Both of them.")
+    assert "still sent, and may speak of turn 2" in cli("drop", "s", "2-3", as_text=True)
+    assert not cli("drop", "s", "1")["stillSummarized"]

@@ -637,6 +637,7 @@ export namespace scalpel {
     stillOut: scalpel.RuleEntry
     prompts: Array<[number, string]>
     marks: Record<string, string>
+    stillSummarized: Array<[number, number]>
     questionsKept: Array<[number, number]>
     inheritedTurns: Array<[number, number]>
     forks: Array<string>

@@ -194,7 +194,6 @@ def test_the_pieces_of_a_text_add_up_to_it(kind):
 
 
 def test_what_there_was_no_time_for_is_read_after_the_answer(dshd, service, monkeypatch):
-    dshd.home.own.mkdir(parents=True)
     TimedLog(dshd.home.sessions, "s").reads("a")
     trace, may_read = service.features.adviser._trace, asyncio.Event()
 

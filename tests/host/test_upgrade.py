@@ -9,6 +9,7 @@ from dshd.demo.samples import failing_test_run
 from dshd.install import bundle
 from tests.host.test_router import A_LINE, FILE, bash, read, turn
 from tests.support.agent import numbered_file, original_of
+from tests.support.mock_model import call
 from tests.support.needs import released
 from tests.support.product import Dshd, wait_for
 
@@ -125,12 +126,17 @@ def test_the_new_shim_applies_a_plan_that_the_older_daemon_saved(bare_host, old)
     assert host.prompt.startswith(sent)
 
 
+def cuts_by_item(dshd):
+    return {row["id"]: row["cut"] for row in dshd.json("items", "s")["items"]}
+
+
 def test_a_home_with_the_fields_of_the_second_release_opens_whole(bare_host):
     host, new = bare_host, bare_host.dshd
     old = Dshd(host.home, host.env | {"PYTHONPATH": str(released(host.root / "released", "cf35b71"))})
     assert old.run("--version").stdout != new.run("--version").stdout
     old.run("setup", "--no-service")
     old.run("config", "ceiling", "400K")
+    old.run("preset", "lean")
     host.dshd.home.graph.parent.mkdir(exist_ok=True)
     host.dshd.home.graph.write_text(old.run("edg", "example").stdout)
     with host.sdk() as dsh:
@@ -141,14 +147,15 @@ def test_a_home_with_the_fields_of_the_second_release_opens_whole(bare_host):
         for cut in (["1"], ["2", "--work"], ["3", "--summary", "SUMMED UP"], ["--item", item]):
             old.run("drop", "s", *cut)
         old.run("pin", "s", "5")
-        turn(host, dsh)
+        turn(host, dsh, call("write", file_path="new.py", content="x = 1\n"))
     sent = host.prompt
     old.run("handoff", "s", "--next")
-    views = ("rules", "audit", "config", "items s", "search Go", "edg check")
+    views = ("rules", "audit", "config", "search Go", "edg check")
     before = {view: old.json(*view.split()) for view in views}
-    booked = old.json("stats")["accounts"]
+    booked, cuts = old.json("stats")["accounts"], cuts_by_item(old)
     old.run("stop")
     new.run("setup", "--no-service")
+    assert cuts_by_item(new) == cuts
     assert [view for view in views if not covers(new.json(*view.split()), before[view])] == []
     assert new.json("stats")["accounts"] == booked and not new.problems()
     with host.sdk() as dsh:

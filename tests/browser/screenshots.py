@@ -85,6 +85,7 @@ def every_view(ui):
     page.locator(".dshd-lines mark").first.wait_for()
     yield "original"
     page.keyboard.press("Escape")
+    ui.host.dshd.run("limit", "day", "20USD")  # Or the offer of limits would take the top of the page.
     ui.tab("dshd")
     ui.row(1).locator(".dshd-opener").click()
     ui.row(3).click()

@@ -164,4 +164,4 @@ def test_a_home_with_the_fields_of_the_second_release_opens_whole(bare_host):
         assert host.prompt.startswith(sent) and "SUMMED UP" in sent
         dsh.run("Hello.", session_id="next")
         assert "Hand-over from s" in host.prompt
-    assert new.json("undo", "s")["pinned"] == []
+    assert new.json("undrop", "s", "--last")["removed"]["dropItems"] == [item]

@@ -50,7 +50,7 @@ def test_the_rule_file_is_written_while_a_viewer_has_it_open(daemon, new_log):
         daemon.drop("s", 3)
         assert len(daemon.call("modelRequest", sessionId="s")["answer"]["drop"]) == 4
     assert json.loads(daemon.home.rules.read_bytes())["sessions"]["s"]["dropTurns"] == [[1, 1], [3, 3]]
-    assert not list(daemon.home.root.rglob("*.tmp"))
+    wait_for(lambda: not list(daemon.home.root.rglob("*.tmp")), "the daemon to finish its own write")
 
 
 def test_the_ledger_rotates_once_a_viewer_lets_go_and_loses_nothing(agent, dshd, monkeypatch):

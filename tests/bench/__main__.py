@@ -9,7 +9,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from tests.bench import accidents, footprint, hooks, notes, reading, searching, spending, texts
+from tests.bench import accidents, everything, footprint, hooks, notes, reading, searching, spending, texts
 from tests.bench.common import Bench
 
 BENCHMARKS = {
@@ -25,6 +25,9 @@ BENCHMARKS = {
     "real-turn": hooks.real_turn,
     "guard": accidents.guard_wait,
     "accidents": accidents.accidents,
+    "commands": everything.commands,
+    "operations": everything.operations,
+    "panel": everything.panel,
     "indexing": reading.indexing,
     "many-sessions": reading.many_sessions,
     "cost": spending.cost,

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakSet
 
+from dshd.api.user_files import UserFiles
 from dshd.base.errors import DshdError
 from dshd.base.paths import Home
-from dshd.base.tasks import Background, OnFailure
+from dshd.base.tasks import Background, Lull, OnFailure
 from dshd.continuity.operations import Continuity
 from dshd.continuity.sources import Sources
 from dshd.costs.ledger import Ledger, open_account
@@ -21,11 +22,12 @@ from dshd.costs.standing import Standing
 from dshd.costs.unbooked import UnbookedLogs
 from dshd.explain.adviser import Adviser
 from dshd.explain.operations import Explainer
+from dshd.explain.survey import Survey
+from dshd.explain.tracer import Tracer
 from dshd.followups.operations import FollowUps
 from dshd.guard.loops import LoopWatch
 from dshd.guard.meter import Meter
 from dshd.guard.operations import Guard
-from dshd.guard.state import GuardState, parse_state
 from dshd.health.failures import Failures
 from dshd.health.operations import Health
 from dshd.index.operations import Index
@@ -33,7 +35,6 @@ from dshd.index.workspaces import Workspaces
 from dshd.install import record
 from dshd.platform.children import run_module
 from dshd.router.fold.cache import ToolCache
-from dshd.router.graph.nodes import Graph, parse_graph
 from dshd.router.memory import ToolMemory
 from dshd.router.operations import ToolHooks
 from dshd.router.orphans import collect_orphans
@@ -41,8 +42,6 @@ from dshd.router.unshortened import unshortened
 from dshd.scalpel.missed import MissedBySummaries
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.previews import Previews
-from dshd.scalpel.rules import Rules
-from dshd.scalpel.ruletext import parse_rules
 from dshd.scalpel.saved import SavedPlans
 from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.scalpel.sweep.journal import SweepJournal, Swept
@@ -57,10 +56,9 @@ from dshd.sessions.lineage import Ancestor
 from dshd.sessions.listing import Listing
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.recent import RecentLogs
-from dshd.sessions.session import Reader
-from dshd.store.lastgood import LastGood, OnBroken
+from dshd.sessions.session import Reader, Session
+from dshd.store.lastgood import OnBroken
 from dshd.store.originals import Originals
-from dshd.store.settings import Settings, parse_settings
 
 WORTH_A_PROCESS = 20  # Logs to read.
 
@@ -77,14 +75,11 @@ class Features:
     def __init__(self, home: Home, daemon: Reporter | None = None) -> None:
         self.home, self.is_daemon = home, daemon is not None
         self._daemon, self._failures = daemon, Failures()
-        on_broken = daemon.on_broken if daemon else None
-        self.background = Background(self.on_failure)
+        self.background, self.lull = Background(self.on_failure), Lull()
 
-        self.rules: LastGood[Rules] = LastGood(home.rules, home.last_good, parse_rules, {}, on_broken)
-        self.settings = LastGood(home.settings, home.last_good, parse_settings, Settings(), on_broken)
-        self.graph: LastGood[Graph] = LastGood(home.graph, home.last_good, parse_graph, (), on_broken)
-        self.limits = LastGood(home.limits, home.last_good, parse_state, GuardState(), on_broken)
-        self.user_files: tuple[LastGood[Any], ...] = (self.rules, self.settings, self.graph, self.limits)
+        files = UserFiles(home, daemon.on_broken if daemon else None)
+        self.rules, self.settings, self.graph, self.limits = files.rules, files.settings, files.graph, files.limits
+        self.user_files = files.every
         self.originals, self._plans = Originals(home), SavedPlans(home, self.rules)
         self._caches: WeakSet[ToolCache] = WeakSet()
 
@@ -147,10 +142,9 @@ class Features:
             Sources(home, sessions, self.rules, planner),
         )
         search_index = keeper_at(home.search_index if keeps_indexes else None)
-        self.explainer = Explainer(
-            home, sessions, self.settings, self.bills, self.lifetimes, self.originals, self._plans, planner
-        )
-        self.adviser = Adviser(home, self.catalog, self.settings, self.bills, self.explainer.trace)
+        tracer = Tracer(sessions, self.originals, self._plans, self.bills.pricer)
+        self.explainer = Explainer(home, sessions, self.settings, self.bills, self.lifetimes, tracer, planner)
+        self.adviser = Adviser(home, self.catalog, self.settings, self.bills, tracer.trace, partial(_surveys_of, home))
         self.lookup = RuleLookup(self.catalog, families, sessions, self.rules)
         self.searcher = Searcher(
             home,
@@ -192,20 +186,32 @@ class Features:
             return installation.installed_ms if installation else None
         return None
 
+    def use_thinking_time(self, session: Session) -> None:
+        """A request is about to go out. What the next hook needs is done at once, and the bookkeeping in a lull."""
+
+        async def follow_in_a_lull() -> None:
+            await self.lull.wait()
+            await self.follow(session.cursor.path)
+
+        self.background.start(("prepare", session.id), partial(self._prepare_for_hooks, session))
+        self.background.start(("follow", session.id), follow_in_a_lull)
+
+    async def _prepare_for_hooks(self, session: Session) -> None:
+        await self.planner.mend_originals(session)
+        await session.reader(ToolMemory).cache.index_all()
+
     async def follow(self, log: Path) -> bool:
         """Work ahead on a log that has grown. False if its lines could not be booked, and have to be tried again."""
         is_booked = True
         try:
             session = await self.sessions.at(log)
             await self.planner.keep_saved(session)
-            if log in self.sessions.paths_in_use:
-                await self.planner.mend_originals(session)
             is_booked = await self.ledger.book(session)
             if session.last_turn.ending:
                 self.background.start(("record", log), partial(self._record, log))
             await self.continuity.keep_current(session)
             if log in self.sessions.paths_in_use:
-                await session.reader(ToolMemory).cache.index_all()
+                await self._prepare_for_hooks(session)
         except Exception as error:  # One session must not hold up the others.
             self.on_failure("session.not_followed", error)
         return is_booked
@@ -250,3 +256,12 @@ class Features:
         for name in await asyncio.to_thread(self._plans.forget_plans_of_missing, self.catalog, rules):
             self.originals.note_owning_folder(name)  # Its marker tells how long it has been missing.
         await collect_orphans(self.sessions, self.originals, partial(self._plans.forget_journals, rules))
+
+
+def _surveys_of(home: Home, entries: list[Entry]) -> list[Survey | None]:
+    """For a worker process."""
+
+    async def survey_each(adviser: Adviser) -> list[Survey | None]:
+        return [await adviser.survey_of(entry) for entry in entries]
+
+    return asyncio.run(survey_each(Features(home).adviser))

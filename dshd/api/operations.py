@@ -113,10 +113,7 @@ class Operations:
         if isinstance(request, Hook) and features.catalog.is_stale:
             return cast(R, request.reply_type()())
         reply: R = await self._table[type(request)](request)
-        if isinstance(request, scalpel.ModelRequest) and features.is_daemon:
-            log = features.sessions.path_of(request.session_id)
-            features.background.start(log, partial(features.follow, log))  # While the model thinks.
-        return await self._with_health(request, reply)
+        return reply if isinstance(request, Hook) else await self._with_health(request, reply)
 
     async def _with_health(self, request: Request[R], reply: R) -> R:
         """Adds what a view's own feature cannot know."""
@@ -138,6 +135,9 @@ class Operations:
         reply = await features.planner.model_request(session, request.revision)
         reply.has_follow_ups, reply.may_loop = features.follow_ups.are_possible(), features.guard.may_loop(session)
         reply.is_cold = features.lifetimes.is_cold(session)
+        reply.least_result_chars = features.tools.least_chars()
+        if features.is_daemon:
+            features.use_thinking_time(session)
         return reply
 
     async def _ping(self, _request: Ping) -> Hello:

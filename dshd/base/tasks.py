@@ -1,10 +1,14 @@
 """Work that must not keep a hook waiting."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
+
+LULL_S = 0.1  # The hooks of one step follow each other faster than this, and a model thinks for longer.
+LONGEST_WAIT_S = 2.0
 
 OnFailure = Callable[[str, BaseException], None]
 T = TypeVar("T")
@@ -18,6 +22,21 @@ class Worker:
 
     async def run(self, job: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, copy_context().run, job)
+
+
+class Lull:
+    """Upkeep waits for a gap between hooks, as each thread at work slows them down."""
+
+    def __init__(self) -> None:
+        self._begins_at = 0.0
+
+    def interrupt(self) -> None:
+        self._begins_at = time.monotonic() + LULL_S
+
+    async def wait(self) -> None:
+        deadline = time.monotonic() + LONGEST_WAIT_S
+        while (left_s := min(self._begins_at, deadline) - time.monotonic()) > 0:  # noqa: ASYNC110 - it is a timer.
+            await asyncio.sleep(left_s)
 
 
 class Background:

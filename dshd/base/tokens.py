@@ -4,6 +4,8 @@ It is a least-squares fit to the DeepSeek V4 tokenizer, on counts of character c
 docs/benchmarks.md has the method and the error.
 """
 
+from functools import lru_cache
+
 from dshd.base.codec import utf8
 
 WEIGHT_PER_CHARACTER = 0.404
@@ -46,8 +48,11 @@ CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 def estimate(text: str) -> int:
-    if not text:
-        return 0
+    return _estimate(text) if text else 0
+
+
+@lru_cache(maxsize=8)  # The router, the session and each policy of a replay ask about the same text in turn.
+def _estimate(text: str) -> int:
     classes = utf8(text).translate(CLASSES, CONTINUATION_BYTES)
     total = len(classes) * WEIGHT_PER_CHARACTER
     for pattern, weight in WEIGHTS if text.isascii() else WEIGHTS + NON_ASCII_WEIGHTS:

@@ -9,7 +9,7 @@ from dshd.base.codec import Json
 from dshd.base.language import counted, tr
 from dshd.base.text import money, printable
 from dshd.cli.figures import print_figures
-from dshd.cli.logs import named_logs, with_progress
+from dshd.cli.logs import named_logs, progress_bar
 from dshd.cli.run import Run, say, warn
 from dshd.followups import habits
 from dshd.followups.history import Moment, moments_in
@@ -30,17 +30,22 @@ def suggest(run: Run) -> None:
         """What a model did while it was stuck is no habit to learn."""
         return [(loop.first.seq, loop.last.seq) for loop in past_of(log, originals, settings).watch.worth_naming]
 
+    def moments_of(log: Path) -> Iterator[Moment]:
+        steps[log] = 0
+        try:
+            for moment in moments_in(log, originals):
+                steps[log] += 1
+                if not any(first < moment.answer.seq < last for first, last in loops_in(log)):
+                    yield moment
+        except UnreadableLogError as error:
+            warn(tr("Skipped {message}", message=error.message))
+            logs.remove(log)
+
     def moments() -> Iterator[Moment]:
-        for log in with_progress(list(logs), tr("Reading")):
-            steps[log] = 0
-            try:
-                for moment in moments_in(log, originals):
-                    steps[log] += 1
-                    if not any(first < moment.answer.seq < last for first, last in loops_in(log)):
-                        yield moment
-            except UnreadableLogError as error:
-                warn(tr("Skipped {message}", message=error.message))
-                logs.remove(log)
+        with progress_bar(tr("Reading"), len(logs)) as advance:
+            for log in list(logs):
+                yield from moments_of(log)
+                advance()
 
     nodes = habits.suggest(moments, settings)
     if run.emit_json({"nodes": nodes, "sessions": len(logs), "steps": sum(steps.values())}):

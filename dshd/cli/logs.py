@@ -3,11 +3,10 @@
 import asyncio
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import track
 
 from dshd.base.errors import DshdError
 from dshd.base.language import tr
@@ -20,8 +19,17 @@ def named_logs(run: Run) -> list[Path]:
     return _find_logs([_path_of(run, name) for name in run.args.paths] or [run.home.sessions])
 
 
-def with_progress(logs: list[Path], doing: str) -> Iterable[Path]:
-    return track(logs, doing, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+@contextmanager
+def progress_bar(doing: str, total: int) -> Iterator[Callable[[], None]]:
+    """Gives what moves it on by one. Only a terminal shows it."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        yield partial(bar.advance, bar.add_task(doing, total=total))
 
 
 def _path_of(run: Run, name: str) -> Path:

@@ -6,122 +6,101 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
-import msgspec
-
+from dshd.api.replays import Policy, Trial, replay_all, replay_log
+from dshd.api.user_files import UserFiles
 from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import DshdError
 from dshd.base.language import counted, sentence, tr
 from dshd.base.text import money
 from dshd.base.tokens import estimate
-from dshd.cli import followups, past_stops, render
+from dshd.cli import followups, past_stops
 from dshd.cli.figures import amounts, print_figures
 from dshd.cli.graph import checked
-from dshd.cli.logs import named_logs, with_progress
+from dshd.cli.logs import named_logs, progress_bar
 from dshd.cli.parser import PRESETS
 from dshd.cli.run import Run, say, warn
 from dshd.cli.stats import WAYS
 from dshd.costs.prices import Pricer
-from dshd.costs.replay import Replayed, Totals, replay
+from dshd.costs.replay import Replayed, Totals
 from dshd.followups.history import moments_in
 from dshd.followups.rehearsal import Rehearsal
-from dshd.guard.history import History, Stop, past_of, stops_at_limits
-from dshd.router.graph.nodes import EXAMPLE, Graph
-from dshd.router.router import Router
-from dshd.scalpel.sweep.rehearsal import Sweeper
-from dshd.sessions.tail import UnreadableLogError
+from dshd.guard.history import stops_at_limits
+from dshd.router.graph.nodes import EXAMPLE
 from dshd.store.originals import ScratchOriginals
-from dshd.store.settings import LedgerSettings
+from dshd.store.settings import Settings
 
 TOOLS_SHOWN = 6
-Emit = Callable[[Replayed], object]
-
-
-class Policy(NamedTuple):
-    preset: str
-    ceiling: int | None = None
+Write = Callable[[Json], object]
 
 
 def ab(run: Run) -> None:
     if run.args.cases and run.args.paths:
         raise DshdError(tr("--cases takes no paths"), fix=tr("give one or the other"), code="usage")
-    run.local.features.settings.current()
-    if run.local.features.settings.error:  # Figures under other settings than the user means would only mislead.
-        raise run.local.features.settings.error
+    files = UserFiles(run.home)
+    files.settings.current()
+    if files.settings.error:  # Figures under other settings than the user means would only mislead.
+        raise files.settings.error
     logs = [] if run.args.cases else named_logs(run)
     with _line_writer(run.args.emit) as write, _line_writer(run.args.emit_sweeps) as write_sweep:
-
-        def emit(result: Replayed) -> None:
-            if result.changed:
-                write({"sessionId": result.session_id, "callId": result.call_id, "text": result.text})
-
-        asyncio.run(_replay_cases(run, emit) if run.args.cases else _replay_logs(run, logs, emit, write_sweep))
+        if run.args.cases:
+            asyncio.run(_replay_cases(run, files.settings.current(), write))
+        else:
+            _replay_logs(run, files, logs, write, write_sweep)
 
 
-def _router(run: Run, graph: Graph, preset: str | None) -> Router:
-    settings = run.local.features.settings.current().router
-    settings = msgspec.structs.replace(settings, preset=preset or settings.preset)
-
-    def on_failure(event: str, error: BaseException) -> None:
-        if not event.startswith("graph."):  # The files that a graph node read may be long gone.
-            warn(tr("Warning: {event}: {error!r}", event=event, error=error))
-
-    return Router(settings, graph, ScratchOriginals(run.home), on_failure)
+def _line_of(result: Replayed) -> Json:
+    return {"sessionId": result.session_id, "callId": result.call_id, "text": result.text}
 
 
 @contextmanager
-def _line_writer(path: str | None) -> Iterator[Callable[[Json], object]]:
+def _line_writer(path: str | None) -> Iterator[Write]:
     with open(path or os.devnull, "wb") as file:
         yield lambda record: file.write(codec.dumps(record) + b"\n")
 
 
-def _policies(run: Run) -> list[Policy]:
+def _policies(run: Run, settings: Settings) -> list[Policy]:
     """The one asked for comes first. What is emitted for a scorer is that one's, so then it is replayed alone."""
-    args, settings = run.args, run.local.features.settings.current()
+    args = run.args
     asked = Policy(args.preset or settings.router.preset, args.ceiling or settings.sweep.ceiling_tokens)
     others = [] if args.emit or args.emit_sweeps else [asked.preset] if args.preset else PRESETS[1:]
     return list(dict.fromkeys([asked, *map(Policy, others)]))
 
 
-async def _replay_logs(run: Run, logs: list[Path], emit: Emit, write_sweep: Callable[[Json], object]) -> None:
-    features, replayed = run.local.features, 0
-    graph, settings, results = (
-        features.graph.current(),
-        features.settings.current(),
-        {p: Totals() for p in _policies(run)},
-    )
-    rehearsal, pricer = Rehearsal(graph, settings), Pricer(settings.ledger)
-    stops: list[Stop] = []
-    histories: list[History] = []
-    for log in with_progress(logs, tr("Replaying")):
-        try:
-            for (preset, ceiling), totals in results.items():
-                sweeper = Sweeper(run.home, ceiling, settings.sweep.keep_requests, write_sweep) if ceiling else None
-                async for result in replay(log, _router(run, graph, preset), pricer, totals, sweeper):
-                    emit(result)
-            if any(node.next for node in graph):
-                rehearsal.play(moments_in(log, ScratchOriginals(run.home)))
-            past = past_of(log, ScratchOriginals(run.home), settings)
-            stops += past.stops
-            histories.append(History(past.session.header, past.requests))
-            replayed += 1
-        except UnreadableLogError as error:
-            warn(tr("Skipped {message}", message=error.message))
-    if not replayed:
+def _replay_logs(run: Run, files: UserFiles, logs: list[Path], write: Write, write_sweep: Write) -> None:
+    graph, settings = files.graph.current(), files.settings.current()
+    trial = Trial(run.home, settings, _policies(run, settings), bool(run.args.emit or run.args.emit_sweeps))
+    with progress_bar(tr("Replaying"), len(logs)) as advance:
+        outcomes = asyncio.run(replay_all(trial, logs, advance))
+    results, rehearsal = {policy: Totals() for policy in trial.policies}, Rehearsal(graph, settings)
+    has_follow_ups = any(node.next for node in graph)
+    for log, outcome in zip(logs, outcomes, strict=True):
+        for policy, totals in outcome.totals.items():
+            results[policy].add(totals)
+        for result in outcome.changed:
+            write(_line_of(result))
+        for line in outcome.swept:
+            write_sweep(line)
+        for warning in outcome.warnings:
+            warn(warning)
+        if has_follow_ups and outcome.history:
+            rehearsal.play(moments_in(log, ScratchOriginals(run.home)))
+    histories = [outcome.history for outcome in outcomes if outcome.history]
+    if not histories:
         raise DshdError(tr("none of those logs can be read"), fix=tr("name a folder of DSH session logs"))
-    if features.graph.error:
-        warn(tr("Warning: {message}", message=features.graph.error.message))
+    if files.graph.error:
+        warn(tr("Warning: {message}", message=files.graph.error.message))
     rows = [policy._asdict() | _figures(totals) for policy, totals in results.items()]
     models = sorted(next(iter(results.values())).unpriced_models)
     currency, more = settings.ledger.currency, {"policies": rows, "followUps": followups.figures(rehearsal)}
-    stops += stops_at_limits(histories, features.limits.current(), settings)
+    stops = [stop for outcome in outcomes for stop in outcome.stops]
+    stops += stops_at_limits(histories, files.limits.current(), settings)
     more["guardStops"] = list(map(past_stops.to_json, stops))
-    if not run.emit_json(rows[0], sessions=replayed, currency=currency, unpricedModels=models, **more):
-        _report(results, replayed, currency)
+    if not run.emit_json(rows[0], sessions=len(histories), currency=currency, unpricedModels=models, **more):
+        _report(results, len(histories), currency)
         past_stops.report(stops, currency)
-        if any(node.next for node in graph):
+        if has_follow_ups:
             followups.report(rehearsal, currency)
 
 
@@ -217,20 +196,24 @@ def _listed(amounts: list[tuple[str, int]]) -> str:
     return ", ".join(f"{name} ~{tokens:,}" for name, tokens in amounts) or tr("nothing")
 
 
-async def _replay_cases(run: Run, emit: Emit) -> None:
+async def _replay_cases(run: Run, settings: Settings, write: Write) -> None:
     from dshd.demo.samples import write_cases
 
-    router, rows = _router(run, checked(EXAMPLE), run.args.preset or "balanced"), []
+    trial, rows = Trial(run.home, settings, [Policy(run.args.preset or "balanced")], keeps_texts=True), []
     with tempfile.TemporaryDirectory(prefix="dshd-cases-") as scratch:
-        for case, log, original in write_cases(Path(scratch)):
-            last = [result async for result in replay(log, router, Pricer(LedgerSettings()), Totals())][-1]
-            emit(last)
-            sizes = {"tokensBefore": estimate(original), "tokensAfter": estimate(last.text)}
-            rows.append({"name": case.name, "expected": case.should_match, "hit": last.changed, **sizes})
+        for case, log, call_id, original in write_cases(Path(scratch)):
+            outcome = await replay_log(trial, checked(EXAMPLE), Pricer(settings.ledger), log)
+            last = next((result for result in outcome.changed if result.call_id == call_id), None)
+            if last:
+                write(_line_of(last))
+            sizes = {"tokensBefore": estimate(original), "tokensAfter": estimate(last.text if last else original)}
+            rows.append({"name": case.name, "expected": case.should_match, "hit": last is not None, **sizes})
     _report_cases(run, rows)
 
 
 def _report_cases(run: Run, rows: list[Json]) -> None:
+    from dshd.cli import render
+
     hits = sum(row["hit"] for row in rows)
     sums = {name: sum(row[name] for row in rows) for name in ("tokensBefore", "tokensAfter")}
     caveat = tr("These are chosen examples, not a measure of real use. Plain `dshd ab` replays your own sessions.")

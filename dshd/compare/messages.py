@@ -7,7 +7,7 @@ import msgspec
 from dshd.base.messages import AboutSession, Count, Name, Shape
 
 
-class Span(Shape):
+class Span(Shape, gc=False):
     text: str
     changed: bool
 

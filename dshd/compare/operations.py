@@ -2,15 +2,11 @@
 
 import asyncio
 
-import msgspec
-
-from dshd.base import codec
-from dshd.base.codec import Json
-from dshd.base.errors import DshdError
-from dshd.base.language import tr
 from dshd.compare import choice
-from dshd.compare.messages import Answer, Compare, Comparison
-from dshd.platform.children import run_module
+from dshd.compare.messages import Answer, Compare, Comparison, Row
+from dshd.compare.worker import compared
+from dshd.index.record import decode
+from dshd.platform.children import call_in_process
 from dshd.scalpel.planner import Planner
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
@@ -23,25 +19,11 @@ async def compare(sessions: LiveSessions, planner: Planner, request: Compare) ->
     chosen = await _choose(sessions, planner, request)
     answers = [_answer(session, number) for session, number in chosen]
     texts = [answer.text for answer in answers]
-    run = _in_thread if sum(map(len, texts)) <= MAX_CHARS_IN_THREAD else _in_process
-    rows = await run({"texts": texts, "diff_only": request.diff_only, "search": request.search})
-    comparison = await asyncio.to_thread(msgspec.convert, rows, Comparison)
-    return msgspec.structs.replace(comparison, answers=answers, warnings=planner.warnings_about(chosen[0][0]))
-
-
-async def _in_thread(arguments: Json) -> Json:
-    from dshd.compare import table  # Its matcher is 8 MB that an idle daemon does not need.
-
-    return await asyncio.to_thread(table.compare, **arguments)
-
-
-async def _in_process(arguments: Json) -> Json:
-    status, output = await run_module("dshd.compare.worker", given=codec.dumps(arguments))
-    if status:
-        message = tr("the comparison ended with status {returncode}", returncode=status)
-        raise DshdError(message, fix=tr("try again, or run `{dshd} restart` if dshd was upgraded"), code="internal")
-    rows: Json = await asyncio.to_thread(codec.loads, output)
-    return rows
+    arguments = {"texts": texts, "diff_only": request.diff_only, "search": request.search}
+    run = asyncio.to_thread if sum(map(len, texts)) <= MAX_CHARS_IN_THREAD else call_in_process
+    found = await run(compared, arguments)
+    rows = await asyncio.to_thread(lambda: [decode(row, Row) for row in found["rows"]])
+    return Comparison(found["totalRows"], found["differentRows"], rows, answers, planner.warnings_about(chosen[0][0]))
 
 
 async def _choose(sessions: LiveSessions, planner: Planner, request: Compare) -> list[tuple[Session, int]]:

@@ -1,11 +1,12 @@
-"""One comparison as a process: the arguments of `table.compare` on stdin, and its result on stdout."""
-
-import sys
+"""One comparison, in a thread or in a process."""
 
 from dshd.base import codec
-from dshd.compare import table
-from dshd.platform.processes import lower_priority
+from dshd.base.codec import Json
 
-if __name__ == "__main__":
-    lower_priority()
-    sys.stdout.buffer.write(codec.dumps(table.compare(**codec.loads(sys.stdin.buffer.read()))))
+
+def compared(arguments: Json) -> Json:
+    """Each row comes encoded by itself, as to take them all in at once would hold up the daemon's hooks."""
+    from dshd.compare import table  # Its matcher is 8 MB that an idle daemon does not need.
+
+    comparison = table.compare(**arguments)
+    return comparison | {"rows": [codec.dumps(row) for row in comparison["rows"]]}

@@ -5,13 +5,14 @@ A secret is known by its place (a URL, a header, an assignment), by its shape, o
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 
 from dshd.base.keys import CAPITAL_PREFIX, HIDDEN, PREFIX
 
 Span = tuple[int, int]
-_pattern = partial(re.compile, flags=re.IGNORECASE | re.ASCII)
+# Those that name the Chinese characters take long to compile, so they are kept as text until they are needed.
+_pattern = cache(partial(re.compile, flags=re.IGNORECASE | re.ASCII))
 
 PASSWORD = r"(?:pass(?:w(?:or)?d|phrase|code)s?|(?<![a-z])(?:pwd?|pin|otp)(?![a-z])|密码|口令|验证码)"
 OTHER_KEY = "".join(f"(?<!{kind} )" for kind in ("primary", "foreign", "unique", "sort", "cache", "dict", "public"))
@@ -25,50 +26,41 @@ VALUE = rf"({QUOTED}|{BARE})"
 SCHEME = r"(?:bearer|basic|token|digest|apikey|api-key|key|bot|oauth|ntlm|negotiate|ssws) +"
 
 # In each, the group is the secret. The first are sure enough to be looked for in code and output too.
-SURE_PLACES = tuple(
-    map(
-        _pattern,
-        (
-            r"(-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z))",
-            r"\b(?:bearer|basic) +(?=[a-z]*[^a-z\s.,])([\w.~+/=-]{8,})",
-            r"://[^\s/:@]{0,100}:(?!\d+/)(\S{1,200})@(?=[\w\[])",
-            rf"\b({PREFIX}[\w-]{{12,}})",
-            rf"\b((?-i:{CAPITAL_PREFIX})[\w.-]{{12,}})",
-            rf"(?m)(?:^|(?<=\s))(?-i:[A-Z\d_]*(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD)(?:_[A-Z]+)?)=(?!\$|[\"']\$){VALUE}",
-            rf"""(?:{PASSWORD}|secret|token|(?:api|access|secret)[_-]?key)["']?"""
-            r""" {0,3}[:=] {0,3}["']([^\s"'$<{]{6,200})["']""",
-        ),
-    )
+SURE_PLACES = (
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]*-----|\Z))",
+    r"\b(?:bearer|basic) +(?=[a-z]*[^a-z\s.,])([\w.~+/=-]{8,})",
+    r"://[^\s/:@]{0,100}:(?!\d+/)(\S{1,200})@(?=[\w\[])",
+    rf"\b({PREFIX}[\w-]{{12,}})",
+    rf"\b((?-i:{CAPITAL_PREFIX})[\w.-]{{12,}})",
+    rf"(?m)(?:^|(?<=\s))(?-i:[A-Z\d_]*(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD)?|PWD)(?:_[A-Z]+)?)=(?!\$|[\"']\$){VALUE}",
+    rf"""(?:{PASSWORD}|secret|token|(?:api|access|secret)[_-]?key)["']?"""
+    r""" {0,3}[:=] {0,3}["']([^\s"'$<{]{6,200})["']""",
 )
-PLACES = SURE_PLACES + tuple(
-    map(
-        _pattern,
-        (
-            rf"""authorization["']? ?[:=：] *["']?(?:{SCHEME}|[\w-]+ +(?=\S*[\d=]))?([^\s"'{CHINESE}]+)""",
-            r"""cookie["']? ?[:=：] *["']?([^\n"']*=[^\s"']+)""",
-            rf"""{NAME}(?:[_-]\w{{1,20}})?["']? {{0,3}}(?:=>|:=|[:=：](?![:=]))\s*(?:{SCHEME})?{VALUE}""",
-            rf"(?:(?<!\S)--?[\w-]{{0,30}}{NAME}|ConvertTo-SecureString(?: -String)?) (?!-){VALUE}",
-            rf"(?:\bsshpass -p ?|\b(?:mysql\w*|mariadb)\b[^\n]{{0,80}} -p|\bredis-cli\b[^\n]{{0,80}} -a ){VALUE}",
-            rf"\b(?:login|mongo\w*|sqlcmd)\b[^\n]{{0,80}} -p {VALUE}",
-            rf"(?<!\S)(?:-u|--user)[ =]?[^\s:]{{1,80}}:{VALUE}",
-            r"://([\w.-]{12,200})@",
-            r"(?<![\w/:])[\w.-]{1,60}:(?!//)(\S{3,100})@(?:tcp\(|[\w.-]{1,100}[:/])",
-            r"""[?&;]\w{0,30}(?:sig|sign|signature|code|ticket|session|sid)=([^\s&"']{6,})""",
-            # Whoever has a webhook's address can post to it.
-            rf"""https?://(?=\S{{0,80}}(?:hook|/robot/|/bot\d))[^\s/]+/(?=\S*\d)([^\s"'<>){CHINESE}]{{12,}})""",
-            rf"passphrase(?: for \S+)? (?:is|was|to):? ([^\n,;.{CHINESE}]+)",
-        ),
-    )
+PLACES = (
+    *SURE_PLACES,
+    rf"""authorization["']? ?[:=：] *["']?(?:{SCHEME}|[\w-]+ +(?=\S*[\d=]))?([^\s"'{CHINESE}]+)""",
+    r"""cookie["']? ?[:=：] *["']?([^\n"']*=[^\s"']+)""",
+    rf"""{NAME}(?:[_-]\w{{1,20}})?["']? {{0,3}}(?:=>|:=|[:=：](?![:=]))\s*(?:{SCHEME})?{VALUE}""",
+    rf"(?:(?<!\S)--?[\w-]{{0,30}}{NAME}|ConvertTo-SecureString(?: -String)?) (?!-){VALUE}",
+    rf"(?:\bsshpass -p ?|\b(?:mysql\w*|mariadb)\b[^\n]{{0,80}} -p|\bredis-cli\b[^\n]{{0,80}} -a ){VALUE}",
+    rf"\b(?:login|mongo\w*|sqlcmd)\b[^\n]{{0,80}} -p {VALUE}",
+    rf"(?<!\S)(?:-u|--user)[ =]?[^\s:]{{1,80}}:{VALUE}",
+    r"://([\w.-]{12,200})@",
+    r"(?<![\w/:])[\w.-]{1,60}:(?!//)(\S{3,100})@(?:tcp\(|[\w.-]{1,100}[:/])",
+    r"""[?&;]\w{0,30}(?:sig|sign|signature|code|ticket|session|sid)=([^\s&"']{6,})""",
+    # Whoever has a webhook's address can post to it.
+    rf"""https?://(?=\S{{0,80}}(?:hook|/robot/|/bot\d))[^\s/]+/(?=\S*\d)([^\s"'<>){CHINESE}]{{12,}})""",
+    rf"passphrase(?: for \S+)? (?:is|was|to):? ([^\n,;.{CHINESE}]+)",
 )
 
 # A password can be any word, so whatever it is said to be goes, unless that describes it.
-SAID_TO_BE = _pattern(
+SAID_TO_BE = (
     rf"(?:{PASSWORD}|(?:api|access|secret|auth|license|admin)[ _-]?(?:key|token)|[密秘]钥|令牌|secret)"
     r"(?:(?: (?:for|of|on)(?: [\w.@'-]+){1,4}?)?(?:'s| is| was| will be| should be| to)"
     r"(?: now| just| still| set to)?:? "
     rf"| ?[都就也还]?(?:[改换设置]{{1,2}}[为成]|[为是用填叫]) ?[:：]? ?|(?<=[码令钥]) ?){VALUE}"
 )
-NAMED_BEFORE = _pattern(
+NAMED_BEFORE = (
     rf"\b(?:with|using|and) (?:the )?password {VALUE}"
     rf"|(?<![^\s{CHINESE}]){VALUE} (?:as|is) (?:the|my|our|its)(?: \w+)? {PASSWORD}"
 )
@@ -111,7 +103,9 @@ def redact(text: str, known: Collection[str] = ()) -> str:
 
 def hide_keys(code: str, known: Collection[str]) -> str:
     """In code and output, where guessing would hide what was asked for."""
-    return _hidden(code, known, (_span_of(found) for pattern in SURE_PLACES for found in pattern.finditer(code)))
+    return _hidden(
+        code, known, (_span_of(found) for pattern in map(_pattern, SURE_PLACES) for found in pattern.finditer(code))
+    )
 
 
 def _hidden(text: str, known: Collection[str], more: Iterable[Span]) -> str:
@@ -129,9 +123,9 @@ def _repeats(value: str, text: str) -> Iterator[re.Match[str]]:
 
 
 def _spans(text: str) -> Iterator[Span]:
-    for pattern in PLACES:
+    for pattern in map(_pattern, PLACES):
         yield from (_span_of(found) for found in pattern.finditer(text) if found[1] not in (HIDDEN, "…"))
-    for pattern in (SAID_TO_BE, NAMED_BEFORE):
+    for pattern in map(_pattern, (SAID_TO_BE, NAMED_BEFORE)):
         for found in pattern.finditer(text):
             span = _span_of(found)
             value = text[slice(*span)]

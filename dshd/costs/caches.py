@@ -42,6 +42,18 @@ class Lifetime(NamedTuple):
     pauses: int = 0  # How many of the user's own it was learnt from.
 
 
+class Silence(NamedTuple):
+    """The time since a session's last request."""
+
+    length_ms: int
+    lifetime: Lifetime
+
+    @property
+    def has_cooled(self) -> bool:
+        """Whether the provider has probably forgotten the session."""
+        return self.length_ms >= self.lifetime.gone_ms
+
+
 def lifetime_of(model: Model, every_pause: Iterable[Pause]) -> Lifetime:
     """The length that best parts the pauses after which the cache was warm from those after which it was not."""
 

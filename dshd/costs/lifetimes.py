@@ -3,7 +3,7 @@
 import time
 
 from dshd.base.clock import now_ms
-from dshd.costs.caches import Lifetime, lifetime_of
+from dshd.costs.caches import Lifetime, Silence, lifetime_of
 from dshd.index.operations import Index
 from dshd.index.spending import Pause
 from dshd.sessions.session import Session
@@ -33,9 +33,12 @@ class Lifetimes:
             self._known[model] = lifetime_of(model, self._pauses)
         return self._known[model]
 
-    def is_cold(self, session: Session) -> bool:
+    def silence_of(self, session: Session) -> Silence:
         last = session.billing.latest
-        return last is not None and now_ms() - last.time_ms >= self.of(last.model).gone_ms
+        return Silence(now_ms() - last.time_ms, self.of(last.model)) if last else Silence(0, self.of(session.model))
+
+    def is_cold(self, session: Session) -> bool:
+        return self.silence_of(session).has_cooled
 
     async def has_expired(self, session: Session) -> bool:
         """As `is_cold`, for a caller that can wait."""

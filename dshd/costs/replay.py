@@ -1,9 +1,10 @@
 """`dshd ab`: run logged results through the live router, as if dshd had been there. No tool runs, nothing is stored."""
 
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakSet
 
 from dshd.base.tokens import estimate
@@ -26,18 +27,18 @@ from dshd.sessions.events import AssistantMessage, Event, ToolResult
 from dshd.sessions.header import Header
 from dshd.sessions.lineage import Lineage
 from dshd.sessions.session import Session
-from dshd.sessions.tail import MALFORMED, Tail
+from dshd.sessions.tail import Tail
 from dshd.sessions.turns import Message
 from dshd.sessions.usage import Usage
 
 
 @dataclass(frozen=True, slots=True)
 class Replayed:
+    """A result that would have been shortened."""
+
     session_id: str
     call_id: str
-    tool: str
     text: str  # What the model would have received.
-    changed: bool
 
 
 @dataclass
@@ -58,6 +59,13 @@ class Totals:
     accounts: Counter[str] = field(default_factory=Counter)
     saved_by_tool: Counter[str] = field(default_factory=Counter)
 
+    def add(self, other: "Totals") -> None:
+        for name, value in vars(other).items():
+            if isinstance(value, set | Counter):
+                getattr(self, name).update(value)
+            else:
+                setattr(self, name, getattr(self, name) + value)
+
 
 class _Events:
     """A fold that only collects, so that the replay can await between events."""
@@ -74,29 +82,28 @@ class _Events:
         return events
 
 
-async def replay(
-    path: Path, router: Router, pricer: Pricer, totals: Totals, sweeper: Sweeper | None = None
-) -> AsyncIterator[Replayed]:
-    """A fork's inherited results are replayed, as it can see them, but counted only for the session that made them."""
-    inherited_seq = -1
-    tail = Tail(path, _Events)
+class Logged(NamedTuple):
+    header: Header
+    cursor: Cursor
+    inherited_seq: int
+    events: Iterator[Event]
+
+
+async def events_in(path: Path) -> Logged:
+    tail, inherited_seq = Tail(path, _Events), -1
     if tail.fold.header.is_fork:
         inherited_seq = (await Tail(path, lambda header, _: Lineage(header)).catch_up()).inherited_seq
-    player = _Player(tail.fold.header, tail.cursor, router, pricer, sweeper)
-    more = True
-    while more:
-        more = tail.step()
-        for event in tail.fold.take():
-            try:
-                own = event.seq > inherited_seq
-                replayed = await player.play(event, totals if own else Totals())
-            except MALFORMED:
-                continue
-            if replayed and own:
-                yield replayed
+
+    def events() -> Iterator[Event]:
+        more = True
+        while more:
+            more = tail.step()
+            yield from tail.fold.take()
+
+    return Logged(tail.fold.header, tail.cursor, inherited_seq, events())
 
 
-class _Player:
+class Player:
     def __init__(self, header: Header, cursor: Cursor, router: Router, pricer: Pricer, sweeper: Sweeper | None) -> None:
         self._router, self._pricer, self._sweeper = router, pricer, sweeper
         self._billing, self._sent_before = Billing(), 0
@@ -120,13 +127,13 @@ class _Player:
                 event = event.with_usage(Usage(max(0, billed.usage.prompt - self._shortened)))
         if isinstance(event, ToolResult) and event.is_appended and event.call_id in self._session.open_calls:
             replayed = await self._route(self._session.open_calls[event.call_id], event, totals)
-            event = event.with_text(replayed.text) if replayed.changed else event
+            event = event.with_text(replayed.text) if replayed else event
         self._session.apply(event, 0)
         if self._sweeper:
             self._sweeper.note(event)
         return replayed
 
-    async def _route(self, call: Call, result: ToolResult, totals: Totals) -> Replayed:
+    async def _route(self, call: Call, result: ToolResult, totals: Totals) -> Replayed | None:
         session, text = self._session, result.text
         tokens = estimate(text)
         totals.calls += 1
@@ -150,7 +157,7 @@ class _Player:
             totals.accounts.update(proposal.receipt.saved)
             totals.saved_by_tool[call.tool] += saved
         totals.tokens_after += tokens
-        return Replayed(session.id, call.id, call.tool, text, bool(proposal))
+        return Replayed(session.id, call.id, text) if proposal else None
 
     def _price(self, billed: Billed, totals: Totals) -> None:
         if self._billing.replaced:

@@ -9,7 +9,9 @@ from dshd.base import codec
 from dshd.base.codec import Json
 from dshd.base.errors import FILE_FIX, DshdError, cause_of
 from dshd.base.language import tr
+from dshd.base.messages import Hook
 from dshd.daemon.logs import log
+from dshd.guard.messages import CheckText
 from dshd.platform.transport import listening
 
 MAX_REQUEST_BYTES = 8 << 20
@@ -22,9 +24,12 @@ LONG_READ_S = 5  # So that a client that halts in one cannot keep its place.
 async def reply_to(operations: Operations, line: bytes) -> bytes:
     request_id = None
     try:
-        request = _parse(line)
-        request_id = request.get("id")
-        fields = (await operations.perform(operations.parse(request))).encoded()[1:-1]
+        given = _parse(line)
+        request_id = given.get("id")
+        request = operations.parse(given)
+        if isinstance(request, Hook) and not isinstance(request, CheckText):  # DSH does not wait for that one.
+            operations.features.lull.interrupt()
+        fields = (await operations.perform(request)).encoded()[1:-1]
         return b'{"id":%b,"ok":true%b}\n' % (codec.dumps(request_id), fields and b"," + fields)
     except DshdError as error:
         return _refusal(request_id, error)

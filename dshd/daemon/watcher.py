@@ -86,6 +86,7 @@ class Watcher:
             file.current()
         set_level(features.settings.current().daemon.log_level)
         features.background.start(features.rules.generation, features.planner.save_changed)
+        await features.lull.wait()
         await features.follow_changed([entry for folder in sessions if (entry := entry_in(folder))])
         if rescan:
             for path in await features.follow_missed():

@@ -90,8 +90,8 @@ CASES = (
 )
 
 
-def write_cases(scratch: Path) -> Iterator[tuple[Case, Path, str]]:
-    """Yield each case with its log and the output that is judged."""
+def write_cases(scratch: Path) -> Iterator[tuple[Case, Path, str, str]]:
+    """Yield each case with its log, and the id and the output of the call that is judged."""
     for number, case in enumerate(CASES):
         workspace = scratch / f"case-{number}"
         workspace.mkdir()
@@ -99,5 +99,5 @@ def write_cases(scratch: Path) -> Iterator[tuple[Case, Path, str]]:
         log.start_turn(case.name)
         steps = case.steps(workspace)
         for tool, arguments, output in steps:
-            log.result(log.call(tool, arguments), output)
-        yield case, log.path, steps[-1][2]
+            log.result(call_id := log.call(tool, arguments), output)
+        yield case, log.path, call_id, steps[-1][2]

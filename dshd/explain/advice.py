@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from dshd.base.keys import without_keys
 from dshd.base.language import command_on, counted, listed, tr
@@ -11,7 +12,7 @@ from dshd.base.text import money
 from dshd.explain.messages import Advice, Cause, Explanation
 from dshd.scalpel.budget import payback_requests
 from dshd.scalpel.items import items_in
-from dshd.scalpel.plan import make_plan
+from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.rules import Rule
 from dshd.scalpel.sweep.choice import choose
 from dshd.sessions.session import Session
@@ -50,21 +51,27 @@ AVOIDABLE: dict[Cause, tuple[str, str, tuple[str, ...]]] = {
 }
 
 
-def advise(
-    explanation: Explanation, session: Session, rule: Rule, keep_requests: int, rates: Rates | None, name: str
-) -> list[Advice]:
+class NextRequest(NamedTuple):
+    session: Session
+    rule: Rule
+    plan: Plan  # Under that rule.
+    rates: Rates | None
+
+
+def advise(explanation: Explanation, request: NextRequest, keep_requests: int, name: str) -> list[Advice]:
     """`name` is the session as a command takes it."""
-    is_worthwhile = partial(_is_worthwhile, explanation, session, rule, rates)
-    found = [*_on_context(session, rule, keep_requests, is_worthwhile, name), *_on_cost(explanation, name)]
+    is_worthwhile = partial(_is_worthwhile, explanation, request)
+    found = [*_on_context(request, keep_requests, is_worthwhile, name), *_on_cost(explanation, name)]
     return sorted([*found, *_on_servers(explanation)], key=lambda advice: -advice.share)[:MOST]
 
 
-def _is_worthwhile(explanation: Explanation, session: Session, rule: Rule, rates: Rates | None, cut: Rule) -> bool:
+def _is_worthwhile(explanation: Explanation, request: NextRequest, cut: Rule) -> bool:
     """Where room is short, where the cut is free, or where it pays back before the session is likely to end."""
-    before, after, outlook = make_plan(session, rule), make_plan(session, rule | cut), explanation.outlook
+    (session, rule, before, rates), outlook = request, explanation.outlook
     tokens = before.sent_tokens(session)
     if outlook.is_cold or (outlook.compacts_at and tokens >= SHORT_OF_ROOM * outlook.compacts_at):
         return True
+    after = make_plan(session, rule | cut)
     cold = sum(map(after.tokens_of, after.cold_after(before, session)))
     payback = payback_requests(rates, cold, tokens - after.sent_tokens(session))
     likely_requests = max(LEAST_TO_REMAIN, LIKELY_TO_REMAIN * len(explanation.requests))
@@ -85,9 +92,9 @@ def _on_servers(explanation: Explanation) -> Iterator[Advice]:
 
 
 def _on_context(
-    session: Session, rule: Rule, keep_requests: int, is_worthwhile: Callable[[Rule], bool], name: str
+    request: NextRequest, keep_requests: int, is_worthwhile: Callable[[Rule], bool], name: str
 ) -> Iterator[Advice]:
-    plan = make_plan(session, rule)
+    session, rule, plan, _ = request
     context = max(1, plan.sent_tokens(session))
     sent = (item for item in items_in(plan.sent(session)) if item not in plan.put_away.get(item.message, ()))
     item = max((item for item in sent if item.message.turn not in rule.pins), key=lambda i: i.tokens, default=None)

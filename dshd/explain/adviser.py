@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import date, datetime
+from functools import partial
 from typing import NamedTuple
 
 from dshd import __version__
@@ -20,7 +21,9 @@ from dshd.explain.survey import Survey, survey
 from dshd.explain.trace import Trace
 from dshd.guard.suggestions import suggested_limits
 from dshd.index.record import decode, encode
+from dshd.platform.children import WORTH_PROCESSES_BYTES, map_in_processes
 from dshd.platform.files import write_atomic
+from dshd.sessions.apart import worked_out
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.entries import Entry
 from dshd.store.lastgood import LastGood
@@ -40,7 +43,10 @@ class Adviser:
         settings: LastGood[Settings],
         bills: Bills,
         trace: Callable[[Entry], Awaitable[Trace]],
+        survey_batch: Callable[[list[Entry]], list[Survey | None]],
     ) -> None:
+        """`survey_batch` does in another process what `survey_of` does here."""
+        self._survey_batch, self._basis = survey_batch, ""
         self._home, self._catalog, self._settings, self._bills, self._trace = home, catalog, settings, bills, trace
         self._surveys: dict[str, tuple[Entry, Survey | None]] = {}  # By the log's location.
         self._reading: asyncio.Task[None] | None = None
@@ -54,7 +60,8 @@ class Adviser:
             await asyncio.wait([self._reading])  # It may be for another period.
         if self._reading is None or self._reading.done():
             basis = f"{__version__} {datetime.now().astimezone().tzname()} {settings.ledger}"
-            kept = await asyncio.to_thread(self._load, basis)
+            kept = self._surveys if basis == self._basis else await asyncio.to_thread(self._load, basis)
+            self._basis = basis
             self._surveys = {entry.location: kept[entry.location] for entry in every_log if entry.location in kept}
             self._reading = asyncio.create_task(self._read(wanted, basis, has_lost_some=len(kept) > len(self._surveys)))
         done, _ = await asyncio.wait([self._reading], timeout=request.wait_ms and request.wait_ms / 1000)
@@ -79,18 +86,26 @@ class Adviser:
         """In the daemon it goes on after the answer. A command that ends keeps what it has read so far."""
         surveys = self._surveys
         changed = [entry for entry in entries if entry.location not in surveys or surveys[entry.location][0] != entry]
+
+        def take(entry: Entry, found: Survey | None) -> None:
+            surveys[entry.location] = entry, found
+
         try:
-            for entry in changed:
-                surveys[entry.location] = entry, await self._survey(entry)
+            if sum(entry.size for entry in changed) > WORTH_PROCESSES_BYTES:
+                await map_in_processes(self._survey_batch, {entry: entry.size for entry in changed}, take)
+            else:
+                for entry in changed:
+                    take(entry, await self.survey_of(entry))
         finally:
             if changed or has_lost_some:
                 self._save(_Kept(basis, list(surveys.values())))
 
-    async def _survey(self, entry: Entry) -> Survey | None:
+    async def survey_of(self, entry: Entry) -> Survey | None:
         try:
-            return await asyncio.to_thread(survey, await self._trace(entry))
+            trace = await self._trace(entry)
         except DshdError:
             return None  # The bill's warnings name it.
+        return await worked_out(trace.session, partial(survey, trace))
 
     def _load(self, basis: str) -> dict[str, tuple[Entry, Survey | None]]:
         with suppress(OSError, ValueError):

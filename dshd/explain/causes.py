@@ -16,13 +16,13 @@ from dshd.scalpel.outcomes import cuts_in_words
 from dshd.scalpel.rules import Rule
 from dshd.sessions import events
 from dshd.sessions.events import ModelChoice, RequestSettings
+from dshd.sessions.results import PRUNED
 from dshd.sessions.tools import server_of
 from dshd.sessions.usage import Model
 
 QUOTE_CHARS = 60
 WORDS_BEFORE = 3
 NAMES_SHOWN = 4
-PRUNED = "[... tool result middle pruned ...]"
 
 
 class Why(NamedTuple):

@@ -1,23 +1,20 @@
-"""`explain`: read the session's log afresh, as no session in memory keeps its requests."""
+"""`explain` and `standing`."""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from weakref import WeakSet
 
-from dshd.base.clock import now_ms
 from dshd.base.paths import Home
 from dshd.costs.bill import Bill, Payer
-from dshd.costs.ledger import last_sent_before
 from dshd.costs.lifetimes import Lifetimes
 from dshd.costs.messages import ShowCost
 from dshd.costs.operations import Bills
 from dshd.costs.prices import Pricer
 from dshd.costs.report import report, total_of
 from dshd.costs.standing import Standing
-from dshd.explain.advice import advise
+from dshd.explain.advice import NextRequest, advise
 from dshd.explain.messages import (
     BilledCall,
     Explain,
@@ -31,26 +28,19 @@ from dshd.explain.messages import (
 from dshd.explain.outlook import compacts_at, outlook
 from dshd.explain.reasons import add_reasons
 from dshd.explain.texts import text_of_part
-from dshd.explain.trace import Trace, traced_events
+from dshd.explain.trace import Trace
+from dshd.explain.tracer import Tracer
 from dshd.guard.loops import LoopWatch
 from dshd.health.heartbeats import CompactionSettings, read_heartbeats
 from dshd.index.spending import NO_REQUESTS
-from dshd.router.fold.cache import ToolCache
-from dshd.router.memory import ToolMemory
-from dshd.router.unshortened import unshortened
 from dshd.scalpel.messages import Context, Outlook
 from dshd.scalpel.plan import make_plan
 from dshd.scalpel.planner import Planner
-from dshd.scalpel.saved import SavedPlans
-from dshd.sessions.cursor import Cursor
-from dshd.sessions.entries import Entry
-from dshd.sessions.header import Header
+from dshd.sessions.apart import worked_out
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
-from dshd.sessions.tail import Tail
 from dshd.sessions.usage import Usage
 from dshd.store.lastgood import LastGood
-from dshd.store.originals import Originals
 from dshd.store.settings import Settings
 
 
@@ -61,48 +51,37 @@ class Explainer:
     settings: LastGood[Settings]
     bills: Bills
     lifetimes: Lifetimes
-    originals: Originals
-    plans: SavedPlans
+    tracer: Tracer
     planner: Planner
-
-    async def trace(self, entry: Entry) -> Trace:
-        is_fork = self.sessions.catalog.header(entry).is_fork
-        ancestors = await self.sessions.families.ancestors(entry) if is_fork else []
-
-        def start(header: Header, cursor: Cursor) -> Trace:
-            memory = ToolMemory(self.originals.receipt, ToolCache(WeakSet()))
-            loops = LoopWatch(partial(unshortened, originals=self.originals))
-            return Trace(
-                Session(header, cursor, ancestors, [memory, loops, Standing()]),
-                last_sent_before(self.plans, header, ancestors),
-                self.plans.applied(header.id),
-                self.bills.pricer(),
-            )
-
-        return await Tail(entry.path, start, parse=traced_events).catch_up()
 
     async def explain(self, request: Explain) -> Explanation:
         catalog, pricer = self.sessions.catalog, self.bills.pricer()
         entry = await catalog.resolve(request.session)
-        trace = await self.trace(entry)
-        session, rule = trace.session, self.planner.rules_for(trace.session).rule
-        bill = await self.bills.of_families([entry], await catalog.newest_first())
-        add_reasons(trace.priced)
-        explanation = _sum_up(trace, bill, pricer, self.planner.warnings_about(session))
-        tokens = make_plan(session, rule).sent_tokens(session)
-        explanation.outlook = await self.outlook(session, tokens)
-        keep_requests, rates = self.settings.current().sweep.keep_requests, self.bills.rates_now(session.model, tokens)
-        explanation.advice = advise(
-            explanation, session, rule, keep_requests, rates, await catalog.name_to_type(session.id)
-        )
+        async with self.tracer.kept_trace(entry) as trace:
+            session, rule = trace.session, self.planner.rules_for(trace.session).rule
+            bill = await self.bills.of_families([entry], await catalog.newest_first())
+            warnings, name = self.planner.warnings_about(session), await catalog.name_to_type(session.id)
+            explanation = await worked_out(session, partial(_sum_up, trace, bill, pricer, warnings))
+            plan = await worked_out(session, partial(make_plan, session, rule))
+            tokens = plan.sent_tokens(session)
+            explanation.outlook, rates = (
+                await self.outlook(session, tokens),
+                self.bills.rates_now(session.model, tokens),
+            )
+            next_request = NextRequest(session, rule, plan, rates)
+            keep_requests = self.settings.current().sweep.keep_requests
+            explanation.advice = await worked_out(
+                session, partial(advise, explanation, next_request, keep_requests, name)
+            )
         return explanation
 
     async def outlook(self, session: Session, tokens: int) -> Outlook:
         await self.lifetimes.keep_fresh()
         reported = (beat.report.compaction or CompactionSettings() for beat in read_heartbeats(self.home))
-        threshold, last = compacts_at(session, next(reported, CompactionSettings())), session.billing.latest
-        lifetime, rates = self.lifetimes.of(session.model), self.bills.rates_now(session.model, tokens)
-        return outlook(tokens, threshold, now_ms() - last.time_ms if last else 0, lifetime, rates)
+        threshold = compacts_at(session, next(reported, CompactionSettings()))
+        return outlook(
+            tokens, threshold, self.lifetimes.silence_of(session), self.bills.rates_now(session.model, tokens)
+        )
 
     async def add_to(self, context: Context) -> None:
         session, pricer = await self.sessions.named(context.session_id), self.bills.pricer()
@@ -117,6 +96,7 @@ class Explainer:
 
 
 def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Explanation:
+    add_reasons(trace.priced)
     calls, session = [*trace.requests, *trace.other_calls], trace.session
     by_turn: defaultdict[int, list[BilledCall]] = defaultdict(list)
     for call in calls:
@@ -143,7 +123,7 @@ def _sum_up(trace: Trace, bill: Bill, pricer: Pricer, warnings: list[str]) -> Ex
         subagents_cost=spent.total.subagents,
         subagents=sorted(subagents, key=lambda row: (-(row.cost or 0), -row.tokens)),
         without_usage=spent.without_usage,
-        requests=trace.requests,
+        requests=list(trace.requests),
         other_calls=[*trace.other_calls, *_not_traced(bill.payers.get(session.id, Payer("")), pricer)],
         turns=sorted(turns, key=lambda row: (-(row.cost or 0), -row.tokens)),
         tools=sorted(trace.tools.values(), key=lambda row: (-(row.cost or 0), -row.tokens)),

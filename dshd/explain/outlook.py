@@ -3,7 +3,7 @@
 from dshd.base.language import tr
 from dshd.base.money import MONEY_DIGITS, Rates
 from dshd.base.text import money
-from dshd.costs.caches import Lifetime
+from dshd.costs.caches import Silence
 from dshd.explain.causes import duration_in_words
 from dshd.health.heartbeats import CompactionSettings
 from dshd.scalpel.messages import Outlook
@@ -28,9 +28,9 @@ def compacts_at(session: Session, settings: CompactionSettings) -> int | None:
     return min(int(session.window_tokens * ratio), room) if room > 0 else None
 
 
-def outlook(tokens: int, threshold: int | None, pause_ms: int, lifetime: Lifetime, rates: Rates | None) -> Outlook:
+def outlook(tokens: int, threshold: int | None, silence: Silence, rates: Rates | None) -> Outlook:
     """`tokens` is the size of the next request."""
-    result = Outlook(threshold, is_cold=pause_ms >= lifetime.gone_ms)
+    result = Outlook(threshold, is_cold=silence.has_cooled)
     if threshold and tokens < threshold:
         result.compaction = tr(
             "DSH compacts at about {threshold:,} tokens. This session is at {share:.0%} of that, with ~{left:,} to go.",
@@ -47,11 +47,12 @@ def outlook(tokens: int, threshold: int | None, pause_ms: int, lifetime: Lifetim
         result.warm_cost = round(tokens * rates.hit, MONEY_DIGITS)
         result.next_cost = round(tokens * rates.write, MONEY_DIGITS) if result.is_cold else result.warm_cost
     if result.is_cold:
-        result.cache = _cold_in_words(result, pause_ms, lifetime, rates)
+        result.cache = _cold_in_words(result, silence, rates)
     return result
 
 
-def _cold_in_words(result: Outlook, pause_ms: int, lifetime: Lifetime, rates: Rates | None) -> str:
+def _cold_in_words(result: Outlook, silence: Silence, rates: Rates | None) -> str:
+    pause_ms, lifetime = silence
     cold = tr("After {pause}, the cache has probably expired", pause=duration_in_words(pause_ms))
     if lifetime.pauses:
         lasted = duration_in_words(lifetime.gone_ms)

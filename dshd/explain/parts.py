@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 
 from dshd.explain.messages import PARTS
 from dshd.scalpel.plan import Plan
@@ -12,7 +11,7 @@ from dshd.sessions.turns import Message
 
 class Contents:
     def __init__(self) -> None:
-        self.parts: Counter[str] = Counter()
+        self.parts = dict.fromkeys(PARTS, 0)
         self.by_tool: Counter[str] = Counter()  # The results.
         self._counted = 0
         self._argument_shares: dict[Message, float] = {}  # Of what is not reasoning.
@@ -23,7 +22,7 @@ class Contents:
         self._argument_shares[message] = arguments / max(1, text + arguments)
 
     def start_over(self) -> None:
-        self.parts, self.by_tool, self._counted = Counter(), Counter(), 0
+        self.parts, self.by_tool, self._counted = dict.fromkeys(PARTS, 0), Counter(), 0
 
     def count(self, surface: Sequence[Message], end: int, plan: Plan) -> list[Message]:
         """Gives the messages that it had not counted yet."""
@@ -38,14 +37,19 @@ class Contents:
             elif message.part == "answer":
                 reasoning = round(message.tokens * message.reasoning_share)
                 answer = round((message.tokens - reasoning) * (1 - self._argument_shares.get(message, 0)))
-                self.parts.update(reasoning=reasoning, answers=answer, arguments=max(0, tokens - reasoning - answer))
+                self.parts["reasoning"] += reasoning
+                self.parts["answers"] += answer
+                self.parts["arguments"] += max(0, tokens - reasoning - answer)
             else:
                 self.parts["system"] += tokens
         return added
 
 
-def scaled(parts: Counter[str], total: int) -> dict[str, int]:
+def scaled(parts: dict[str, int], total: int) -> dict[str, int]:
     """So that the estimates add up to what the provider reported."""
-    sums = [0, *accumulate(parts[name] for name in PARTS)]
-    edges = [round(part * total / max(1, sums[-1])) for part in sums]
-    return {name: end - start for name, (start, end) in zip(PARTS, pairwise(edges), strict=True)}
+    estimated, so_far, last_edge, result = max(1, sum(parts.values())), 0, 0, {}
+    for name, tokens in parts.items():
+        so_far += tokens
+        edge = round(so_far * total / estimated)
+        result[name], last_edge = edge - last_edge, edge
+    return result

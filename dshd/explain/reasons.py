@@ -17,6 +17,7 @@ def add_reasons(requests: Sequence[Priced]) -> None:
     for at, request in enumerate(requests):
         around = costs[max(0, at - NEIGHBOURS) : at] + costs[at + 1 : at + 1 + NEIGHBOURS]
         usual = median_low(around) if around else 0.0
+        request.row.reason = None  # It may have had one before those after it came.
         if usual and costs[at] >= FAR_MORE * usual:
             why = _largest_part(request, is_first=at == 0)
             request.row.reason = tr("{times:,.0f} times those around it: {why}", times=costs[at] / usual, why=why)

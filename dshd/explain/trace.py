@@ -1,7 +1,7 @@
 """Fold a log into a row for each request. No I/O."""
 
-from collections import Counter, deque
-from collections.abc import Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dshd.base.money import Rates
@@ -53,7 +53,7 @@ class Priced(NamedTuple):
 
 
 class Trace:
-    def __init__(self, session: Session, inherited: Rule, journal: Iterable[AppliedPlan], pricer: Pricer) -> None:
+    def __init__(self, session: Session, inherited: Rule, journal: Sequence[AppliedPlan], pricer: Pricer) -> None:
         self.session = session
         self.requests: list[RequestRow] = []
         self.priced: list[Priced] = []
@@ -68,10 +68,21 @@ class Trace:
         self._last = Billed(0, 0, Model(), Usage())  # The latest request that has usage.
         self._last_plan = Plan()
         self._reports_cache = False
-        self._last_event_ms = 0
+        self._last_event_ms, self._last_seq = 0, -1
+        self._known_plans = journal
+
+    def goes_on_with(self, journal: Sequence[AppliedPlan]) -> bool:
+        """Takes in the journal's new lines. False if it has changed in a way that concerns what is traced already."""
+        known, new = journal[: len(self._known_plans)], journal[len(self._known_plans) :]
+        if known != self._known_plans or any(plan.seq <= self._last_seq for plan in new):
+            return False
+        self._journal += new
+        self._known_plans = journal
+        return True
 
     def apply(self, event: Event, frame: int) -> None:
         seq, time_ms, session = event.seq, event.time_ms, self.session
+        self._last_seq = seq
         while self._journal and self._journal[0].seq <= seq:
             before, self._rule = self._rule, self._journal.popleft().rule
             self._changes.note_rule(before, self._rule)
@@ -116,18 +127,18 @@ class Trace:
             contents.start_over()
         counted = contents.count(session.surface, len(session.surface) - 1, self._plan)
         new = [message for message in counted if message.part != "standing" and message.seq >= last.seq]
-        estimates = contents.parts + Counter(tools=session.schema_tokens)
+        estimates = contents.parts | {"tools": session.schema_tokens}
         estimates["system"] += estimate(self._changes.header.system or "")
         if not (usage and usage.prompt):
-            parts = scaled(estimates, estimates.total())
+            parts = scaled(estimates, sum(estimates.values()))
             self.requests.append(
                 RequestRow(*self._call(seq, time_ms, "main", session.model, usage), parts=parts, cold=None)
             )
             return
         if not session.schema_tokens:  # What the log does not show came before the messages.
-            estimates["system"] += max(0, usage.prompt - estimates.total())
+            estimates["system"] += max(0, usage.prompt - sum(estimates.values()))
         scale, rates = (
-            usage.prompt / max(1, estimates.total()),
+            usage.prompt / max(1, sum(estimates.values())),
             self._pricer.rates(session.model, time_ms, usage.prompt),
         )
         new_tokens = round(scale * sum(map(self._plan.tokens_of, new)))
@@ -145,9 +156,8 @@ class Trace:
         row = RequestRow(*call, parts=scaled(estimates, usage.prompt), cold=cold)
         self.requests.append(row)
         if rates:
-            hits, output = usage.cache_read * rates.hit, usage.output * rates.output
-            row.split = Money(hits, rates.cost(usage) - hits - output, output, 0.0)
-            row.peak_added = rates.cost(usage) * rates.peak_share
+            cost, hits, output = rates.cost(usage), usage.cache_read * rates.hit, usage.output * rates.output
+            row.split, row.peak_added = Money(hits, cost - hits - output, output, 0.0), cost * rates.peak_share
             unsent = (message for message in new if message.part != "answer")
             priced = Priced(
                 row,
@@ -166,21 +176,24 @@ class Trace:
         self, new: list[Message], new_tokens: int, scale: float, usage: Usage, rates: Rates | None
     ) -> None:
         """New results are misses. The others share what the rest of the prompt cost."""
-        fresh: Counter[str] = Counter()
+        fresh: defaultdict[str, int] = defaultdict(int)
         for message in new:
             if message.part == "tool":
                 fresh[message.kind] += self._plan.tokens_of(message)
-                self.tools.setdefault(message.kind, ToolCost(message.kind)).calls += 1
+                self._tool(message.kind).calls += 1
         new_missed = min(new_tokens, usage.missed)
+        a_miss = rates.cost((usage.input, 0, usage.cache_write, 0)) / max(1, usage.missed) if rates else 0.0
+        rest = (usage.missed - new_missed) * a_miss + usage.cache_read * rates.hit if rates else 0.0
+        new_tokens, old_tokens = max(1, new_tokens), max(1, usage.prompt - new_missed)
         for name, tokens in self._contents.by_tool.items():
-            tool = self.tools.setdefault(name, ToolCost(name))
+            tool = self._tool(name)
             tool.tokens += round(tokens * scale)
             if rates:
-                missed = fresh[name] * scale * new_missed / max(1, new_tokens)
-                a_miss = rates.cost(Usage(usage.input, 0, usage.cache_write)) / max(1, usage.missed)
-                rest = (usage.missed - new_missed) * a_miss + usage.cache_read * rates.hit
-                old_share = (tokens * scale - missed) / max(1, usage.prompt - new_missed)
-                tool.cost = (tool.cost or 0) + missed * a_miss + old_share * rest
+                missed = fresh[name] * scale * new_missed / new_tokens
+                tool.cost = (tool.cost or 0) + missed * a_miss + (tokens * scale - missed) / old_tokens * rest
+
+    def _tool(self, name: str) -> ToolCost:
+        return self.tools.get(name) or self.tools.setdefault(name, ToolCost(name))
 
 
 def _cold(request: Billed, sent: int, still_sent: int, why: Why, rates: Rates | None) -> Cold | None:

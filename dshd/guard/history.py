@@ -27,7 +27,7 @@ from dshd.sessions.session import Session
 from dshd.sessions.tail import Tail
 from dshd.sessions.usage import Usage
 from dshd.store.originals import Originals
-from dshd.store.settings import Settings
+from dshd.store.settings import GuardSettings, Settings
 
 
 @dataclass
@@ -42,12 +42,14 @@ class Stop:
 class Past:
     """One log's stops for loops and for text, and its requests."""
 
-    def __init__(self, header: Header, cursor: Cursor, originals: Originals, settings: Settings) -> None:
+    def __init__(
+        self, header: Header, cursor: Cursor, originals: Originals, settings: GuardSettings, pricer: Pricer
+    ) -> None:
         self.watch = LoopWatch(partial(unshortened, originals=originals))
         self.session = Session(header, cursor, readers=[self.watch])
         self.stops: list[Stop] = []
         self.requests: list[tuple[int, Billed]] = []  # With its turn.
-        self._settings, self._pricer = settings.guard, Pricer(settings.ledger)
+        self._settings, self._pricer = settings, pricer
         self._stopped: tuple[Loop, Stop] | None = None
 
     def apply(self, event: Event, frame: int) -> None:
@@ -82,7 +84,7 @@ class Past:
 
 
 def past_of(log: Path, originals: Originals, settings: Settings) -> Past:
-    tail = Tail(log, partial(Past, originals=originals, settings=settings))
+    tail = Tail(log, partial(Past, originals=originals, settings=settings.guard, pricer=Pricer(settings.ledger)))
     while tail.step():
         pass
     return tail.fold

@@ -48,13 +48,18 @@ def open_private(path: Path, flags: int) -> int:
         return native.open_or_create(path, flags)
 
 
-def open_regular(path: Path, *, resolved: bool = False, buffering: int = 0) -> BinaryIO:
+def regular_descriptor(path: Path, *, resolved: bool = False) -> tuple[int, os.stat_result]:
     """For reading, and in nobody's way. A pipe or a device in a file's place must not hang the reader."""
     descriptor = (native.open_without_links if resolved else native.open_to_read)(path)
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+    facts = os.fstat(descriptor)
+    if not stat.S_ISREG(facts.st_mode):
         os.close(descriptor)
         raise OSError(0, tr("not a regular file"), str(path))
-    return open(descriptor, "rb", buffering=buffering)
+    return descriptor, facts
+
+
+def open_regular(path: Path, *, resolved: bool = False, buffering: int = 0) -> BinaryIO:
+    return open(regular_descriptor(path, resolved=resolved)[0], "rb", buffering=buffering)
 
 
 def read_regular(path: Path, max_bytes: int, *, resolved: bool = False) -> bytes:

@@ -1,6 +1,5 @@
 """A short form in the making: for each line of the original, what stands in its place. No I/O."""
 
-import copy
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -31,10 +30,11 @@ class Draft:
         self.runs: list[FoldedRun] = []
         self.thinned = False
         # A line is free until a stage replaces, rewrites or relies on it.
-        self.free = [not HOST_LINE.match(line) for line in lines.raw]
+        self.free = [found is None for found in map(HOST_LINE.match, lines.raw)]
 
     def copy(self) -> "Draft":
-        twin = copy.copy(self)
+        twin = Draft.__new__(Draft)
+        twin.lines, twin.thinned = self.lines, self.thinned
         twin.shown, twin.runs, twin.free = list(self.shown), list(self.runs), list(self.free)
         return twin
 
@@ -47,7 +47,7 @@ class Draft:
 
     @property
     def chars(self) -> int:
-        return sum([len(line) + 1 for line in self.shown if line is not None])
+        return sum(map(len, filter(None, self.shown))) + len(self.shown) - self.shown.count(None)
 
     def replace(self, start: int, count: int, text: str) -> None:
         self.shown[start : start + count] = [text, *[None] * (count - 1)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dshd.sessions.results import READ_CLOSING_LINES, READ_NUMBER, READ_OPENING
 
@@ -44,6 +45,7 @@ def rows(text: str) -> list[str]:
     return [line.rstrip("\r") for line in text.split("\n")] if "\r" in text else text.split("\n")
 
 
+@lru_cache(maxsize=2)  # A result is split when it arrives, and again when the log shows it.
 def split(text: str, *, is_read: bool) -> Lines:
     raw = rows(text)
     if is_read:

@@ -16,7 +16,7 @@ from dshd.router.messages import PresetInForce, Reuse, ShortForm, ShowPreset, To
 from dshd.router.pipeline import Arrival
 from dshd.router.presets import settings_for
 from dshd.router.reuse import earlier_run
-from dshd.router.router import Router
+from dshd.router.router import Router, least_chars
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
@@ -34,6 +34,9 @@ class ToolHooks:
     originals: Originals
     hidden_in: Callable[[Session], Callable[[Message], bool]]  # What the session's plan keeps from the model.
     on_failure: OnFailure
+
+    def least_chars(self) -> int:
+        return least_chars(self.graph.current())
 
     async def tool_call(self, request: ToolCall) -> Reuse:
         session = await self.sessions.in_use(request.session_id)

@@ -20,14 +20,14 @@ LABEL = re.compile(
 class Output:
     def __init__(self, call: Call, text: str) -> None:
         self.call = call
-        self.command = call.posix_command
+        self.command, self.asked_for = call.posix_command, call.purpose
         self.lines = lines.split(text, is_read=call.kind.is_read)
         self.text = "\n".join(self.lines.raw) if "\r" in text else text  # With LF, however it came.
 
     @cached_property
     def purpose(self) -> Purpose:
         """A patch or source code is a file view, whatever printed it."""
-        purpose, raw = self.call.purpose, self.lines.raw
+        purpose, raw = self.asked_for, self.lines.raw
         is_patch = "@@ -" in self.text and any(line.startswith(PATCH_OPENINGS) for line in raw[:20])
         return (
             Purpose("view", purpose.is_slice) if purpose.kind == "other" and (is_patch or is_source(raw)) else purpose

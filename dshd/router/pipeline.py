@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from dshd.base.tasks import OnFailure
@@ -93,7 +94,7 @@ class _Job:
         self.call, self.text = call, text = arrival.call, arrival.text
         self.output = Output(call, text)
         self.draft = Draft(self.output.lines)
-        self.is_short_slice = self.output.purpose.is_slice and sum(self.draft.free) <= SHORT_SLICE_LINES + 1
+        self.is_short_slice = self.output.asked_for.is_slice and sum(self.draft.free) <= SHORT_SLICE_LINES + 1
         self.own = Source.of(call, "", None, lines=self.draft.lines)
         self.trimmed_chars = 0
 
@@ -115,17 +116,18 @@ class _Job:
         return source.holder is not None and not self.arrival.is_hidden(source.holder)
 
     def trim(self) -> None:
-        preset, before = self.preset, self.draft.chars
-        if preset.removes_noise and self.output.may_be_cut:
-            remove_noise(self.draft, self.output)
-            if preset.budgets:
-                cut_by_shape(self.draft, self.output, preset.budgets)
+        if not (self.preset.removes_noise and self.output.may_be_cut):
+            return
+        before = self.draft.chars
+        remove_noise(self.draft, self.output)
+        if self.preset.budgets:
+            cut_by_shape(self.draft, self.output, self.preset.budgets)
         self.trimmed_chars = before - self.draft.chars
 
     def compact(self) -> None:
         """What loses nothing comes last, when it is known which lines stay."""
         rewrite(self.draft, self.output)
-        if self.output.purpose.kind != "verbatim" and not self.is_short_slice:
+        if self.output.asked_for.kind != "verbatim" and not self.is_short_slice:
             fold_repeats(self.draft, self.own, self.output)
         if self.preset.thins_line_numbers and self.output.purpose.kind == "view":
             before = self.draft.chars
@@ -134,8 +136,10 @@ class _Job:
 
     def fit_inline_limit(self, uncompacted: Draft) -> None:
         """DSH would cut what is still too long, and blindly."""
+        if not (self.preset.removes_noise and self.output.may_be_cut):
+            return
         shown = "\n".join(self.draft.render(self.text)[0])
-        if self.preset.removes_noise and self.output.may_be_cut and would_spill(shown + self._note()):
+        if would_spill(shown + self._note()):
             self.draft = uncompacted
             before = self.draft.chars
             cut_by_shape(
@@ -152,9 +156,7 @@ class _Job:
         markers = [line for line in self.output.text[opening:].split("\n") if HOST_LINE.match(line)]
         short_form = self.text[:opening] + "\n".join([note, hit.text, *markers])
         saved = self._saving(short_form, MIN_SAVED_BY_RULE)
-        receipt = Receipt(
-            session_id=self.arrival.session_id, original=self._name(), saved={"edg": saved}, node=hit.node
-        )
+        receipt = Receipt(session_id=self.arrival.session_id, original=self._name, saved={"edg": saved}, node=hit.node)
         return Proposal(short_form, receipt) if saved else None
 
     def from_draft(self) -> Proposal | None:
@@ -185,7 +187,7 @@ class _Job:
         )
         receipt = Receipt(
             session_id=self.arrival.session_id,
-            original=self._name(),
+            original=self._name,
             saved={account: tokens for account, tokens in (("dedupe", saved - trimmed), ("trim", trimmed)) if tokens},
             links=links,
             folded_lines=self._folded_lines(),
@@ -202,11 +204,12 @@ class _Job:
             with_lf = baseline_tokens(self.call, self.output.text) - estimate("\n".join(rows(short_form)))
         return max(0, saved) if with_lf >= at_least else 0
 
+    @cached_property
     def _name(self) -> str:
         return original_name(self.text)
 
     def _where(self) -> str:
-        return f"Full text: {self.outputs / self._name()}"
+        return f"Full text: {self.outputs / self._name}"
 
     def _note(self) -> str:
         parts = [f"{MARK} shortened this result."]

@@ -19,7 +19,7 @@ from dshd.store.originals import Originals
 from dshd.store.receipts import receipt_key
 from dshd.store.settings import RouterSettings
 
-MAX_CHARS_ON_THE_LOOP = 8000  # A few milliseconds' work.
+MAX_CHARS_ON_THE_LOOP = 20_000  # A few milliseconds' work.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,20 +28,21 @@ class Router:
     graph: Graph
     originals: Originals
     on_failure: OnFailure
+    is_replay: bool = False  # Then nothing waits behind it.
 
     async def route(self, arrival: Arrival) -> Proposal | None:
         """None means that the result passes unchanged."""
         call, text, memory = arrival.call, arrival.text, arrival.memory
-        if (len(text) < pipeline.MIN_CHARS and not self.graph) or not self._applies(arrival):
+        if len(text) < least_chars(self.graph) or not self._applies(arrival):
             return None
         if memory.wants_whole(call, text, arrival.is_hidden) or not memory.may_propose(call):
             return None
-        hit = await self._consult_graph(arrival)
+        hit = await self._consult_graph(arrival) if self.graph else None
         await memory.cache.index_all()
         job = partial(
             pipeline.shorten, arrival, hit, PRESETS[self.settings.preset], self.originals.outputs, self.on_failure
         )
-        proposal = job() if len(text) <= MAX_CHARS_ON_THE_LOOP else await asyncio.to_thread(job)
+        proposal = job() if self.is_replay or len(text) <= MAX_CHARS_ON_THE_LOOP else await asyncio.to_thread(job)
         if proposal is None or not self._store(arrival, proposal):
             return None
         for link in proposal.receipt.links:
@@ -80,6 +81,11 @@ class Router:
         except OSError as error:
             self.on_failure("router.not_stored", error)
             return False
+
+
+def least_chars(graph: Graph) -> int:
+    """A shorter result passes unchanged. The user's graph may want any."""
+    return 0 if graph else pipeline.MIN_CHARS
 
 
 def is_exempt(call: Call, settings: RouterSettings) -> bool:

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -31,9 +33,10 @@ from dshd.scalpel.plan import Plan, make_plan
 from dshd.scalpel.planner import Planner
 from dshd.scalpel.rules import InForce, Rule, Rules, in_force
 from dshd.scalpel.sweep.choice import choose
+from dshd.sessions.apart import worked_out
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.content import text_of
-from dshd.sessions.family import Families
+from dshd.sessions.family import Families, Fork
 from dshd.sessions.ids import bare_id
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
@@ -44,6 +47,15 @@ from dshd.store.settings import Settings
 
 MESSAGES_READ_FOR_KEYS = 100
 WORTH_SWEEPING = 0.1  # Of the context, unless it reaches the size that the user asked for.
+
+
+class _Change(NamedTuple):
+    before: InForce
+    own: Rule  # What is to be the session's own rule.
+    about: Rule  # What the user named, whether or not that changes it.
+    after: Rule  # All that is then in force.
+    last_sent: Rule
+    forks: list[str]  # Those that it changes too.
 
 
 @dataclass(frozen=True)
@@ -91,7 +103,8 @@ class Previews:
     async def budget(self, request: PreviewBudget) -> Preview:
         session, before = await self._open(request.session)
         asked = session, before.rule, request.budget, request.keep
-        found = budget.fit_gently(*asked, self._keep_requests) if request.gentle else budget.fit(*asked)
+        fit = partial(budget.fit_gently, *asked, self._keep_requests) if request.gentle else partial(budget.fit, *asked)
+        found = await worked_out(session, fit)
         added = found.added if found.fits else Rule()
         rule = changes.with_dropped(before.own, added.drop, audit_only=request.audit_only)
         preview = await self._preview(session, before, rule | replace(added, drop=Ranges()), added)
@@ -101,7 +114,7 @@ class Previews:
     async def sweep(self, request: PreviewSweep) -> Preview:
         session, before = await self._open(request.session)
         asked_anew = replace(before.rule, keep_items=frozenset())
-        sweep = choose(session, asked_anew, request.to or 0, self._keep_requests)
+        sweep = await worked_out(session, partial(choose, session, asked_anew, request.to or 0, self._keep_requests))
         fits = request.to is None or sweep.tokens_after <= request.to
         is_worth_it = (request.to and fits) or sweep.freed >= WORTH_SWEEPING * sweep.tokens_before
         added = Rule(swept=sweep.items if is_worth_it else frozenset())
@@ -151,64 +164,65 @@ class Previews:
         return ""
 
     async def _preview(self, session: Session, before: InForce, rule: Rule, about: Rule) -> Preview:
-        """`rule` is to be the session's own. `about` is what the user named, whether or not that changes it."""
-        is_cold = await self.has_expired(session)
-        last_sent = make_plan(session, await self.last_sent(session), brings_back=False)
+        is_cold, last_sent = await self.has_expired(session), await self.last_sent(session)
         forks = await self.families.forks(await self.catalog.resolve(session.id))
         current = {**self.rules.current(), bare_id(session.id): before.own}
-        proposed, was, turns = (
-            {**current, bare_id(session.id): replace(rule, marks={})},
-            make_plan(session, before.rule),
-            about.turns,
-        )
+        proposed = {**current, bare_id(session.id): replace(rule, marks={})}
         # An audit-only rule is priced as if it were real: that is what the user is trying out.
-        after = self.planner.rules_for(session, proposed).rule | Rule(drop=rule.audit & turns)
-        plan, action = make_plan(session, after), RuleChange.between(before.own, rule)
-        # Undoing a change that no request has gone out under yet costs nothing.
-        is_new = plan.cold_after(last_sent, session) or plan.comeback != was.comeback
-        cold = sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0
-        paid_again = 0 if is_cold else cold
-        tokens_before, tokens_after = was.sent_tokens(session), plan.sent_tokens(session)
-        asked = Ranges.of_numbers(message.turn for message in plan.sent(session) if message.retried_in)
-        rates = self.rates_now(session.model, tokens_after)
-        compacted, partly_compacted = changes.in_summary(session, turns)
-        taken, named = (after - before.rule).turns, (before.own | before.stale | rule).numbered
-        changed_forks = [
-            id_ for id_, _, line in forks if _cuts(in_force(current, id_, line)) != _cuts(in_force(proposed, id_, line))
-        ]
-        meaning = [part.entry() for part in (before.own | before.not_own, rule, about)], compacted, changed_forks
-        return Preview(
-            **msgspec.structs.asdict(rule.entry()),
-            session_id=session.id,
-            key=codec.digest(str(meaning)),
-            put_back=context.put_back(plan, was),
-            turns=turns.to_json(),
-            about=about.entry(),
-            added=action.added.entry(),
-            removed=action.removed.entry(),
-            pinned=after.pins.to_json(),
+        after = self.planner.rules_for(session, proposed).rule | Rule(drop=rule.audit & about.turns)
+        forks = [fork for fork in forks if _cuts_of(fork, current) != _cuts_of(fork, proposed)]
+        change = _Change(before, rule, about, after, last_sent, [fork.id for fork in forks])
+        preview = await worked_out(session, partial(_unpriced_preview, session, change))
+
+        rates, paid_again = self.rates_now(session.model, preview.tokens_after), 0 if is_cold else preview.cold_tokens
+        saved_tokens, taken = preview.tokens_before - preview.tokens_after, (after - before.rule).turns
+        return msgspec.structs.replace(
+            preview,
             warnings=self.planner.warnings_about(session),
-            no_longer_audited=(before.own.audit - rule.audit - turns).to_json(),
-            compacted_turns=compacted.to_json(),
-            partly_compacted_turns=partly_compacted.to_json(),
-            brought_back=_turns_brought_back(plan, was).to_json(),
-            still_out=undoing.all_on(session, after, turns).entry(),
-            prompts=[(number, turn.prompt) for number, turn in session.turns.items() if number in taken],
-            marks={str(number): turn.mark for number, turn in session.turns.items() if number in named and turn.mark},
-            still_summarized=_still_summarized(after, about.drop).to_json(),
-            questions_kept=(asked & turns & (after.drop | after.summarized)).to_json(),
-            inherited_turns=before.not_own.turns.to_json(),
-            forks=changed_forks,
-            fork_titles=[await self._title_of(fork.path) for fork in forks if fork.id in changed_forks],
-            tokens_before=tokens_before,
-            tokens_after=tokens_after,
-            cold_tokens=cold,
+            fork_titles=[await self._title_of(fork.path) for fork in forks],
             cold_cost=round(paid_again * rates.cold, MONEY_DIGITS) if rates else None,
             currency=self.settings.current().ledger.currency,
-            payback_requests=budget.payback_requests(rates, paid_again, tokens_before - tokens_after),
+            payback_requests=budget.payback_requests(rates, paid_again, saved_tokens),
             is_cold=is_cold,
             turns_with_keys=(await asyncio.to_thread(_turns_with_keys, session, taken)).to_json(),
         )
+
+
+def _unpriced_preview(session: Session, change: _Change) -> Preview:
+    before, rule, about, after, last_sent, forks = change
+    was, plan, turns = make_plan(session, before.rule), make_plan(session, after), about.turns
+    action = RuleChange.between(before.own, rule)
+    # Undoing a change that no request has gone out under yet costs nothing.
+    is_new = plan.cold_after(make_plan(session, last_sent, brings_back=False), session) or plan.comeback != was.comeback
+    asked = Ranges.of_numbers(message.turn for message in plan.sent(session) if message.retried_in)
+    compacted, partly_compacted = changes.in_summary(session, turns)
+    taken, named = (after - before.rule).turns, (before.own | before.stale | rule).numbered
+    meaning = [part.entry() for part in (before.own | before.not_own, rule, about)], compacted, forks
+    return Preview(
+        **msgspec.structs.asdict(rule.entry()),
+        session_id=session.id,
+        key=codec.digest(str(meaning)),
+        put_back=context.put_back(plan, was),
+        turns=turns.to_json(),
+        about=about.entry(),
+        added=action.added.entry(),
+        removed=action.removed.entry(),
+        pinned=after.pins.to_json(),
+        no_longer_audited=(before.own.audit - rule.audit - turns).to_json(),
+        compacted_turns=compacted.to_json(),
+        partly_compacted_turns=partly_compacted.to_json(),
+        brought_back=_turns_brought_back(plan, was).to_json(),
+        still_out=undoing.all_on(session, after, turns).entry(),
+        prompts=[(number, turn.prompt) for number, turn in session.turns.items() if number in taken],
+        marks={str(number): turn.mark for number, turn in session.turns.items() if number in named and turn.mark},
+        still_summarized=_still_summarized(after, about.drop).to_json(),
+        questions_kept=(asked & turns & (after.drop | after.summarized)).to_json(),
+        inherited_turns=before.not_own.turns.to_json(),
+        forks=forks,
+        tokens_before=was.sent_tokens(session),
+        tokens_after=plan.sent_tokens(session),
+        cold_tokens=sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0,
+    )
 
 
 def _still_summarized(rule: Rule, turns: Ranges) -> Ranges:
@@ -227,8 +241,8 @@ def _turns_with_keys(session: Session, turns: Ranges) -> Ranges:
     return Ranges()
 
 
-def _cuts(rules: InForce) -> Rule:
-    return replace(rules.rule, pins=Ranges(), keep_items=frozenset())
+def _cuts_of(fork: Fork, rules: Rules) -> Rule:
+    return replace(in_force(rules, fork.id, fork.ancestors).rule, pins=Ranges(), keep_items=frozenset())
 
 
 def _turns_brought_back(plan: Plan, was: Plan) -> Ranges:

@@ -1,9 +1,9 @@
 """The operations that show turns, items and rules."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -18,6 +18,7 @@ from dshd.scalpel.rules import Rule, Rules, in_force
 from dshd.scalpel.ruletext import VERSION
 from dshd.scalpel.sweep.ceiling import Ceiling
 from dshd.scalpel.sweep.journal import SweepJournal
+from dshd.sessions.apart import worked_out
 from dshd.sessions.catalog import Catalog
 from dshd.sessions.family import Families
 from dshd.sessions.ids import bare_id
@@ -44,15 +45,17 @@ class Views:
         rules, plan, turns = planner.rules_for(session), planner.plan_of(session), list(session.turns.values())
         warnings, error, rule = planner.warnings_about(session), self.rule_file.error, rules.rule
         done = actions.cuts_that_hold(actions.history(self.home, session), rules.own)
-        notices, missed = self.ceiling.notices(session, plan.sent_tokens(session)), missed_in(session)
-        return await asyncio.to_thread(
+        sent_tokens = plan.sent_tokens(session)
+        notices, missed = self.ceiling.notices(session, sent_tokens), missed_in(session)
+        return await worked_out(
+            session,
             lambda: Context(
                 session_id=session.id,
                 title=session.title or None,
                 problem=session.cursor.problem,
                 warnings=warnings,
                 notices=notices,
-                sent_tokens=plan.sent_tokens(session),
+                sent_tokens=sent_tokens,
                 overhead=context.overhead(session, plan),
                 turns=context.turn_rows(turns, rule, missed, plan),
                 largest_results=context.largest_results(session, plan),
@@ -60,13 +63,15 @@ class Views:
                 cuts=list(cut_rows(session, rules, done, last_sent)),
                 put_back=context.put_back(plan),
                 notes=[NoteRow(note.message.turn, note.text) for note in session.notes],
-            )
+            ),
         )
 
     async def items(self, request: ShowItems) -> ItemList:
         session = await self.sessions.named(request.session)
         plan = self.planner.plan_of(session)
-        rows = context.item_rows(session, self.planner.rules_for(session).rule, plan)
+        rows = await worked_out(
+            session, partial(context.item_rows, session, self.planner.rules_for(session).rule, plan)
+        )
         warnings = self.planner.warnings_about(session)
         return ItemList(session.id, warnings, plan.sent_tokens(session), len(rows), rows[: request.limit])
 

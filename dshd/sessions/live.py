@@ -52,10 +52,6 @@ class LiveSessions:
     def when_used(self, tell: Callable[[Path], None]) -> None:
         self._tell = tell
 
-    def path_of(self, session_id: str) -> Path:
-        """Of a session that has just been in use."""
-        return self._paths[session_id]
-
     async def in_use(self, session_id: str) -> Session:
         """The hooks' way in: after the first call it touches no file but the log."""
         path = self._paths.get(session_id)

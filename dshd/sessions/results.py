@@ -27,6 +27,7 @@ HOST_LINE = re.compile(
 READ_OPENING = re.compile(r"<path>[^\n]*</path>\n<type>file</type>\n<content>\n")
 READ_NUMBER = re.compile(r"(\d{1,9}): ")
 READ_CLOSING_LINES = 3  # A blank line, a footer and `</content>` follow the file's text.
+PRUNED = "[... tool result middle pruned ...]"
 
 USER_REFUSAL = re.compile(r"Error: [^\n]*(?:the user rejected|was cancelled|requires approval|aborted)")
 SANDBOX_DENIAL = re.compile(r"\[sandbox: (?:file access denied|the sandbox runner)")

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -15,7 +16,7 @@ import zstandard
 from dshd.base import codec
 from dshd.base.errors import DshdError, reason_of
 from dshd.base.language import tr
-from dshd.platform.files import inode_of, open_regular, read_at
+from dshd.platform.files import inode_of, read_at, regular_descriptor
 from dshd.platform.spelling import plain
 from dshd.sessions.content import Content, text_of
 from dshd.sessions.cursor import Cursor
@@ -35,7 +36,7 @@ from dshd.sessions.session import Session
 from dshd.sessions.turns import Message
 
 BLOCK_BYTES = 32 << 10
-STEP_BYTES = 128 << 10  # Decoded bytes a step: about a millisecond, after which other work gets a turn.
+STEP_S = 0.001  # After this long, other work gets a turn.
 FINGERPRINT_BYTES = 256
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, msgspec.MsgspecError)
 NEWER_FORMAT_FIX = tr("upgrade dshd; until then it can neither show nor change this session")
@@ -71,18 +72,17 @@ F = TypeVar("F", bound=Fold)
 class LogFile:
     """An open log, read by frames."""
 
-    def __init__(self, path: Path, descriptor: int) -> None:
-        self.path = path
-        self.descriptor = descriptor
+    def __init__(self, path: Path, descriptor: int, facts: os.stat_result) -> None:
+        self.path, self.descriptor, self.facts = path, descriptor, facts
 
-    def frames(self, offset: int, block_bytes: int = BLOCK_BYTES) -> Iterator[tuple[Iterable[bytes], int, int]]:
-        """The lines, size and end of each whole frame in a block from `offset`. The block grows to fit a long frame."""
+    def frames(self, offset: int, block_bytes: int = BLOCK_BYTES) -> Iterator[tuple[Iterable[bytes], int]]:
+        """The lines and the end of each whole frame in a block from `offset`. The block grows to fit a long frame."""
         is_packed, end = self.path.suffix == ".zstd", 0
         with suppress(LargeFrameError):
             while not is_packed or block_bytes <= LARGE_FRAME_BYTES:
                 data = read_at(self.descriptor, offset, block_bytes)
                 for payload, end in zstd_frames(data, _zstd.context) if is_packed else plain_frames(data):
-                    yield payload.split(b"\n"), len(payload), offset + end
+                    yield payload.split(b"\n"), offset + end
                 if end or len(data) < block_bytes:
                     return
                 if block_bytes >= MAX_EVENT_BYTES:
@@ -91,11 +91,11 @@ class LogFile:
         if not end:
             frame = LargeFrame(partial(read_at, self.descriptor), offset)
             if frame.end:
-                yield frame.lines(), LARGE_FRAME_BYTES, frame.end
+                yield frame.lines(), frame.end
 
     def header(self) -> Header:
         try:
-            for lines, _, _ in self.frames(0, block_bytes=512):
+            for lines, _ in self.frames(0, block_bytes=512):
                 return Header.parse(codec.loads(next(iter(lines))))
         except (ValueError, FrameError) as error:
             raise UnreadableLogError(self.path, error) from error
@@ -105,8 +105,11 @@ class LogFile:
 @contextmanager
 def open_log(path: Path) -> Iterator[LogFile]:
     try:
-        with open_regular(path) as file:
-            yield LogFile(path, file.fileno())
+        log = LogFile(path, *regular_descriptor(path))
+        try:
+            yield log
+        finally:
+            os.close(log.descriptor)
     except OSError as error:
         raise UnreadableLogError(path, reason_of(error)) from error
 
@@ -120,7 +123,7 @@ def read_contents(session: Session, messages: Collection[Message]) -> dict[Messa
     wanted, contents = {message.id: message for message in messages}, {}
     with open_log(session.cursor.path) as log, suppress(FrameError):
         for frame in sorted({message.frame for message in messages}):
-            lines, _, _ = next(log.frames(frame), ((), 0, 0))
+            lines, _ = next(log.frames(frame), ((), 0))
             for line in lines:
                 with suppress(*MALFORMED):
                     event = _events_with_content(line)
@@ -151,13 +154,13 @@ class Tail(Generic[F]):
                 self._start_over(log)
 
     def _start_over(self, log: LogFile) -> None:
-        self.cursor = Cursor(str(self.path), inode_of(os.fstat(log.descriptor)))
+        self.cursor = Cursor(str(self.path), inode_of(log.facts))
         self.fold = self._start(log.header(), self.cursor)
 
     def step(self) -> bool:
         """Fold a little more. False when the fold has all that the log holds."""
         with open_log(self.path) as log:
-            facts = os.fstat(log.descriptor)
+            facts = log.facts
             # DSH repairs a torn tail and rolls back a failed write in place, so inode and size prove nothing.
             if inode_of(facts) != self.cursor.inode or self._fingerprint(log) != self.cursor.fingerprint:
                 self._start_over(log)
@@ -187,8 +190,9 @@ class Tail(Generic[F]):
         return read_at(log.descriptor, self.cursor.offset - length, length).hex()
 
     def _fold_block(self, log: LogFile) -> None:
-        decoded, parse, apply, cursor = 0, self._parse, self.fold.apply, self.cursor
-        for lines, size, end in log.frames(cursor.offset):
+        parse, apply, cursor = self._parse, self.fold.apply, self.cursor
+        deadline = time.perf_counter() + STEP_S
+        for lines, end in log.frames(cursor.offset):
             for line in lines:
                 try:
                     if (event := parse(line)) is not None:
@@ -200,6 +204,5 @@ class Tail(Generic[F]):
                         name=type(error).__name__,
                     )
             cursor.offset = end
-            decoded += size
-            if decoded > STEP_BYTES:
+            if time.perf_counter() > deadline:
                 return

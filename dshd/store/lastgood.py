@@ -1,6 +1,8 @@
 """Read a file that the user edits, and keep its last good content for while it is broken."""
 
 import hashlib
+import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +14,7 @@ from dshd.base.userfile import BrokenFileError, parse_bytes
 from dshd.platform.files import read_regular, write_atomic
 
 MAX_FILE_BYTES = 4 << 20
+SETTLED_S = 3  # FAT, the coarsest file system, keeps times to two seconds.
 
 T = TypeVar("T")
 OnBroken = Callable[[BrokenFileError], None]
@@ -25,6 +28,17 @@ def read_bytes(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise BrokenFileError(path, tr("cannot be read: {reason_of}", reason_of=reason_of(error))) from error
+
+
+def _stamp_of(path: Path) -> tuple[int, ...] | None:
+    """Empty if there is no such file, and None if it cannot be told."""
+    try:
+        facts = os.stat(path)
+    except FileNotFoundError:
+        return ()
+    except OSError:
+        return None
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
 
 def refuse_if_too_large(path: Path, data: bytes, fix: str) -> None:
@@ -56,21 +70,36 @@ class LastGood(Generic[T]):
         self._absent = absent
         self._value = absent
         self._seen: bytes | str | None = tr("nothing yet")
+        self._stamp: tuple[int, ...] | None = None
+        self._stamp_seen_at = 0.0
+        self._is_settled = False
 
     def current(self) -> T:
-        """Compares the bytes on every call: two quick saves can leave the same size and time stamp."""
+        """Two quick saves can leave the same size and time, so the bytes are compared until the file has settled."""
+        stamp = _stamp_of(self.path)
+        if stamp is None or stamp != self._stamp:
+            self._stamp, self._stamp_seen_at, self._is_settled = stamp, time.monotonic(), False
+        if not self._is_settled:
+            is_old = time.monotonic() - self._stamp_seen_at > SETTLED_S
+            self._read()
+            if stamp:
+                self._is_settled = is_old and isinstance(self._seen, bytes)
+            else:
+                self._is_settled = self._seen is None
+        return self._value
+
+    def _read(self) -> None:
         try:
             data = read_bytes(self.path)
         except BrokenFileError as error:
             if self._seen != error.message:
                 self._seen = error.message
                 self._fall_back(error)
-            return self._value
+            return
         if data != self._seen:
             self._seen = data
             self.generation += 1
             self._load(data)
-        return self._value
 
     @property
     def digest(self) -> str:

@@ -92,7 +92,9 @@ def rows(kind, times_by_home):
     """The worst comes first."""
     small, large = times_by_home
     for name in sorted(large, key=lambda name: -large[name][1]):
-        in_words = ("first {:,.1f} ms, then {:,.1f} ms".format(*(1e3 * s for s in times[name])) for times in (large, small))
+        in_words = (
+            "first {:,.1f} ms, then {:,.1f} ms".format(*(1e3 * s for s in times[name])) for times in (large, small)
+        )
         yield f"{kind} `{name}`", "large: {}; small: {}".format(*in_words), "", "", None
 
 
@@ -146,7 +148,9 @@ def pages_of(ui):
     yield "Context, its turns"
     panel.locator(".dshd-picture [role=tab]").first.wait_for()
     yield "Context, its chart after that"
-    for at, (name, sign) in enumerate({"Compare": ".dshd-text", "Savings": ".dshd-figures", "Settings": "select"}.items()):
+    for at, (name, sign) in enumerate(
+        {"Compare": ".dshd-text", "Savings": ".dshd-figures", "Settings": "select"}.items()
+    ):
         tabs.nth(at + 1).click()
         panel.locator(sign).first.wait_for()
         yield name

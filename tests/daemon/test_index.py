@@ -63,7 +63,7 @@ def test_a_damaged_index_is_rebuilt_with_nothing_lost(daemon, new_log, damage):
 @pytest.mark.parametrize("seed", range(5))
 def test_reading_on_after_restarts_and_rewrites_gives_what_one_pass_gives(new_log, service, dshd, seed, monkeypatch):
     monkeypatch.setattr(cache, "TRANSACTION_S", 0)
-    monkeypatch.setattr(tail, "STEP_BYTES", 500)
+    monkeypatch.setattr(tail, "STEP_S", -1)
     rng, log = random.Random(seed), new_log("s")
     for _ in range(6):
         size, events, turn = log.path.stat().st_size, len(log.events), log.turn_number

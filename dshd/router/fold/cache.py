@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import OrderedDict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakSet
 
@@ -42,8 +43,11 @@ Place = tuple[Source, int]
 
 
 class LineIndex(dict[str, list[Place]]):
-    def add(self, source: Source, at: int, body: str) -> None:
-        if len(body) >= MIN_ANCHOR_CHARS and not body.startswith(MARK):
+    def add(self, source: Source, indexes: Iterable[int], bodies: list[str]) -> None:
+        for at in indexes:
+            body = bodies[at]
+            if len(body) < MIN_ANCHOR_CHARS or body.startswith(MARK):
+                continue
             if (places := self.get(body)) is None:
                 self[body] = [(source, at)]
             else:
@@ -61,9 +65,9 @@ class LineIndex(dict[str, list[Place]]):
 class ToolCache:
     """Least recently used goes first. Indexing waits until it is needed, as most of an old log is long compacted."""
 
-    def __init__(self, neighbours: WeakSet["ToolCache"], *, in_use: bool = False) -> None:
+    def __init__(self, neighbours: WeakSet["ToolCache"], *, in_use: bool = False, keeps_texts: bool = True) -> None:
         self._neighbours = neighbours  # They share the bound. The largest that no hook uses gives way.
-        self._in_use = in_use
+        self._in_use, self._keeps_texts = in_use, keeps_texts
         neighbours.add(self)
         self.index = LineIndex()
         self.size_bytes = 0
@@ -72,6 +76,8 @@ class ToolCache:
         self._by_subject: dict[tuple[str, str], list[Source]] = {}
 
     def add(self, source: Source) -> None:
+        if not self._keeps_texts:
+            return
         source.size_bytes = len(source.text) + BYTES_PER_LINE * (source.text.count("\n") + 1)
         if source.size_bytes > MAX_SOURCE_BYTES or source.key in self._sources:
             return
@@ -112,9 +118,7 @@ class ToolCache:
         tool = tool_named(source.tool)
         source.lines = lines.of_file(source.text) if tool.is_write else lines.split(source.text, is_read=tool.is_read)
         source.text = ""
-        add = self.index.add
-        for at, body in enumerate(source.lines.bodies):
-            add(source, at, body)
+        self.index.add(source, range(len(source.lines)), source.lines.bodies)
 
     def forget_hidden(self) -> None:
         """Compaction and pruning are final, unlike a drop."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 from dshd.router.draft import Draft, FoldedRun
 from dshd.router.fold.cache import LineIndex, Place, Source, ToolCache
@@ -31,23 +31,22 @@ class Match:
 
 def fold_seen(draft: Draft, own: Source, output: Output, cache: ToolCache, visible: Callable[[Source], bool]) -> None:
     """Fold runs that stand in earlier results or writes."""
-    bodies, at = draft.lines.bodies, 0
-    while at < len(bodies):
-        places = cache.index.get(bodies[at])
-        match = places and draft.free[at] and _longest(draft, at, [place for place in places if visible(place[0])], own)
+    bodies, index, end = draft.lines.bodies, cache.index, 0
+    for at in compress(range(len(bodies)), map(index.__contains__, bodies)):
+        places = at >= end and draft.free[at] and [place for place in index.get(bodies[at], ()) if visible(place[0])]
+        match = _longest(draft, at, places, own) if places else None
         if not match:
-            at += 1
             continue
         for part in _findable_parts(draft, output, match):
             if which := _which(part, cache, visible):
                 _fold(draft, own, part, which)
-        at = max(at + 1, match.start + match.count)
+        end = match.start + match.count
 
 
 def fold_repeats(draft: Draft, own: Source, output: Output) -> None:
     """Fold runs that stand earlier in this result. It goes last, so that it points only at lines that are kept."""
     bodies, index, at = draft.lines.bodies, LineIndex(), 0
-    if len(set(bodies)) > len(bodies) - MIN_REPEAT_LINES:
+    if not _has_repeats(bodies):
         return
     while at < len(bodies):
         places = index.get(bodies[at]) if draft.free[at] else None
@@ -56,9 +55,16 @@ def fold_repeats(draft: Draft, own: Source, output: Output) -> None:
             for part in _repeats_in(draft, output, match):
                 _fold(draft, own, part, "")
         end = max(at + 1, match.start + match.count if match else 0)
-        for kept in filter(draft.free.__getitem__, range(at, end)):
-            index.add(own, kept, bodies[kept])
+        index.add(own, filter(draft.free.__getitem__, range(at, end)), bodies)
         at = end
+
+
+def _has_repeats(bodies: list[str]) -> bool:
+    """Whether any run that is long enough stands twice. Most results have none, and this finds that out quickly."""
+    if len(set(bodies)) > len(bodies) - MIN_REPEAT_LINES:
+        return False
+    runs = list(zip(*(bodies[start:] for start in range(MIN_REPEAT_LINES)), strict=False))
+    return len(set(runs)) < len(runs)
 
 
 def _repeats_in(draft: Draft, output: Output, match: Match) -> list[Match]:

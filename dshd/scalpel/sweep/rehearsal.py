@@ -22,14 +22,14 @@ class Sweeper:
     home: Home
     ceiling: int
     keep_requests: int
-    emit: Callable[[Json], object]  # Given each message whose text changes, and the request from which it does.
+    emit: Callable[[Json], object] | None  # Given each message whose text changes, and the request from which it does.
     originals: dict[str, str] = field(default_factory=dict)  # Of the short forms that have pointers.
     _timing: Timing = field(default_factory=Timing)
     _contents: dict[str, Content] = field(default_factory=dict)
     _reported: dict[Message, str] = field(default_factory=dict)
 
     def note(self, event: Event) -> None:
-        if isinstance(event, ToolResult | AssistantMessage):
+        if self.emit and isinstance(event, ToolResult | AssistantMessage):
             self._contents[event.message_id] = event.content
 
     def due(self, session: Session, rule: Rule, plan: Plan, *, is_cold: bool) -> frozenset[str]:
@@ -37,6 +37,8 @@ class Sweeper:
         return sweep.items if sweep else frozenset()
 
     def report(self, session: Session, plan: Plan, from_seq: int) -> None:
+        if self.emit is None:
+            return
         texts = {message: self._text_of(message, []) for message in self._reported if not message.compacted}
         texts |= {message: self._text_of(message, items) for message, items in plan.put_away.items()}
         for message, _, _, restore in plan.entries:

@@ -28,6 +28,7 @@ export class Plans {
   #lastReplies = new WeakMap()
   hasFollowUps = false
   reusableTools = new Set()
+  leastResultChars = 0
 
   constructor(link, history) {
     this.#link = link
@@ -82,6 +83,7 @@ export class Plans {
       const reply = early?.unchanged && !early.hasCeiling ? early : await this.#link.call(...query)
       plan = reply.unchanged ? known : parse(reply.answer)
       this.reusableTools = new Set(reply.reusableTools)
+      this.leastResultChars = Number(reply.leastResultChars) || 0
       this.hasFollowUps = reply.hasFollowUps === true
       this.#lastReplies.set(session, { mayLoop: reply.mayLoop, isCold: reply.isCold })
       this.#hasCeiling = reply.hasCeiling === true

@@ -13,6 +13,9 @@ const isCall = (exec) => Boolean(exec?.agent?.session) && typeof exec.callId ===
 // A program's inner calls get values, not text.
 const isTheModels = (exec) => exec.parent === undefined
 
+/** `leastChars` is what the daemon last said that it has a use for. */
+export const isWorthOffering = (text, leastChars) => text.length >= Math.max(MIN_CHARS, leastChars) && text.length <= MAX_CHARS
+
 async function ask(link, op, exec, params) {
   try {
     return await link.ask(exec.agent.session, op, { ...params, callId: exec.callId }, DEADLINE_MS)
@@ -44,7 +47,7 @@ export function reuseCalls(ctx, { link, features, plans }) {
   })
 }
 
-export function shortenResults(ctx, { link, features }) {
+export function shortenResults(ctx, { link, features, plans }) {
   async function shortened(exec, result, decision) {
     const content = decision?.content ?? result?.content
     if (!isCall(exec) || decision?.kind !== 'accept' || !Array.isArray(content)) return decision
@@ -55,7 +58,7 @@ export function shortenResults(ctx, { link, features }) {
     const unchanged = note ? { ...decision, content: blocks } : decision
     if (!blocks.every((block) => block.type === 'text') || result.value?.sandbox?.denied) return unchanged
     const text = blocks.map((block) => block.text).join('\n')
-    if (text.length < MIN_CHARS || text.length > MAX_CHARS) return unchanged
+    if (!isWorthOffering(text, plans.leastResultChars)) return unchanged
 
     const reply = await ask(link, 'toolResult', exec, { text, exitCode: result.value?.exitCode })
     const isShorter = typeof reply.text === 'string' && SHORT_FORM.test(reply.text) && reply.text.length < text.length

@@ -136,7 +136,7 @@ class Account(Reader):
 
     def _name_model(self, session: Session) -> None:
         """A note is logged before the first request, which names the model. It costs nothing until then."""
-        if session.model.name:
+        if self._waiting and session.model.name:
             model = fields_of(session.model)
             self._items += [note._replace(details=fields | model) for note, fields in self._waiting]
             self._waiting.clear()

@@ -1,6 +1,7 @@
 """What is known of each provider's prompt cache, and whether a request found it expired. No I/O."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ OPENAI = CacheFacts(128, HOUR_MS, HOUR_MS)
 UNKNOWN = CacheFacts(128, HOUR_MS, 12 * HOUR_MS)
 
 
+@lru_cache(maxsize=64)
 def cache_of(model: Model) -> CacheFacts:
     """Claude's cache is the same whoever sells it."""
     if "claude" in model.name.lower():

@@ -27,7 +27,7 @@ class Stretch:
 
     def __init__(self, sizes: Sizes) -> None:
         self.sizes, self.tokens = sizes, sum(sizes.values())
-        self.requests: Counter[PriceGroup] = Counter()
+        self.requests: defaultdict[PriceGroup, int] = defaultdict(int)
         self.hit_shares: defaultdict[PriceGroup, float] = defaultdict(float)
 
     def hit_share(self, cache_read: int) -> float:

@@ -7,6 +7,7 @@ import asyncio
 import math
 import os
 import pickle
+import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
@@ -60,7 +61,7 @@ async def map_in_processes(
     function: Callable[[list[T]], list[R]], sizes: Mapping[T, int], take: Callable[[T, R], Any]
 ) -> None:
     """`function` is given the items in batches, and `take` each item with its result, in no order."""
-    at_once = min(os.cpu_count() or 1, MOST_AT_ONCE)
+    at_once = min(_cores(), MOST_AT_ONCE)
     slots = asyncio.Semaphore(at_once)
 
     async def work_on(batch: list[T]) -> None:
@@ -86,3 +87,8 @@ def _even_batches(sizes: Mapping[T, int], count: int) -> list[list[T]]:
         batches[lightest].append(item)
         totals[lightest] += sizes[item]
     return [batch for batch in batches if batch]
+
+
+def _cores() -> int:
+    """Linux may allow a process only some of them."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -8,15 +8,13 @@ from pathlib import Path
 
 from dshd.base.tasks import OnFailure
 from dshd.base.tokens import estimate
-from dshd.router.cut import cut_by_shape
-from dshd.router.cut.numbers import NUMBER_EVERY, thin_line_numbers
 from dshd.router.draft import Draft
 from dshd.router.fold.cache import Source
 from dshd.router.fold.pointers import anchor
 from dshd.router.fold.runs import fold_repeats, fold_seen
 from dshd.router.lines import MARK, note_position, rows
 from dshd.router.memory import ToolMemory
-from dshd.router.noise import remove_noise
+from dshd.router.numbers import NUMBER_EVERY, thin_line_numbers
 from dshd.router.output import Output
 from dshd.router.presets import Budgets, Preset
 from dshd.router.rewrite import rewrite
@@ -118,6 +116,10 @@ class _Job:
     def trim(self) -> None:
         if not (self.preset.removes_noise and self.output.may_be_cut):
             return
+        # The default preset needs none of their many patterns.
+        from dshd.router.cut import cut_by_shape
+        from dshd.router.noise import remove_noise
+
         before = self.draft.chars
         remove_noise(self.draft, self.output)
         if self.preset.budgets:
@@ -140,6 +142,8 @@ class _Job:
             return
         shown = "\n".join(self.draft.render(self.text)[0])
         if would_spill(shown + self._note()):
+            from dshd.router.cut import cut_by_shape
+
             self.draft = uncompacted
             before = self.draft.chars
             cut_by_shape(

@@ -148,7 +148,7 @@ class Preview(RuleEntry, kw_only=True):
     added: RuleEntry  # With `removed`, how the session's entry changes.
     removed: RuleEntry
     pinned: list[Range]
-    warnings: list[str] = []
+    warnings: list[str]
     no_longer_audited: list[Range]
     compacted_turns: list[Range]  # Of those named, the ones that DSH's summary stands for.
     partly_compacted_turns: list[Range]
@@ -160,15 +160,15 @@ class Preview(RuleEntry, kw_only=True):
     questions_kept: list[Range]
     inherited_turns: list[Range]
     forks: list[str]
-    fork_titles: list[str] = []
+    fork_titles: list[str]
     tokens_before: int
     tokens_after: int
     cold_tokens: int
-    cold_cost: float | None = None
-    currency: str = ""
-    payback_requests: int | None = None
-    is_cold: bool = False  # The cache has probably expired, so the change costs nothing.
-    turns_with_keys: list[Range] = []  # Of those that it takes.
+    cold_cost: float | None
+    currency: str
+    payback_requests: int | None
+    is_cold: bool  # The cache has probably expired, so the change costs nothing.
+    turns_with_keys: list[Range]  # Of those that it takes.
     obstacle: Obstacle | None = None
     outcome: Outcome = msgspec.field(default_factory=Outcome)
     notices: list[Notice] = []

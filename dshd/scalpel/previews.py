@@ -55,7 +55,9 @@ class _Change(NamedTuple):
     about: Rule  # What the user named, whether or not that changes it.
     after: Rule  # All that is then in force.
     last_sent: Rule
-    forks: list[str]  # Those that it changes too.
+    fork_titles: dict[str, str]  # By the id of each fork that it changes too.
+    turns_with_keys: Ranges
+    is_cold: bool
 
 
 @dataclass(frozen=True)
@@ -171,25 +173,22 @@ class Previews:
         # An audit-only rule is priced as if it were real: that is what the user is trying out.
         after = self.planner.rules_for(session, proposed).rule | Rule(drop=rule.audit & about.turns)
         forks = [fork for fork in forks if _cuts_of(fork, current) != _cuts_of(fork, proposed)]
-        change = _Change(before, rule, about, after, last_sent, [fork.id for fork in forks])
-        preview = await worked_out(session, partial(_unpriced_preview, session, change))
+        with_keys = await asyncio.to_thread(_turns_with_keys, session, (after - before.rule).turns)
+        titles = {fork.id: await self._title_of(fork.path) for fork in forks}
+        change = _Change(before, rule, about, after, last_sent, titles, with_keys, is_cold)
+        warnings, currency = self.planner.warnings_about(session), self.settings.current().ledger.currency
+        preview = await worked_out(session, partial(_unpriced_preview, session, change, warnings, currency))
 
         rates, paid_again = self.rates_now(session.model, preview.tokens_after), 0 if is_cold else preview.cold_tokens
-        saved_tokens, taken = preview.tokens_before - preview.tokens_after, (after - before.rule).turns
-        return msgspec.structs.replace(
-            preview,
-            warnings=self.planner.warnings_about(session),
-            fork_titles=[await self._title_of(fork.path) for fork in forks],
-            cold_cost=round(paid_again * rates.cold, MONEY_DIGITS) if rates else None,
-            currency=self.settings.current().ledger.currency,
-            payback_requests=budget.payback_requests(rates, paid_again, saved_tokens),
-            is_cold=is_cold,
-            turns_with_keys=(await asyncio.to_thread(_turns_with_keys, session, taken)).to_json(),
-        )
+        saved_tokens = preview.tokens_before - preview.tokens_after
+        preview.cold_cost = round(paid_again * rates.cold, MONEY_DIGITS) if rates else None
+        preview.payback_requests = budget.payback_requests(rates, paid_again, saved_tokens)
+        return preview
 
 
-def _unpriced_preview(session: Session, change: _Change) -> Preview:
-    before, rule, about, after, last_sent, forks = change
+def _unpriced_preview(session: Session, change: _Change, warnings: list[str], currency: str) -> Preview:
+    before, rule, about, after, last_sent, fork_titles, turns_with_keys, is_cold = change
+    forks = list(fork_titles)
     was, plan, turns = make_plan(session, before.rule), make_plan(session, after), about.turns
     action = RuleChange.between(before.own, rule)
     # Undoing a change that no request has gone out under yet costs nothing.
@@ -222,6 +221,13 @@ def _unpriced_preview(session: Session, change: _Change) -> Preview:
         tokens_before=was.sent_tokens(session),
         tokens_after=plan.sent_tokens(session),
         cold_tokens=sum(map(plan.tokens_of, plan.cold_after(was, session))) if is_new else 0,
+        warnings=warnings,
+        fork_titles=list(fork_titles.values()),
+        turns_with_keys=turns_with_keys.to_json(),
+        is_cold=is_cold,
+        currency=currency,
+        cold_cost=None,
+        payback_requests=None,
     )
 
 

@@ -58,6 +58,8 @@ class Billing(msgspec.Struct):
 
     def _completed(self, named: Model) -> Model:
         """What an event leaves out is as in the session's requests."""
+        if named.provider and named.name:
+            return named
         return Model(named.provider or self.model.provider, named.name or self.model.name)
 
     def _attempt(self, event: AssistantMessage | FailedAttempt) -> Billed | None:

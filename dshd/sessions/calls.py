@@ -1,6 +1,6 @@
 """A tool call: what it is about, what it is for, and which files it names. No I/O."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dshd.base import codec
 from dshd.base.codec import Json
@@ -33,6 +33,7 @@ class Call:
     asked_in: Message = NO_MESSAGE  # For one that is judged by itself.
     cwd: str | None = None  # Where its relative paths start.
     has_moved: bool = False  # Whether that is not where the session began.
+    _arguments_digest: str = field(default="", init=False, compare=False)
 
     @classmethod
     def of(cls, block: CallBlock, asked_in: Message = NO_MESSAGE) -> "Call":
@@ -81,8 +82,10 @@ class Call:
     @property
     def key(self) -> str:
         """Equal for calls that do the same."""
-        arguments = sorted((name, value) for name, value in self.arguments.items() if name != CAPTION_ARGUMENT)
-        return codec.digest(self.tool, codec.dumps(arguments).decode(), self._located(""))
+        if not self._arguments_digest:
+            arguments = sorted([item for item in self.arguments.items() if item[0] != CAPTION_ARGUMENT])
+            self._arguments_digest = codec.digest(self.tool, codec.dumps(arguments).decode())
+        return self._arguments_digest + self._located("")
 
     @property
     def command(self) -> str:

@@ -102,6 +102,9 @@ class Session:
         self.notes: list[Said] = []  # dshd's own, on an earlier session.
         self.pruned_in: dict[Message, int] = {}  # The frame that has what is left of each pruned result.
         self.readers = readers
+        # Each event passes through these, so a reader that has no use for one of them is left out.
+        self._expecting = [reader.expect for reader in readers if type(reader).expect is not Reader.expect]
+        self._taking = [reader.take for reader in readers if type(reader).take is not Reader.take]
         self.billing = Billing()
         self._time_ms = 0
         self._inner: dict[str, list[Message]] = {}  # By the id of a program's call, until its result is logged.
@@ -145,13 +148,14 @@ class Session:
         handler = self.HANDLERS.get(type(event))
         if handler is None:
             return
-        for reader in self.readers:
-            reader.expect(self, event.seq, event.time_ms)
+        for expect in self._expecting:
+            expect(self, event.seq, event.time_ms)
         self.last_seq, self._time_ms = event.seq, event.time_ms
         news = handler(self, event, frame)
         self.lineage.apply(event, frame)
-        for reader in self.readers if news else ():
-            reader.take(self, news)
+        if news:
+            for take in self._taking:
+                take(self, news)
 
     def _turn_start(self, event: events.TurnStart, _frame: int) -> None:
         turn = Turn(event.turn)
@@ -189,6 +193,8 @@ class Session:
 
     def _request_header(self, event: events.RequestHeader, frame: int) -> None:
         self._bill(event, frame)
+        if self.settings is event.settings:
+            return
         before, self.settings = self.schemas if self.settings else None, event.settings
         if self.schemas != before:
             self.schema_tokens = _boilerplate_tokens(codec.dumps(self.schemas).decode())
@@ -198,11 +204,12 @@ class Session:
         self.window_tokens = event.window_tokens
 
     def _context_message(self, event: events.MessageEvent, frame: int) -> News:
-        kind, text, is_users = event.kind, event.text, isinstance(event, events.UserMessage)
+        kind, content, is_users = event.kind, event.content, isinstance(event, events.UserMessage)
+        text = text_of(content)
         standing = kind in STANDING_KINDS or not is_users or not event.is_appended
         tokens = _boilerplate_tokens(text) if standing else estimate(text)
         message = self._place(event, frame, "standing" if standing else "prompt", kind, len(text), tokens)
-        _attach(message, event.content, "")
+        _attach(message, content, "")
         turn = self.last_turn
         if kind == "retry":
             self._retry(turn)
@@ -357,7 +364,8 @@ class Session:
         if billed is None or billed.purpose != "main":
             return billed
         turn, replaced = self.last_turn, self.billing.replaced
-        turn.usage = (turn.usage or Usage()).plus(billed.usage).minus(replaced.usage if replaced else Usage())
+        usage = billed.usage.minus(replaced.usage) if replaced else billed.usage
+        turn.usage = turn.usage.plus(usage) if turn.usage else usage
         if isinstance(event, events.AssistantMessage):
             turn.reported = _with_fields(turn.reported, event.usage_fields)
         return billed

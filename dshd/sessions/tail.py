@@ -193,7 +193,7 @@ class Tail(Generic[F]):
         parse, apply, cursor = self._parse, self.fold.apply, self.cursor
         deadline = time.perf_counter() + STEP_S
         for lines, end in log.frames(cursor.offset):
-            for line in lines:
+            for line in filter(None, lines):
                 try:
                     if (event := parse(line)) is not None:
                         apply(event, cursor.offset)

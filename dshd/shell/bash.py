@@ -14,6 +14,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 PART = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?|((?:[^'"\\]++|\\.?)++)""", re.DOTALL)
+SPECIAL = re.compile(r"""['"\\$`]""")
 VARIABLE = r"\$\{?(\w+)\}?|[$`]"
 IN_QUOTES, BARE = (re.compile(rf"\\({escaped})|{VARIABLE}", re.DOTALL) for escaped in (r'["\\$`]', "."))
 ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
@@ -37,7 +38,8 @@ def parse(text: str) -> list[Step]:
         if not (token := TOKEN.match(text, at)):
             break
         step, at = steps[-1], token.end()
-        if token["end"]:
+        kind = token.lastgroup
+        if kind == "end":
             if step.words or step.outputs:
                 step.then = token[0]
                 step = Step()
@@ -47,9 +49,9 @@ def parse(text: str) -> list[Step]:
                 reader, tag = awaited.pop(0)
                 end = re.compile(rf"^[ \t]*{re.escape(tag)}\r?$|\Z", re.MULTILINE).search(text, at)
                 reader.document, at = (text[at : end.start()], end.end()) if end else ("", at)
-        elif token["redirect"]:
+        elif kind == "redirect":
             redirect = token[0]
-        elif token["word"]:
+        elif kind == "word":
             word = _word(token[0], variables)
             if ">" in redirect:
                 step.outputs.append(word)
@@ -64,6 +66,9 @@ def parse(text: str) -> list[Step]:
 
 
 def _word(text: str, variables: dict[str, str]) -> str:
+    if not SPECIAL.search(text):
+        return text
+
     def expanded(found: re.Match[str]) -> str:
         return found[1] or variables.get(found[2], UNKNOWN)
 

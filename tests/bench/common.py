@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
 import zstandard
 
@@ -46,6 +47,10 @@ def seconds(action):
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def spread(milliseconds):
+    return f"{median(milliseconds):.3g} ms ({min(milliseconds):.3g} to {max(milliseconds):.3g})"
 
 
 def quantile(values, share):

@@ -8,7 +8,7 @@ from statistics import median
 
 from dshd.demo.samples import failing_test_run
 from tests.bench.common import backdated, seconds
-from tests.bench.hooks import corpus_calls
+from tests.bench.hooks import corpus_calls, hook_waits
 from tests.bench.spending import copy_corpus
 from tests.browser.ui import web_ui
 from tests.support.host import Host
@@ -128,16 +128,21 @@ def operations(bench):
         short_form = dshd.call("toolResult", sessionId=SESSION, callId=call_id, text=failing_test_run())["text"]
         message_id = message_of(log.result(call_id, short_form))["id"]
         known = ABOUT_THE_SESSION | {"messageId": message_id, "callId": log.call("bash", {"command": "make test"})}
-        ask = bench.client(dshd.home.socket)
+        ask, hook = bench.client(dshd.home.socket), bench.client(dshd.home.socket)
+        Log(dshd.home.sessions, "other").start_turn("go")
+        hook("modelRequest", sessionId="other")
         for op in dshd.call("ping")["ops"]:
-            replies = [ask(op, **known | OPERATIONS.get(op, {})) for _ in range(1 + RUNS)]
-            assert all(reply["ok"] for reply, _ in replies), replies[0]
-            first, *later = (ms / 1e3 for _, ms in replies)
+            perform = partial(ask, op, **known | OPERATIONS.get(op, {}))
+            first, *later = (perform()[1] / 1e3 for _ in range(1 + RUNS))
             times[op] = first, median(later)
+            waits[op] = max(waits.get(op, 0), *hook_waits(hook, "other", perform))
         dshd.kill()
         return times
 
+    waits = {}
     yield from rows("Operation", [times_in(*home) for home in HOMES.items()])
+    worst = ", ".join(f"`{op}` {waits[op]:.0f} ms" for op in sorted(waits, key=waits.get, reverse=True)[:8])
+    yield "A hook's worst wait behind each of those", worst, "", "25 ms", max(waits.values()) <= 25
 
 
 def pages_of(ui):

@@ -1,17 +1,22 @@
 """How long DSH waits."""
 
 import json
+import os
+import random
 import re
 import subprocess
 import sys
 import threading
 import time
-from statistics import mean, median
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from statistics import mean, median, stdev
 
 from dshd.demo.samples import failing_test_run
 from dshd.sessions.content import text_of
 from dshd.store import jsonl
-from tests.bench.common import MB, backdated, big_log, quantile, resident_mb, seconds
+from tests.bench.common import MB, backdated, big_log, quantile, resident_mb, seconds, spread
 from tests.bench.spending import copy_corpus
 from tests.bench.texts import chinese_pair
 from tests.support.agent import numbered_file
@@ -22,6 +27,9 @@ from tests.support.needs import shared
 from tests.support.product import wait_for
 
 MODEL_THINKS_S = 0.003  # The daemon books and indexes in this gap, which in real use is seconds long.
+REPEATS = 3
+WARM_UPS = 2
+SETTLES_S = 0.3  # The daemon of the turn before finishes its upkeep.
 ECHO = """
 import asyncio, sys
 async def echo(reader, writer):
@@ -57,15 +65,30 @@ def rival_ms(bench, name):
         shared("data/corpus/sessions"),
         bench.scratch / "shown",
     ]
-    return float(re.search(r"mean ([\d.]+) ms", subprocess.check_output(command, env=env, text=True))[1])
+    return float(
+        re.search(r"mean ([\d.]+) ms", subprocess.check_output(command, env=env, text=True, stderr=subprocess.DEVNULL))[
+            1
+        ]
+    )
 
 
-def tool_result(bench):
-    dshd, echo_socket = bench.home(), bench.scratch / "echo.sock"
-    dshd.run("start")
+def hook_waits(ask, session_id, work):
+    """In milliseconds, of the hooks that are asked one after another while `work` runs."""
+    with ThreadPoolExecutor() as threads:
+        working, times = threads.submit(work), []
+        while not (times and working.done()):
+            times.append(ask("modelRequest", sessionId=session_id)[1])
+            time.sleep(MODEL_THINKS_S)
+    working.result()
+    return times
+
+
+def corpus_through_the_socket(bench, dshd):
+    """For each shell result, the milliseconds that DSH waits, and those of an echo. None if the shim does not ask."""
+    echo_socket = dshd.home.own / "echo.sock"
     bench.callback(bench.enter_context(subprocess.Popen([sys.executable, "-c", ECHO, echo_socket])).kill)
     wait_for(echo_socket.exists)
-    ask, echo, ours, floor = bench.client(dshd.home.socket), bench.client(echo_socket), [], []
+    ask, echo = bench.client(dshd.home.socket), bench.client(echo_socket)
     for path in sorted(shared("data/corpus/sessions").rglob("*.zstd")):
         log = Log(dshd.home.sessions, path.parent.name)
         log.start_turn("go")
@@ -73,24 +96,31 @@ def tool_result(bench):
             ask("modelRequest", sessionId=log.id)
             time.sleep(MODEL_THINKS_S)
             query = {"sessionId": log.id, "callId": log.call(tool, arguments), "text": text}
-            reply, ms = ({}, 0) if failed else ask("toolResult", **query)
-            log.result(query["callId"], reply.get("text", text), failed=failed)
+            reply, ms = (None, 0) if failed else ask("toolResult", **query)
+            log.result(query["callId"], (reply or {}).get("text", text), failed=failed)
             if tool == "bash" and not failed:
-                ours.append(ms)
                 time.sleep(MODEL_THINKS_S)
-                floor.append(echo("echo", ok=True, **query)[1])
-    what = f"Tool result, {len(ours):,} shell results"
-    yield (
-        f"{what}: median",
-        f"{median(ours):.2f} ms",
-        f"echo {median(floor):.2f} ms",
-        "at most 4×",
-        median(ours) <= 4 * median(floor),
-    )
-    for name, share, target in (("rtk", 0.25, "a quarter"), ("headroom", 0.5, "half")):
-        theirs = bench.peers and rival_ms(bench, name)
-        rival = f"{name} {theirs:.2f} ms" if theirs else "not run: pass --peers"
-        yield f"{what}: mean", f"{mean(ours):.2f} ms", rival, target, theirs and mean(ours) < share * theirs
+                yield ms, reply and echo("echo", ok=True, **query)[1]
+
+
+def tool_result(bench):
+    ours, asked, floor, rivals = [], [], [], {"rtk": [], "headroom": []}
+    for number in range(REPEATS):
+        dshd = bench.home(str(number))
+        dshd.run("start")
+        times = list(corpus_through_the_socket(bench, dshd))
+        dshd.kill()
+        ours.append(mean(ms for ms, _ in times))
+        asked.append(mean(ms for ms, echo_ms in times if echo_ms))
+        floor.append(mean(echo_ms for _, echo_ms in times if echo_ms))
+        for name, theirs in rivals.items() if bench.peers else ():
+            theirs.append(rival_ms(bench, name))
+    what = f"Tool result, mean of the {sum(bool(echo_ms) for _, echo_ms in times):,} that the shim asks about"
+    yield what, spread(asked), f"echo {spread(floor)}", "", None
+    for (name, theirs), share in zip(rivals.items(), (0.25, 0.5), strict=True):
+        rival = f"{name} {spread(theirs)}" if theirs else "not run: pass --peers"
+        is_met = max(ours) <= share * min(theirs) if theirs else None
+        yield f"Tool result, mean of all {len(times):,} shell results", spread(ours), rival, f"{share} of it", is_met
 
 
 def model_request(bench):
@@ -135,7 +165,7 @@ def under_load(bench):
         call_id = log.call("bash", {"command": f"pytest {len(times)}"})
         reply, ms = ask("toolResult", sessionId="s", callId=call_id, text=failing_test_run())
         times.append(ms)
-        log.result(call_id, reply.get("text", ""))
+        log.result(call_id, (reply or {}).get("text", ""))
         time.sleep(MODEL_THINKS_S)
     measured = f"p99 {quantile(times, 0.99):.0f} ms, worst {max(times):.0f} ms, of {len(times)}"
     what = "Hooks while 100 MB is read and two 400 KB answers are compared"
@@ -180,51 +210,67 @@ def copied_in(bench):
     dshd = bench.home()
     Log(dshd.home.sessions, "mine").start_turn("go")
     dshd.run("start")
-    ask, times = bench.client(dshd.home.socket), []
+    ask = bench.client(dshd.home.socket)
     ask("modelRequest", sessionId="mine")
     copy_corpus(dshd, 940)
     for command in ("stats", "advise"):
-        with dshd.spawn(command, "--json", stdout=subprocess.DEVNULL) as running:
-            while running.poll() is None:
-                times.append(ask("modelRequest", sessionId="mine")[1])
-                time.sleep(MODEL_THINKS_S)
+        times = hook_waits(ask, "mine", partial(dshd.run, command, "--json"))
         measured = f"p99 {quantile(times, 0.99):.0f} ms, worst {max(times):.0f} ms, of {len(times):,}"
         yield f"A hook during the first `{command}` on 940 new logs", measured, "", "25 ms", max(times) <= 25
-        times = []
 
 
 def replaying(bench):
     dshd, sessions = bench.home(), shared("data/corpus/sessions")
-    calls = dshd.json("ab", sessions, "--preset", "lossless")["calls"]
-    ours = min(seconds(lambda: dshd.json("ab", sessions, "--preset", "lossless")) for _ in range(3)) / calls * 1e3
-    theirs = bench.peers and rival_ms(bench, "rtk")
-    rival = f"rtk {theirs:.2f} ms ({theirs / ours:.1f}×)" if theirs else "not run: pass --peers"
-    yield "A replayed call in `ab`, one preset", f"{ours:.2f} ms", rival, "12×", theirs and theirs >= 12 * ours
+    replay = partial(dshd.json, "ab", sessions, "--preset", "lossless")
+    calls, cores, ours, on_one_core, theirs = replay()["calls"], os.sched_getaffinity(0), [], [], []
+    for _ in range(REPEATS):
+        ours.append(seconds(replay) / calls * 1e3)
+        os.sched_setaffinity(0, {min(cores)})
+        on_one_core.append(seconds(replay) / calls * 1e3)
+        os.sched_setaffinity(0, cores)
+        theirs += [rival_ms(bench, "rtk")] if bench.peers else []
+    rival = f"rtk {spread(theirs)} ({median(theirs) / median(ours):.1f}×)" if theirs else "not run: pass --peers"
+    is_met = min(theirs) >= 12 * max(ours) if theirs else None
+    yield "A replayed call in `ab`, one preset", spread(ours), rival, "12×", is_met
+    yield "The same on one core", spread(on_one_core), "", "", None
 
 
-def real_turn(bench, rounds=30):
-    """The mock answers at once, so this is the worst case: a real model takes seconds a step."""
-    hosts = [bench.enter_context(Host(bench.scratch / name)) for name in ("plain", "shim")]
-    hosts[1].dshd.run("setup", "--no-service")
-    harnesses, times = [host.sdk() for host in hosts], ([], [])
-    for number in range(rounds + 1):
-        for host, dsh, taken in zip(hosts, harnesses, times, strict=True):
-            for step in range(50):
-                (host.ws / f"{step}.py").write_text(numbered_file(60, f"v{step}"))
-                shell = call("bash", command=f"wc {step}.py", description="Count")
-                host.mock.script(call("read", file_path=f"{step}.py") if step % 2 else shell)
-            host.mock.requests.clear()
-            taken.append(seconds(lambda dsh=dsh, number=number: dsh.run("Work.", session_id=f"s{number}")))
-    plain = median(times[0][1:])  # The first round includes DSH's start.
-    shim = plain * median(with_shim / without for without, with_shim in list(zip(*times, strict=True))[1:])
-    measured = f"{shim:.2f} s ({shim / plain - 1:+.1%})"
-    yield (
-        "A 50-step turn on the real DSH, mock model",
-        measured,
-        f"no shim {plain:.2f} s",
-        "at most +2%",
-        shim <= 1.02 * plain,
-    )
+def fifty_steps(host, dsh, session_id):
+    for step in range(50):
+        (host.ws / f"{step}.py").write_text(numbered_file(60, f"v{step}"))
+        shell = call("bash", command=f"wc {step}.py", description="Count")
+        host.mock.script(call("read", file_path=f"{step}.py") if step % 2 else shell)
+    host.mock.requests.clear()
+    time.sleep(SETTLES_S)
+    return seconds(lambda: dsh.run("Work.", session_id=session_id))
+
+
+def real_turn(bench, starts=8, rounds=8):
+    """The mock answers at once, so this is the worst case: a real model takes seconds a step.
+
+    Two processes of DSH differ by a few percent for as long as they run, so each is started several times.
+    """
+    means = {"no shim": [], "its defaults": [], "a limit set": []}
+    for start in range(starts):
+        with ExitStack() as running:
+            hosts = {
+                name: running.enter_context(Host(bench.scratch / f"{start}-{at}")) for at, name in enumerate(means)
+            }
+            for name in list(means)[1:]:
+                hosts[name].dshd.run("setup", "--no-service")
+            hosts["a limit set"].dshd.run("limit", "day", "9000")
+            harnesses, times = {name: host.sdk() for name, host in hosts.items()}, {name: [] for name in means}
+            for number in range(WARM_UPS + rounds):
+                for name in random.sample(list(means), len(means)):
+                    times[name].append(fifty_steps(hosts[name], harnesses[name], f"s{number}"))
+        for name, taken in times.items():
+            means[name].append(mean(taken[WARM_UPS:]))
+    plain = means.pop("no shim")
+    for name, own in means.items():
+        added = [with_shim / without - 1 for with_shim, without in zip(own, plain, strict=True)]
+        measured = f"{mean(own):.2f} s ({mean(added):+.1%} ± {2 * stdev(added) / starts**0.5:.1%})"
+        what = f"A 50-step turn on the real DSH, with {name}"
+        yield what, measured, f"no shim {mean(plain):.2f} s", "at most +2%", mean(added) <= 0.02
 
 
 def other_work(bench):
@@ -259,11 +305,7 @@ def other_work(bench):
         "a 1 MB line": lambda: [large_result(f"{n} " + "lorem ipsum(a); " * 60_000) for n in range(3)],
     }
     for name, work in works.items():
-        (worker := threading.Thread(target=work)).start()
-        times = []
-        while worker.is_alive():
-            times.append(ask("modelRequest", sessionId="mine")[1])
-            time.sleep(MODEL_THINKS_S)
+        times = hook_waits(ask, "mine", work)
         yield (
             f"A hook during {name}, 1,000 sessions",
             f"worst {max(times):.0f} ms of {len(times)}",

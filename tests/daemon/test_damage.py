@@ -104,7 +104,9 @@ def test_stop_restart_and_uninstall_on_a_disk_that_is_really_full(dshd, new_log)
     script = f"""
         set -e
         fill() {{ cat /dev/zero >>{home}/filler 2>/dev/null || true; }}
-        dshd setup --no-service; dshd cost; fill
+        dshd setup --no-service; dshd cost; dshd search word
+        until test -e {home}/dshd/state/record-begun; do sleep 0.02; done  # Or its scratch files would free some room.
+        fill
         dshd doctor || echo DOCTOR-FAILED
         dshd stop; test -e {home}/dshd/stopped; dshd status || echo STOPPED
         fill; dshd restart; test ! -e {home}/dshd/stopped; dshd restart; dshd status

@@ -30,9 +30,11 @@ if sys.platform == "linux":
 pytestmark = pytest.mark.usefixtures("balanced")
 
 SERVE_WITH_A_SMALL_LEDGER = """
+from dshd.base import tasks
 from dshd.cli.main import main
 from dshd.costs import files
 files.MAX_PART_BYTES = 1500
+tasks.LULL_S = 0  # So that it is writing the ledger when it is killed.
 main(["serve"])
 """
 DROP_UNTIL_KILLED = """

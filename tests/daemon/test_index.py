@@ -122,6 +122,6 @@ def test_a_count_that_no_integer_holds_is_skipped_and_a_log_that_could_not_be_re
         raise PermissionError(13, "Permission denied")
 
     with monkeypatch.context() as patch:
-        patch.setattr(tail, "open_regular", refuse)
+        patch.setattr(tail, "regular_descriptor", refuse)
         assert "Permission denied" in service.call("sessions")["skipped"][0]
     assert "malformed" in service.call("sessions")["sessions"][0]["problem"]

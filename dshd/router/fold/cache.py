@@ -4,6 +4,7 @@ import asyncio
 from collections import OrderedDict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from weakref import WeakSet
 
 from dshd.platform.spelling import joined
@@ -18,6 +19,8 @@ MAX_SOURCE_BYTES = 2 << 20  # Indexing a larger one would hold up other hooks.
 BYTES_PER_LINE = 260
 MIN_ANCHOR_CHARS = 12  # Shorter lines are too common to start a search from; a run still grows over them.
 MAX_PLACES = 8
+
+_folder_of = lru_cache(maxsize=64)(joined)
 
 
 @dataclass(slots=True, eq=False)
@@ -36,7 +39,7 @@ class Source:
 
     @classmethod
     def of(cls, call: Call, key: str, holder: Message | None, text: str = "", lines: Lines | None = None) -> "Source":
-        return cls(key, holder, call.tool, call.subject, joined(call.cwd, call.folder), text, lines)
+        return cls(key, holder, call.tool, call.subject, _folder_of(call.cwd, call.folder), text, lines)
 
 
 Place = tuple[Source, int]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import compress, islice
 
 from dshd.router.draft import Draft, FoldedRun
-from dshd.router.fold.cache import LineIndex, Place, Source, ToolCache
+from dshd.router.fold.cache import MIN_ANCHOR_CHARS, LineIndex, Place, Source, ToolCache
 from dshd.router.fold.pointers import anchor, ends, numbered_span, pointer
 from dshd.router.lines import MARK
 from dshd.router.output import Output
@@ -49,7 +49,10 @@ def fold_repeats(draft: Draft, own: Source, output: Output) -> None:
     if not _has_repeats(bodies):
         return
     while at < len(bodies):
-        places = index.get(bodies[at]) if draft.free[at] else None
+        if len(bodies[at]) < MIN_ANCHOR_CHARS or not draft.free[at]:
+            at += 1
+            continue
+        places = index.get(bodies[at])
         match = _longest(draft, at, places, own) if places else None
         if match and match.count >= MIN_REPEAT_LINES:
             for part in _repeats_in(draft, output, match):

@@ -18,10 +18,11 @@ NAMES_A_FILE = re.compile(r"\.json[c5]?\b")
 def document_in(draft: Draft) -> tuple[range, Any] | None:
     """The lines and the value of an output that is one JSON document."""
     raw = draft.lines.raw
-    indexes = [at for at in draft.free_indexes() if raw[at].strip()]
-    if not indexes or draft.runs or not raw[indexes[0]].lstrip().startswith(("{", "[")):
+    filled = (at for at, free in enumerate(draft.free) if free and raw[at].strip())
+    first = next(filled, None)
+    if first is None or draft.runs or not raw[first].lstrip().startswith(("{", "[")):
         return None
-    span = range(indexes[0], indexes[-1] + 1)
+    span = range(first, max(filled, default=first) + 1)
     if any(draft.shown[at] != raw[at] for at in span):
         return None
     try:
@@ -32,7 +33,7 @@ def document_in(draft: Draft) -> tuple[range, Any] | None:
 
 def compact_json(draft: Draft, output: Output) -> None:
     """What came from a file keeps its spacing, as an edit may quote it."""
-    if NAMES_A_FILE.search(str(output.call.arguments)) or not (found := document_in(draft)):
+    if not (found := document_in(draft)) or NAMES_A_FILE.search(str(output.call.arguments)):
         return
     span = found[0]
     text = "\n".join(draft.lines.raw[span.start : span.stop])

@@ -2,6 +2,8 @@
 
 import os
 import re
+from itertools import compress
+from operator import eq
 
 from dshd.router.draft import Draft
 from dshd.router.lines import MARK
@@ -25,9 +27,11 @@ def factor_prefixes(draft: Draft) -> None:
             and not (FAILURE.search(text) or WARNING.search(text.lower()))
         )
 
-    while at < len(raw) - 1:
-        start, prefix = at, raw[at]
-        at += 1
+    openings = [line[:MIN_PREFIX_CHARS] for line in raw]
+    for start in compress(range(len(raw)), map(eq, openings, openings[1:])):
+        if start < at:
+            continue
+        prefix, at = raw[start], start + 1
         while at < len(raw) and (shared := _shared(prefix, raw[at])) and is_plain(at) and is_plain(start):
             if (len(prefix) - len(shared)) * (at - start) > MIN_SAVED_CHARS and at - start > 1:
                 break  # These lines share more than the next does.

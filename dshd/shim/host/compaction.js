@@ -1,6 +1,6 @@
 // DSH's request for a summary repeats the conversation, meaning to read it from the cache. But it leaves out the effort,
 // which opens the prompt, and it prunes old results first. This sends it as an extension of what was last sent.
-import { dispatched } from './dispatch.js'
+import { dispatchedWith } from './dispatch.js'
 import { applyPlan } from './filter.js'
 import { appendAuditEvent } from './home.js'
 import { charsOf, shrunk } from './shrinking.js'
@@ -29,11 +29,8 @@ export class Compactions {
   async *stream(ctx, request, { messages, plan, facts }, next) {
     const session = ctx.sessions.get(request.sessionId)
     const send = async (changed) => {
-      const copy = Object.freeze({ ...request, ...changed })
-      const isAsGiven = !changed.reasoningEffort && isSameList(changed.messages, request.messages)
-      const stream = isAsGiven ? dispatched(request, facts, next) : dispatched(copy, facts, () => ctx.llm.stream(copy))
       const chunks = []
-      for await (const chunk of stream) chunks.push(chunk)
+      for await (const chunk of dispatchedWith(ctx, request, changed, facts, next)) chunks.push(chunk)
       return chunks
     }
     const warm = await this.#warmVersion(ctx, request, session, messages, plan).catch((error) => this.#fault(error))
@@ -91,8 +88,6 @@ export class Compactions {
     this.#shim.link.trace.fault('compaction', error)
   }
 }
-
-export const isSameList = (one, other) => one.length === other.length && one.every((message, at) => message === other[at])
 
 async function effortToAdd(ctx, request, { reasoningEffort }) {
   if (!reasoningEffort || request.reasoningEffort) return undefined

@@ -14,7 +14,7 @@ export function dispatchBehind(request) {
 }
 
 /** The chunks of `open()`. `facts` are what `dispatchBehind` gives for any request that is made on the way. */
-export async function* dispatched(request, facts, open) {
+async function* dispatched(request, facts, open) {
   const dispatch = { ...facts, sessionId: request.sessionId, purpose: request.purpose, hasEnded: false }
   byMessages.set(request.messages, dispatch)
   try {
@@ -23,6 +23,15 @@ export async function* dispatched(request, facts, open) {
     dispatch.hasEnded = true
   }
 }
+
+/** The chunks of the request with these fields changed. It is frozen and `next()` takes nothing, so a change is sent anew. */
+export function dispatchedWith(ctx, request, changed, facts, next) {
+  if (Object.keys(changed).length === 1 && isSameList(changed.messages, request.messages)) return dispatched(request, facts, next)
+  const copy = Object.freeze({ ...request, ...changed, messages: Object.freeze(changed.messages) })
+  return dispatched(copy, facts, () => ctx.llm.stream(copy))
+}
+
+const isSameList = (one, other) => one.length === other.length && one.every((message, at) => message === other[at])
 
 /** The chunks of `open()`. All that is done to make them, and nothing that is done with them, sees `value` in `storage`. */
 function within(storage, value, open) {

@@ -23,6 +23,7 @@ export function guardRequests(ctx, { link, features, history, plans }) {
   const lastVerdicts = new WeakMap()
   const toldUnpriced = new WeakMap()
   const unflushed = new Set() // Sessions with a reply that the daemon may not be able to read yet.
+  const lastNews = new WeakMap() // The `seq` of each session's latest message or usage.
   const repetitions = new WeakSet() // Sessions whose last reply was cut, and is to be tried once more.
 
   /** A file that is there and cannot be read may still have a last good version. */
@@ -32,14 +33,21 @@ export function guardRequests(ctx, { link, features, history, plans }) {
     return !state || Object.keys(state.limits ?? {}).length > 0 || Object.values(state.later ?? {}).some((until) => until > Date.now())
   }
 
+  /** DSH flushes before it sends a request. Where that adds nothing that the guard goes by, the question is asked meanwhile. */
+  async function flushNews(session) {
+    const isReadable = link.hasFlushed(session, lastNews.get(session) ?? Infinity)
+    unflushed.delete(session)
+    const flushes = [session, ...unflushed].map((each) => link.flush(each).catch(() => {}))
+    unflushed.clear()
+    await Promise.all(isReadable ? flushes.slice(1) : flushes)
+  }
+
   async function verdictOn(request, session) {
     const hasLimits = hasLimitsOrHolds()
     if (!hasLimits && !plans.mayLoop(session) && !features.lackOf('drops')) return GO
     const { provider, model, purpose = '' } = request
     const params = { sessionId: session.id, provider, model, purpose, language: link.spoken }
-    const waiting = [...new Set([session, ...unflushed])]
-    unflushed.clear()
-    await Promise.allSettled(waiting.map(link.flush))
+    await flushNews(session)
     let verdict
     try {
       verdict = await link.call('guard', params, DEADLINE_MS)
@@ -135,6 +143,7 @@ export function guardRequests(ctx, { link, features, history, plans }) {
   }, { isFirst: true })
 
   features.listen(ctx, 'session/event', (session, event) => {
+    if (event?.surfaceOp || event?.data?.usage || event?.type === 'assistant/attempt') lastNews.set(session, event.seq)
     if (event?.type === 'assistant/message') {
       unflushed.add(session)
       if (unflushed.size > MAX_UNFLUSHED) unflushed.delete(unflushed.values().next().value)

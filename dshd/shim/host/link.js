@@ -4,12 +4,14 @@ import { Connection } from './connection.js'
 export class Link {
   #autostart
   #connection
+  #flush
+  #flushedUntil = new WeakMap()
   /** @type {'en' | 'zh' | undefined} That of the page which asked last. Only a browser knows which one DSH shows. */
   language
 
   /** @param flush Writes a session's log out. The daemon goes by the log, so that comes before each question. */
   constructor(flush, home, trace, autostart) {
-    this.flush = flush
+    this.#flush = flush
     this.#autostart = autostart
     this.#connection = new Connection(home.socket)
     this.home = home
@@ -24,7 +26,18 @@ export class Link {
 
   /** The same on a connection of its own. */
   twin() {
-    return new Link(this.flush, this.home, this.trace, this.#autostart)
+    return new Link(this.#flush, this.home, this.trace, this.#autostart)
+  }
+
+  async flush(session) {
+    const { seq } = session
+    await this.#flush(session)
+    this.#flushedUntil.set(session, seq)
+  }
+
+  /** Whether the daemon can read the event with this `seq`, as far as the shim knows. */
+  hasFlushed(session, seq) {
+    return seq < (this.#flushedUntil.get(session) ?? -1)
   }
 
   async call(op, params, deadlineMs) {

@@ -57,7 +57,7 @@ export function withValidReasoning(message, changes) {
 
 /** A reply's chunk, as it is to be logged after a request with these changes. */
 export function withSignaturesSetAside(chunk, changes) {
-  const replay = chunk.type === 'finish' ? chunk.replayState : undefined
+  const replay = chunk?.type === 'finish' ? chunk.replayState : undefined
   if (!replay?.blocks || !bindsReasoning(replay) || changes.digest === UNCHANGED) return chunk
   const setAside = (block) => (isSigned(block) ? { ...unsigned(block), dshd: { after: changes.digest, signed: block } } : block)
   return { ...chunk, replayState: { ...replay, blocks: replay.blocks.map(setAside) } }

@@ -1,7 +1,7 @@
 // The model-request hook: apply the session's plan, and audit what was really left out.
-import { Compactions, isSameList } from './compaction.js'
+import { Compactions } from './compaction.js'
 import { DaemonError } from './connection.js'
-import { dispatchBehind, dispatched } from './dispatch.js'
+import { dispatchBehind, dispatchedWith } from './dispatch.js'
 import { Lacking } from './features.js'
 import { applyPlan, takesAnything, tally } from './filter.js'
 import { appendLine } from './home.js'
@@ -90,10 +90,7 @@ export function filterRequests(ctx, { link, features, history, plans }, meter, f
     const { made, messages, changes, plan, ...facts } = decision
     if (made) return yield* made
     if (plan && request.purpose === 'compaction') return yield* compactions.stream(ctx, request, { messages, plan, facts }, next)
-    if (isSameList(messages, request.messages)) return yield* dispatched(request, facts, next)
-    // The request is frozen and next() takes no arguments, so a changed request has to be dispatched anew.
-    const copy = Object.freeze({ ...request, messages: Object.freeze(messages) })
-    for await (const chunk of dispatched(copy, facts, () => ctx.llm.stream(copy))) {
+    for await (const chunk of dispatchedWith(ctx, request, { messages }, facts, next)) {
       yield changes ? withSignaturesSetAside(chunk, changes) : chunk
     }
   })

@@ -3,7 +3,8 @@
 from collections import Counter
 from functools import partial
 
-from rich.table import Column
+from rich import box
+from rich.table import Column, Table
 
 from dshd.base.language import counted, listed, tr
 from dshd.base.text import money
@@ -215,19 +216,15 @@ def _print_colds(result: Explanation) -> None:
         return
     say(tr("\nCold requests, which paid again for text that the one before had sent:"))
     costs = amounts([cold.cost for _, _, cold in colds], result.currency)
-    render.print_table(
-        [
-            *map(render.figure, (tr("Request"), tr("Turn"), tr("Tokens"), tr("Price"))),
-            Column(tr("Cause"), ratio=1, overflow="fold"),
-        ],
-        [
-            [
-                f"{number:,}",
-                str(turn),
-                f"~{cold.tokens:,}",
-                cost,
-                tr("{cause}: {detail}", cause=CAUSES[cold.cause], detail=cold.detail),
-            ]
-            for (number, turn, cold), cost in zip(colds, costs, strict=True)
-        ],
+    figures = (
+        Column(str(title), justify="right", no_wrap=True)
+        for title in (tr("Request"), tr("Turn"), tr("Tokens"), tr("Price"))
     )
+    causes = Column(str(tr("Cause")), ratio=1, overflow="fold")
+    table = Table(
+        *figures, causes, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, expand=True
+    )
+    for (number, turn, cold), cost in zip(colds, costs, strict=True):
+        cause = tr("{cause}: {detail}", cause=CAUSES[cold.cause], detail=cold.detail)
+        table.add_row(*map(render.plain, (f"{number:,}", str(turn), f"~{cold.tokens:,}", cost, cause)))
+    render.show(table)

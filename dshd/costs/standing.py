@@ -22,7 +22,7 @@ PriceGroup = tuple[Model, int, int]  # With the slot of time and the step of siz
 Carried = dict[tuple[PriceGroup, StandingPart], tuple[float, float]]  # The tokens sent, and the hits among them.
 
 
-class Stretch:
+class StandingSpan:
     """Requests that carried the same standing context."""
 
     def __init__(self, sizes: Sizes) -> None:
@@ -44,8 +44,8 @@ class Stretch:
 class Standing(Reader):
     def __init__(self) -> None:
         self.calls: Counter[StandingPart] = Counter()
-        self.stretch = Stretch({})
-        self._carried: Carried = {}  # In the stretches before that.
+        self.span = StandingSpan({})
+        self._carried: Carried = {}  # In the spans before that.
         self._shares: dict[Message, Sizes] = {}
         self._unsized: list[Message] = []
         self._message_sizes: Sizes = {}  # Of the other messages.
@@ -67,21 +67,21 @@ class Standing(Reader):
 
     def _on_request(self, session: Session, request: Billed) -> None:
         if self._inherited_seq != session.lineage.inherited_seq:  # All so far is the parent's to pay.
-            self._inherited_seq, self._carried, self.stretch = (
+            self._inherited_seq, self._carried, self.span = (
                 session.lineage.inherited_seq,
                 {},
-                Stretch(self.stretch.sizes),
+                StandingSpan(self.span.sizes),
             )
         state = (len(self._shares), session.replacements, session.schema_tokens, id(session.settings))
         if state != self._sized_as:
             # The provider has now counted them, so their sizes are final.
             self._message_sizes = self._sizes_of_messages(session)
             self._unsized, self._replacements, self._sized_as = [], session.replacements, state
-            self.stretch.add_to(self._carried)
-            self.stretch = Stretch(self.sizes(session))
-        stretch, group = self.stretch, (request.model, request.time_ms // SLOT_MS, price_step(request.usage.prompt))
-        stretch.requests[group] += 1
-        stretch.hit_shares[group] += stretch.hit_share(request.usage.cache_read)
+            self.span.add_to(self._carried)
+            self.span = StandingSpan(self.sizes(session))
+        span, group = self.span, (request.model, request.time_ms // SLOT_MS, price_step(request.usage.prompt))
+        span.requests[group] += 1
+        span.hit_shares[group] += span.hit_share(request.usage.cache_read)
 
     def messages(self) -> list[Message]:
         return [message for message in self._shares if not message.compacted]
@@ -114,7 +114,7 @@ class Standing(Reader):
         for part, count in self.calls.items():
             calls[part._replace(skill="")] += count
         carried = dict(self._carried)
-        self.stretch.add_to(carried)
+        self.span.add_to(carried)
         for ((model, slot, step), part), (sent, hit) in carried.items():
             rates = pricer.rates(model, slot * SLOT_MS, step + 1)
             if rates and self._inherited_seq == session.lineage.inherited_seq:

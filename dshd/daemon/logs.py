@@ -8,12 +8,18 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-import structlog
-
 from dshd.base.errors import DshdError
 from dshd.base.userfile import BrokenFileError
 from dshd.platform.files import open_private, unless_held_open
 from dshd.scalpel.sweep.journal import Swept
+
+# structlog loads these if it can, for uses that the daemon does not have. They take 5 MB, and a fifth of its start.
+_unwanted = {"rich", "greenlet"} - sys.modules.keys()
+sys.modules.update(dict.fromkeys(_unwanted))  # type: ignore[arg-type]
+import structlog  # noqa: E402
+
+for _name in _unwanted:
+    del sys.modules[_name]
 
 MAX_BYTES = 2 << 20
 KEPT_FILES = 2

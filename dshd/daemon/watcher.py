@@ -21,6 +21,7 @@ from dshd.platform.mounts import WATCHES_TREES, has_native_events
 from dshd.sessions.entries import entry_in, subfolders
 
 RESCAN_S = 60.0
+IDLE_RESCAN_S = 300.0  # While nothing stirs. With 5,000 sessions, a rescan takes a sixth of a second.
 RETRY_S = 1.0
 OVERLAP_S = 1.0
 STEP_MS = 250  # The watcher's thread wakes this often; the default of 50 would cost 0.2% of a core.
@@ -55,12 +56,15 @@ class Watcher:
     async def run(self) -> None:
         """Until the daemon's socket is gone, which leaves it of no use to anyone."""
         next_rescan = 0.0
+        self._wake.set()
         try:
             while self._features.home.socket.exists():
+                now, has_stirred = time.monotonic(), self._wake.is_set() or self._polls
                 self._wake.clear()
-                rescan = time.monotonic() >= next_rescan
-                if rescan:
-                    next_rescan = time.monotonic() + RESCAN_S
+                if rescan := now >= next_rescan:
+                    next_rescan = now + IDLE_RESCAN_S
+                if has_stirred:
+                    next_rescan = min(next_rescan, now + RESCAN_S)
                 try:
                     await self._work(rescan)
                 except Exception as error:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
 from typing import NamedTuple, get_args
 
 from dshd.base.clock import MINUTE_MS
@@ -147,6 +146,8 @@ def _some(tools: set[str]) -> str:
 
 def system_prompt_change(old: str, new: str) -> Why:
     """The first difference, as the cache holds only up to that."""
+    from difflib import SequenceMatcher
+
     old_lines, new_lines = old.split("\n"), new.split("\n")
     _, a, a_end, b, b_end = next(
         (step for step in SequenceMatcher(None, old_lines, new_lines).get_opcodes() if step[0] != "equal"),

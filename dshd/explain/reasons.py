@@ -1,7 +1,6 @@
 """Why a request cost far more than those around it, in words. No I/O."""
 
 from collections.abc import Sequence
-from statistics import median_low
 
 from dshd.base.keys import heading
 from dshd.base.language import tr
@@ -16,7 +15,7 @@ def add_reasons(requests: Sequence[Priced]) -> None:
     costs = [request.row.cost or 0.0 for request in requests]
     for at, request in enumerate(requests):
         around = costs[max(0, at - NEIGHBOURS) : at] + costs[at + 1 : at + 1 + NEIGHBOURS]
-        usual = median_low(around) if around else 0.0
+        usual = sorted(around)[(len(around) - 1) // 2] if around else 0.0
         request.row.reason = None  # It may have had one before those after it came.
         if usual and costs[at] >= FAR_MORE * usual:
             why = _largest_part(request, is_first=at == 0)

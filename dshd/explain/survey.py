@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from dshd.costs.caches import cache_of
 from dshd.costs.hours import local_day
-from dshd.costs.standing import Standing, Stretch
+from dshd.costs.standing import Standing, StandingSpan
 from dshd.explain.trace import Priced, Trace
 from dshd.guard.loops import LoopWatch
 from dshd.sessions.session import Session
@@ -57,7 +57,7 @@ class Survey(NamedTuple):
 def survey(trace: Trace) -> Survey:
     session, looping = trace.session, set(_past_short_loops(trace))
     stakes: defaultdict[Subject, Stake] = defaultdict(Stake)
-    carried: defaultdict[tuple[date, Stretch], Stake] = defaultdict(Stake)
+    carried: defaultdict[tuple[date, StandingSpan], Stake] = defaultdict(Stake)
     folded: defaultdict[str, int] = defaultdict(int)  # The tokens that each plugin has taken out.
     changes = set() if session.header.is_subagent else set(changes_of_work(session))
     old_work, old_work_turn, last = 0, 0, None
@@ -117,9 +117,9 @@ def _optional_name(part: StandingPart) -> tuple[str, str] | None:
     return ("skill", part.skill) if part.skill else None
 
 
-def _by_part(prices_of_a_token: dict[tuple[date, Stretch], Stake]) -> Iterator[tuple[Subject, Stake]]:
-    for (day, stretch), price in prices_of_a_token.items():
-        for part, tokens in stretch.sizes.items():
+def _by_part(prices_of_a_token: dict[tuple[date, StandingSpan], Stake]) -> Iterator[tuple[Subject, Stake]]:
+    for (day, span), price in prices_of_a_token.items():
+        for part, tokens in span.sizes.items():
             if name := _optional_name(part):
                 yield (
                     Subject(day, *name),

@@ -9,7 +9,7 @@ from dshd.base.tokens import estimate
 from dshd.costs.caches import cache_of, was_cold_anyway
 from dshd.costs.messages import Money
 from dshd.costs.prices import Pricer
-from dshd.costs.standing import Standing, Stretch
+from dshd.costs.standing import Standing, StandingSpan
 from dshd.explain.causes import Changes, Why
 from dshd.explain.messages import BilledCall, Cold, RequestRow, ToolCost
 from dshd.explain.parts import Contents, scaled
@@ -45,7 +45,7 @@ class Priced(NamedTuple):
     model: Model
     usage: Usage
     rates: Rates
-    standing: Stretch
+    standing: StandingSpan
     reasoning_tokens: int  # Of its output.
     largest_new: Message | None
     removed_tokens: int  # Of the last request, what this one no longer holds.
@@ -164,7 +164,7 @@ class Trace:
                 session.model,
                 usage,
                 rates,
-                standing=session.reader(Standing).stretch,
+                standing=session.reader(Standing).span,
                 reasoning_tokens=reply.reasoning_tokens or round(usage.output * session.surface[-1].reasoning_share),
                 largest_new=max(unsent, key=self._plan.tokens_of, default=None),
                 removed_tokens=max(0, last.usage.prompt - still_sent),

@@ -30,7 +30,7 @@ from dshd.guard.meter import Meter
 from dshd.guard.repetition import only_repeats
 from dshd.guard.state import GuardState
 from dshd.guard.suggestions import suggested_limits
-from dshd.guard.verdicts import Standing, may_stop_soon, must_stop
+from dshd.guard.verdicts import Balance, may_stop_soon, must_stop
 from dshd.scalpel.planner import Planner
 from dshd.sessions.live import LiveSessions
 from dshd.sessions.session import Session
@@ -60,18 +60,18 @@ class Guard:
         loop = None if request.purpose else self._loop_to_stop(session, state)
         if not (state.limits or state.later or loop):
             return Verdict()
-        standing = await self._standing(session.id, session.cursor.path)
-        model, root_id, catalog = Model(request.provider, request.model), standing.root_id, self.sessions.catalog
-        if reached := [reading for reading in standing.readings() if reading.is_reached]:
-            return wording.at_limit(reached[0], standing, await catalog.name_to_type(root_id))
+        balance = await self._balance(session.id, session.cursor.path)
+        model, root_id, catalog = Model(request.provider, request.model), balance.root_id, self.sessions.catalog
+        if reached := [reading for reading in balance.readings() if reading.is_reached]:
+            return wording.at_limit(reached[0], balance, await catalog.name_to_type(root_id))
         if loop:
             most_times = self.settings.current().guard.repeated_calls
             return wording.in_loop(loop, session.id, root_id, most_times, await catalog.name_to_type(root_id))
-        until_ms = standing.held_until if request.purpose in HELD_PURPOSES else None
-        if until_ms and self.bills.pricer().has_peak_prices(model, standing.time_ms):
+        until_ms = balance.held_until if request.purpose in HELD_PURPOSES else None
+        if until_ms and self.bills.pricer().has_peak_prices(model, balance.time_ms):
             return wording.on_hold(until_ms, root_id)
-        pricers = [standing.pricer_of(currency) for currency in {limit.currency for limit in state.limits.values()}]
-        is_priced = all(pricer.rates(model, standing.time_ms) for pricer in pricers)
+        pricers = [balance.pricer_of(currency) for currency in {limit.currency for limit in state.limits.values()}]
+        is_priced = all(pricer.rates(model, balance.time_ms) for pricer in pricers)
         return Verdict(unpriced_model=None if is_priced else model.label)
 
     async def check_text(self, request: CheckText) -> Repetition:
@@ -85,11 +85,11 @@ class Guard:
 
     async def limits(self, request: ShowLimits) -> Limits:
         session = await self.sessions.named(request.session) if request.session else None
-        standing = await self._standing(session.id if session else "", session.cursor.path if session else None)
-        state, time_ms, pricer = standing.state, standing.time_ms, self.bills.pricer()
+        balance = await self._balance(session.id if session else "", session.cursor.path if session else None)
+        state, time_ms, pricer = balance.state, balance.time_ms, self.bills.pricer()
         kinds = [kind for kind in get_args(LimitKind) if session or kind != "session"]
         currencies = {kind: limit.currency for kind, limit in state.limits.items()}
-        own, subagents, _ = standing.split("session", pricer.currency) if session else (0.0, 0.0, 0.0)
+        own, subagents, _ = balance.split("session", pricer.currency) if session else (0.0, 0.0, 0.0)
         has_peak_prices = pricer.has_peak_prices(
             session.model if session and session.model.name else DEFAULT_MODEL, time_ms
         )
@@ -97,20 +97,20 @@ class Guard:
         error = self.state.error
         return Limits(
             limits={kind: state.limits.get(kind) for kind in get_args(LimitKind)},
-            spent={kind: standing.spent(kind, currencies.get(kind, pricer.currency)) for kind in kinds},
-            readings=[reading for reading in standing.readings() if reading.kind in kinds],
+            spent={kind: balance.spent(kind, currencies.get(kind, pricer.currency)) for kind in kinds},
+            readings=[reading for reading in balance.readings() if reading.kind in kinds],
             currency=pricer.currency,
-            today=standing.spent("day", pricer.currency),
+            today=balance.spent("day", pricer.currency),
             session_cost=own + subagents,
             subagents_cost=subagents,
-            session_id=standing.root_id or None,
+            session_id=balance.root_id or None,
             unpriced_models=_unpriced(
-                standing, "session" if session else "day", {*currencies.values()} or {pricer.currency}
+                balance, "session" if session else "day", {*currencies.values()} or {pricer.currency}
             ),
             is_peak=has_peak_prices and is_peak(time_ms),
             has_peak_prices=has_peak_prices,
             off_peak_at=peak_ends(time_ms),
-            held_until=standing.held_until,
+            held_until=balance.held_until,
             should_offer=not (state.was_offered or state.limits),
             suggested=suggested_limits(bill, pricer, time_ms) if bill else {},
             warnings=[tr("the last good limits hold: {message}", message=error.message)] if error else [],
@@ -118,23 +118,21 @@ class Guard:
 
     async def preview_allow(self, request: PreviewAllow) -> Lift:
         session = await self.sessions.named(request.session)
-        standing, loops = await self._standing(session.id, session.cursor.path), {}
-        family, logs = standing.spenders.family_of(standing.root_id), self.meter.growing_logs
+        balance, loops = await self._balance(session.id, session.cursor.path), {}
+        family, logs = balance.spenders.family_of(balance.root_id), self.meter.growing_logs
         for log in (logs[member.session_id] for member in family if member.session_id in logs):
             with suppress(DshdError):
                 member = await self.sessions.at(log)
-                if loop := self._loop_to_stop(member, standing.state):
+                if loop := self._loop_to_stop(member, balance.state):
                     loops[member.id] = loop.first.seq, loop.times
-        amounts = standing.lifts(request.amount)
-        allowances = [standing.allowance(kind, more) for kind, more in amounts.items()]
+        amounts = balance.lifts(request.amount)
+        allowances = [balance.allowance(kind, more) for kind, more in amounts.items()]
         by_kind = {str(kind): more for kind, more in amounts.items()}
-        return Lift(standing.root_id, allowances, by_kind, loops, standing.held_until is not None)
+        return Lift(balance.root_id, allowances, by_kind, loops, balance.held_until is not None)
 
-    async def _standing(self, session_id: str, log: Path | None) -> Standing:
+    async def _balance(self, session_id: str, log: Path | None) -> Balance:
         spenders = await self.meter.spenders(log)
-        return Standing(
-            self.state.current(), spenders, spenders.root_of(session_id), now_ms(), cache(self.bills.pricer)
-        )
+        return Balance(self.state.current(), spenders, spenders.root_of(session_id), now_ms(), cache(self.bills.pricer))
 
     def _loop_to_stop(self, session: Session, state: GuardState) -> Loop | None:
         loop = session.reader(LoopWatch).current
@@ -142,7 +140,7 @@ class Guard:
         return loop if is_due else None
 
 
-def _unpriced(standing: Standing, kind: LimitKind, currencies: set[Currency]) -> list[str]:
-    spenders = list(standing.spenders.counted_by(kind, standing.root_id, standing.time_ms))
-    pricers = map(standing.pricer_of, currencies)
+def _unpriced(balance: Balance, kind: LimitKind, currencies: set[Currency]) -> list[str]:
+    spenders = list(balance.spenders.counted_by(kind, balance.root_id, balance.time_ms))
+    pricers = map(balance.pricer_of, currencies)
     return sorted({model for pricer in pricers for spender in spenders for model in spender.priced(pricer).unpriced})

@@ -15,7 +15,7 @@ from dshd.guard.state import GuardState
 
 
 @dataclass(frozen=True)
-class Standing:
+class Balance:
     """How one of the user's own sessions stands with the limits, at one moment."""
 
     state: GuardState

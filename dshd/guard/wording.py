@@ -5,13 +5,13 @@ from dshd.base.text import money, printable
 from dshd.guard.amounts import clock_time, in_words
 from dshd.guard.loops import Loop
 from dshd.guard.messages import Question, Reading, TextKind, Verdict, loop_in_words
-from dshd.guard.verdicts import Standing
+from dshd.guard.verdicts import Balance
 
 LIMIT_CODE, LOOP_CODE = "DSHD_LIMIT", "DSHD_LOOP"
 STOP = tr("Stop")
 
 
-def at_limit(reading: Reading, standing: Standing, name: str) -> Verdict:
+def at_limit(reading: Reading, balance: Balance, name: str) -> Verdict:
     """`name` is the session as a command takes it."""
     kind, currency = reading.kind, reading.currency
     spent, limit = money(reading.spent, currency), in_words(reading.amount, currency)
@@ -22,14 +22,14 @@ def at_limit(reading: Reading, standing: Standing, name: str) -> Verdict:
         ),
         "day": tr("All sessions have spent {spent} today, and the limit is {limit}.", spent=spent, limit=limit),
     }[kind]
-    own, subagents, others = standing.split(kind, currency)
+    own, subagents, others = balance.split(kind, currency)
     parts = [
         tr("this session's own requests {amount}", amount=money(own, currency)) if own else "",
         tr("its subagents {amount}", amount=money(subagents, currency)) if subagents else "",
         tr("other sessions {amount}", amount=money(others, currency)) if others else "",
     ]
     on_what = tr("Spent on: {parts}.", parts=listed(filter(None, parts)))
-    more = standing.lifts(None)[kind]
+    more = balance.lifts(None)[kind]
     again = in_words(more.amount, more.currency)
     message = tr(
         "dshd stopped this turn. {facts} {on_what} To go on for another {again}, run `dshd allow {name}` or type "
@@ -47,7 +47,7 @@ def at_limit(reading: Reading, standing: Standing, name: str) -> Verdict:
         stop=STOP,
     )
     figures: dict[str, float | str] = {"spent": round(reading.spent, 8), "limit": reading.amount, "currency": currency}
-    return Verdict("ask", kind, "limit", standing.root_id, LIMIT_CODE, message, question, figures)
+    return Verdict("ask", kind, "limit", balance.root_id, LIMIT_CODE, message, question, figures)
 
 
 def in_loop(loop: Loop, session_id: str, root_id: str, most_times: int, name: str) -> Verdict:

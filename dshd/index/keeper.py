@@ -33,7 +33,7 @@ class Keeper(Generic[C]):
         return self._open_cache(self._path)
 
     async def fill(self, entries: Sequence[Entry], *, is_awaited: bool = False) -> bool:
-        """Given every log. False if there was nothing to do, as when an idle daemon comes by each minute."""
+        """Given every log. False if there was nothing to do, as when an idle daemon comes by."""
         if self._is_filled(entries):
             return False
         await self.ask(lambda cache: cache.keep_only(entries))

@@ -1,7 +1,6 @@
 """The text of the login service's file. Paths stay paths, whatever characters they hold."""
 
 import os
-import plistlib
 import re
 from pathlib import Path
 
@@ -29,5 +28,7 @@ def _quoted(argument: str) -> str:
 
 
 def launch_agent(label: str, command: list[str], stderr: Path) -> bytes:
+    import plistlib
+
     agent = plistlib.loads(_template("launchd/dshd.plist"))
     return plistlib.dumps(agent | {"Label": label, "ProgramArguments": command, "StandardErrorPath": str(stderr)})

@@ -48,17 +48,17 @@ class Wanted(NamedTuple):
     may_see: Callable[[Entry, Passage], bool] | None  # None for the user, who sees all.
 
 
-class Findings(NamedTuple):
+class Matches(NamedTuple):
     found: list[Found]  # The best first, and one for each kind in a turn. There are more than the limit if more match.
     terms: Sequence[str]  # What to mark in them.
     score: Scorer
     is_partial: bool = False
 
 
-def find(index: OpenIndex, wanted: Wanted) -> Findings:
+def find(index: OpenIndex, wanted: Wanted) -> Matches:
     changes = _changes(index, wanted) if wanted.files else None
     if not wanted.words:
-        return Findings(_ranked(index, [lambda: changes or []], wanted, lambda _: 1.0), [], lambda _: 1.0)
+        return Matches(_ranked(index, [lambda: changes or []], wanted, lambda _: 1.0), [], lambda _: 1.0)
     sessions = {entry for entry, _ in changes or ()}
 
     def among(candidates: Iterable[Candidate]) -> Iterable[Candidate]:
@@ -72,11 +72,11 @@ def find(index: OpenIndex, wanted: Wanted) -> Findings:
     found, terms = _ranked(index, streams, wanted, score), terms_of(wanted.words)
     is_one_name = len(wanted.words) == 1 and wanted.words[0].isascii()
     if found or is_one_name or not terms:
-        return Findings(found, wanted.words, score)
+        return Matches(found, wanted.words, score)
     weights, numbers = _partial_matches(index, terms, wanted.scope)
     score = partial(ranking.partial_score, weights)
     found = _ranked(index, [lambda: among(index.numbered(numbers, wanted.scope))], wanted, score)
-    return Findings(found, terms, score, is_partial=bool(found))
+    return Matches(found, terms, score, is_partial=bool(found))
 
 
 def page_of(found: Sequence[Found], limit: int) -> list[Found]:

@@ -40,7 +40,7 @@ from dshd.store.lastgood import LastGood
 
 if TYPE_CHECKING:
     from dshd.search.database import OpenIndex, SearchDatabase
-    from dshd.search.finding import Findings, Found, Wanted
+    from dshd.search.finding import Found, Matches, Wanted
 
 WARNINGS_SHOWN = 3
 PATIENCE_S = 2
@@ -105,10 +105,10 @@ class Searcher:
         scope = Scope(workspace, request.since_ms, LARGEST if request.until_ms is None else request.until_ms)
         summaries = [pair for pair in self._summaries(entries) if scope.since_ms <= pair[1].time_ms <= scope.until_ms]
         wanted = Wanted(words, scope, request.files, request.limit, summaries, may_see)
-        findings, errors, pending = await self._find(entries, wanted)
-        found = [await self._without_secrets(item, findings.score) for item in findings.found]
+        matches, errors, pending = await self._find(entries, wanted)
+        found = [await self._without_secrets(item, matches.score) for item in matches.found]
         found = [item for item in found if item.score]
-        hit_of = partial(self._hit, findings.terms, _prefixes(tuple(everything)), archived_ids(self.home))
+        hit_of = partial(self._hit, matches.terms, _prefixes(tuple(everything)), archived_ids(self.home))
         hits = [await hit_of(item) for item in page_of(found, request.limit)]
         for hit in hits if asker else ():
             hit.title = ""  # A title may quote a dropped turn.
@@ -122,7 +122,7 @@ class Searcher:
             warnings.append(
                 tr("this answer is partial, with {logs} still to be read; ask again in a moment", logs=logs)
             )
-        return Hits(hits, len(found) > len(hits), warnings, findings.is_partial, pending)
+        return Hits(hits, len(found) > len(hits), warnings, matches.is_partial, pending)
 
     async def fill(self, newest_first: Sequence[Entry]) -> None:
         await self.keeper.fill(newest_first)
@@ -177,11 +177,11 @@ class Searcher:
                         Passage(turns.ranges[0][0], entry.modified_ns // 1_000_000, "summary", "", one_line(text)),
                     )
 
-    async def _find(self, entries: Sequence[Entry], wanted: "Wanted") -> "tuple[Findings, list[str], int]":
+    async def _find(self, entries: Sequence[Entry], wanted: "Wanted") -> "tuple[Matches, list[str], int]":
         """With why some logs could not be read, and how many the daemon goes on reading."""
         from dshd.search.finding import find
 
-        def ask(index: "OpenIndex", *, is_last: bool) -> "tuple[Findings, list[str], int] | list[Entry]":
+        def ask(index: "OpenIndex", *, is_last: bool) -> "tuple[Matches, list[str], int] | list[Entry]":
             behind, errors = index.contents.behind, index.contents.errors
             return behind if behind and not is_last else (find(index, wanted), errors, len(behind) - len(errors))
 

@@ -11,7 +11,7 @@ from dshd.sessions.events import Event, MessageEvent, SeedEnd, TurnStart
 from dshd.sessions.header import Header
 
 
-class Stretch(NamedTuple):
+class SignedPart(NamedTuple):
     signature: str
     last_turn: int
 
@@ -24,7 +24,7 @@ class Ancestor(NamedTuple):
 class Lineage:
     def __init__(self, header: Header) -> None:
         self.header = header
-        self.copied: list[Stretch] = []  # Oldest first.
+        self.copied: list[SignedPart] = []  # Oldest first.
         self.signature: str | None = None  # None until the session has a message of its own.
         self.inherited_turns = 0
         self.inherited_seq = -1
@@ -40,7 +40,7 @@ class Lineage:
             self._turn = event.turn
         elif isinstance(event, SeedEnd) and event.is_fork_point:
             if self.signature:
-                self.copied.append(Stretch(self.signature, self._turn))
+                self.copied.append(SignedPart(self.signature, self._turn))
             self.signature = None
             self.inherited_seq, self.inherited_turns = event.seq, self._turn
         elif self.signature is None and self._turn > self.inherited_turns and isinstance(event, MessageEvent):

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from dshd.daemon.watcher import RESCAN_S
+from dshd.daemon.watcher import IDLE_RESCAN_S, RESCAN_S
 from dshd.demo.samples import failing_test_run
 from tests.bench.common import MB, big_log, resident_mb
 from tests.bench.reading import fill
@@ -14,12 +14,12 @@ from tests.support.product import wait_for
 
 def memory(bench):
     dshd = bench.home()
+    dshd.run("start")
+    wait_for(lambda: dshd.home.record_begun.exists() and dshd.home.search_index.exists())
+    at_rest = resident_mb(dshd.pid)
+    yield "Memory, idle", f"{at_rest:.1f} MB", "", "at most 40 MB", at_rest <= 40
     for number in range(10):
         big_log(dshd, f"big{number}", 100 * MB)
-    dshd.run("start")
-    wait_for(dshd.home.followed_until.exists)
-    at_rest = resident_mb(dshd.pid)
-    yield "Memory, idle", f"{at_rest:.0f} MB", "", "at most 60 MB", at_rest <= 60
     for number in range(10):
         dshd.run("turns", f"big{number}", "--json")
         dshd.call("modelRequest", sessionId=f"big{number}")
@@ -61,7 +61,7 @@ def cpu_s(pid):
 
 
 def idle(bench):
-    dshd, period_s = bench.home(), 2 * RESCAN_S
+    dshd, period_s = bench.home(), RESCAN_S + IDLE_RESCAN_S
     fill(dshd)
     dshd.run("start")
     for waits_for_an_index in (("sessions", "--json"), ("search", "zqx", "--limit", "0")):
@@ -70,4 +70,4 @@ def idle(bench):
     before = cpu_s(dshd.pid)
     time.sleep(period_s)
     share = (cpu_s(dshd.pid) - before) / period_s
-    yield "Idle CPU, 5,000 sessions, over two rescans", f"{share:.2%} of a core", "", "at most 0.2%", share <= 0.002
+    yield "Idle CPU, 5,000 sessions, over two rescans", f"{share:.2%} of a core", "", "at most 0.14%", share <= 0.0014

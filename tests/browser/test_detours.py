@@ -114,7 +114,7 @@ def test_a_summary_is_never_lost_nor_sent_unseen(ui):
 
 def test_periods_are_the_daemons_days_and_a_session_opens_its_explanation(ui):
     ui.chat(1)
-    old = Log(ui.host.dshd.home.sessions, "old", "/work/shop")
+    old = Log(ui.host.dshd.home.sessions, "old", "/projects/shop")
     for days in range(1, 9):
         old.billed((datetime.now(UTC) - timedelta(days)).isoformat(), miss=10**6)
     old.billed((datetime.now(UTC) - timedelta(1)).isoformat(), "mystery", miss=5)

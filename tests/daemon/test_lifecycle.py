@@ -1,9 +1,13 @@
 import json
 import shutil
 import stat
+import subprocess
+import sys
 
 import pytest
 
+from dshd.install import service
+from dshd.platform.client import ping
 from tests.support.logs import Log
 from tests.support.product import Dshd, wait_for
 from tests.support.system import WINDOWS, freeze, posix_only
@@ -164,3 +168,35 @@ def test_it_ends_when_its_own_folder_is_deleted(dshd):
         wait_for(lambda: dshd.logged("daemon.started"))
         shutil.rmtree(dshd.home.own)
         assert "was deleted" in process.communicate()[1] and process.returncode == 1
+
+
+SERVE_ONCE_A_FILE_APPEARS = """
+import pathlib, sys, time
+from dshd.cli.main import main
+from dshd.daemon import lifecycle
+def wait():
+    while not pathlib.Path(sys.argv[1]).exists():
+        time.sleep(0.02)
+lifecycle.tune_interpreter = wait  # By then it has the lock, and no socket yet.
+main(["serve"])
+"""
+
+
+def test_start_waits_for_a_daemon_that_the_shim_has_just_started_after_a_kill(daemon, tmp_path, monkeypatch):
+    daemon.kill()
+    may_listen, pings = tmp_path / "listen", []
+
+    def ping_and_let_it_listen_after_a_while(home):
+        pings.append(answer := ping(home))
+        if len(pings) == 5:
+            may_listen.touch()
+        return answer
+
+    monkeypatch.setattr(service, "BUSY_GRACE_S", 0)
+    monkeypatch.setattr(service, "ping", ping_and_let_it_listen_after_a_while)
+    with subprocess.Popen([sys.executable, "-c", SERVE_ONCE_A_FILE_APPEARS, may_listen], env=daemon.env):
+        try:
+            pid = wait_for(lambda: daemon.pid)
+            assert service.start(daemon.home) is False and pings[0] is None and pings[-1].pid == pid
+        finally:
+            daemon.kill()

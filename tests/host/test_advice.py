@@ -119,6 +119,18 @@ def test_what_keeps_breaking_the_cache(host, kind, named, change):
     assert named in text and saving == pytest.approx(before - after, rel=0.2)
 
 
+def test_switching_the_model_against_choosing_it_first(host):
+    def work(dsh, session):
+        turn(host, dsh, read("a.py"), session=session)
+        host.remote("model", session=session, model=PRO)
+        chat(session, 2)(dsh)
+
+    before = cost_of(host, lambda dsh: work(dsh, "with"), model="deepseek-v4-flash")
+    saving, text = saving_of(host, "model")
+    after = cost_of(host, lambda dsh: work(dsh, "without"), model=PRO)
+    assert "Switching the model" in text and saving == pytest.approx(before - after, rel=0.2)
+
+
 def test_unrelated_work_against_a_new_session(host):
     def work(first, second):
         def run(dsh):

@@ -4,7 +4,9 @@ import os
 
 import pytest
 
+from dshd.base.clock import HOUR_MS
 from tests.host.test_bill import PRICES, charged
+from tests.host.test_other_setups import claude
 from tests.host.test_router import read, turn
 from tests.support.agent import numbered_file
 from tests.support.host import Host
@@ -129,12 +131,30 @@ def test_if_the_whole_results_do_not_fit_it_goes_as_dsh_made_it(host):
     assert (refused.status, accepted.status) == (400, 200) and PRUNED in accepted.prompt
 
 
-def overflow(host):
+def test_if_the_higher_effort_leaves_no_room_for_the_summary_it_goes_as_dsh_made_it(host):
+    host.mock.runs_out = lambda request: (request.kind, request.effort) == ("compaction", "max")
+    with host.sdk(patches=[host.compact_at(45_000), at_effort(host, "max")]) as dsh:
+        talk_until_compacted(host, dsh)
+    efforts = [request.effort for request in host.mock.requests if request.kind == "compaction"]
+    assert efforts[:2] == ["max", "high"] and "MOCK SUMMARY" in host.prompt and not audited(host)
+    assert "summary" in {line["purpose"] for line in read_lines(host.dshd.home.unlogged_calls)}
+
+
+def test_once_the_cache_has_expired_it_goes_as_dsh_made_it(host):
+    with host.sdk(patches=[host.compact_at(45_000), at_effort(host, "max")]) as dsh:
+        dsh.run("Hello.", session_id="other")
+        host.remote("shiftClock", ms=-30 * HOUR_MS)  # So the daemon finds each request long past.
+        talk_until_compacted(host, dsh)
+    assert compaction_and_last(host)[0].effort == "high" and not audited(host)
+
+
+def overflow(host, harness=Host.sdk):
     """A history of 40K tokens that the pruner cannot help with, and then a window of 20K."""
-    with host.sdk() as dsh:
+    with harness(host) as dsh:
         for number in range(8):
             written = call("write", file_path=f"{number}.txt", content=numbered_file(200))
-            host.mock.script([{"type": "thinking", "thinking": numbered_file(100)}, written], "Done.")
+            thoughts = [{"type": "thinking", "thinking": numbered_file(100)}] if harness is Host.sdk else []
+            host.mock.script([*thoughts, written], "Done.")
             dsh.run(f"TASK-{number} " + "词" * 3000, session_id="s")
         host.mock.window = 20_000
         return dsh.run("Go on.", session_id="s").finish_reason
@@ -147,3 +167,8 @@ def test_a_summary_request_that_overflows_is_made_to_fit_and_the_session_goes_on
     assert "shortened to fit the window" in host.dshd.run("audit").stdout
     compaction, _ = compaction_and_last(host)
     assert all(f"TASK-{number}" in compaction.prompt for number in range(8)) and "MOCK SUMMARY" in host.prompt
+
+
+def test_a_summary_request_that_was_made_to_fit_has_no_signed_reasoning_from_before(host):
+    """The `host` fixture fails on any request that the mock refuses for its signatures."""
+    assert overflow(host, claude) == "completed" and audited(host) == ["shrunk"]

@@ -14,7 +14,7 @@ from tests.support.mock_model import call
 from tests.support.needs import program
 from tests.support.outputs import around, lines
 from tests.support.product import BALANCED, read_lines, wait_for
-from tests.support.system import WINE
+from tests.support.system import WINE, freeze
 
 FILE = numbered_file()
 A_LINE = "v_60 = compute_the_value(60"
@@ -89,6 +89,24 @@ def test_the_graph_applies_and_reloads(host):
         host.dshd.home.graph.write_text(json.dumps([node]))
         [shown] = turn(host, dsh, read("t.json"))
     assert '"total":200' in shown and '"sample":[{"code":0}]' in shown
+
+
+def test_a_short_result_is_not_offered_unless_a_graph_may_want_it(host):
+    def is_asked_about(dsh, session):
+        """The daemon hangs from the model's first reply to its second request, so a question leaves a trace."""
+        host.dshd.home.shim_trace.unlink(missing_ok=True)
+        host.mock.script(lambda _: freeze(pid) or read("short.txt"), lambda _: freeze(pid, False) or "done")
+        dsh.run("Go on.", session_id=session)
+        assert 200 < len(*host.mock.requests[-1].tool_results().values()) < 400
+        return "toolResult" in {line["hook"] for line in read_lines(host.dshd.home.shim_trace)}
+
+    (host.ws / "short.txt").write_text("word " * 25)
+    with host.sdk() as dsh:
+        turn(host, dsh)
+        pid = host.dshd.pid
+        assert not is_asked_about(dsh, "without")
+        host.dshd.run("edg", "example", "--install")
+        assert is_asked_about(dsh, "with")
 
 
 def test_errors_pass_untouched_and_output_that_dsh_would_spill_is_credited_at_its_limit(host):

@@ -94,6 +94,9 @@ export function apply(ctx, { socket }) {
       session.append('user/message', message, { surfaceOp: { op: 'replace', startSeq: seq, endSeq: seq }, sourceEventSeqs: [seq] })
     },
 
+    model: ({ session, model }) => void ctx.agents.get(session).ctx
+      .on('agent/request', async (_, next) => ({ ...(await next()), model }), { prepend: true }),
+
     effort: ({ session, effort }) => void ctx.agents.get(session).ctx
       .on('agent/request', async (_, next) => ({ ...(await next()), reasoningEffort: effort }), { prepend: true }),
 

@@ -85,6 +85,15 @@ def test_a_period_small_findings_and_the_first_line(dshd):
     assert not dshd.json("advise")["advice"]
 
 
+def test_what_subagents_spent_is_named_and_claims_no_saving(dshd):
+    TimedLog(dshd.home.sessions, "parent").reads("a")
+    assert "subagents" not in kinds(dshd.json("advise"))
+    TimedLog(dshd.home.sessions, "child", origin="subagent", parentSession="parent").reads("b")
+    [found] = [one for one in dshd.json("advise")["advice"] if one["kind"] == "subagents"]
+    assert found["saving"] == 0 and found["atStake"] == pytest.approx(dshd.json("explain", "child")["cost"])
+    assert dshd.json(*found["action"].split("`")[1].split()[1:])["limits"]["session"]
+
+
 def test_a_server_that_any_session_calls_is_not_unused(dshd):
     for name in ("one", "two"):
         log = TimedLog(dshd.home.sessions, name)
@@ -163,6 +172,14 @@ def test_a_ceiling_sweeps_early_when_the_cache_is_cold_anyway(dshd, service, idl
     dshd.configure(f"[sweep]\nceiling = {log.prompt_tokens * 3 // 2}\nkeepRequests = 2")
     assert ("cuts" in service.call("modelRequest", sessionId="s")["answer"]) == sweeps
     assert not service.call("turns", session="s")["notices"]
+
+
+@pytest.mark.parametrize(("pause_ms", "sweeps"), [(10 * MINUTE_MS, 0), (30 * HOUR_MS, 1)])
+def test_a_replay_sweeps_early_after_the_same_pause(dshd, cli, pause_ms, sweeps):
+    log = TimedLog(dshd.home.sessions, "s").reads(*"abcdef")
+    log.time_ms += pause_ms
+    dshd.configure(f"[sweep]\nceiling = {log.chat(1).prompt_tokens * 3 // 2}\nkeepRequests = 2")
+    assert cli("ab", "--preset", "lossless")["sweeps"] == sweeps
 
 
 def test_a_session_that_stays_above_its_ceiling_is_searched_ever_more_rarely(dshd, monkeypatch):

@@ -134,6 +134,9 @@ def test_an_old_session_is_looked_at_again_once_it_is_in_use_or_the_minute_is_up
     assert sorted(hit[0] for hit in find("QUESTION")) == ["new", "unseen", "used", "used"]
     service.run(service.features.follow_missed())
     assert ("unseen", 2, "prompt") in find("QUESTION")
+    unseen.chat(1)
+    monkeypatch.setattr(listing, "FRESH_S", -1)
+    assert ("unseen", 3, "prompt") in find("QUESTION")
 
 
 def test_the_command_takes_phrases_and_flags_as_typed_and_keeps_to_this_workspace(new_log, cli, tmp_path, monkeypatch):

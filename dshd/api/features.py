@@ -144,7 +144,9 @@ class Features:
         search_index = keeper_at(home.search_index if keeps_indexes else None)
         tracer = Tracer(sessions, self.originals, self._plans, self.bills.pricer)
         self.explainer = Explainer(home, sessions, self.settings, self.bills, self.lifetimes, tracer, planner)
-        self.adviser = Adviser(home, self.catalog, self.settings, self.bills, tracer.trace, partial(_surveys_of, home))
+        self.adviser = Adviser(
+            home, self.catalog, self.settings, self.bills, tracer.trace, partial(_surveys_of, home), self.is_daemon
+        )
         self.lookup = RuleLookup(self.catalog, families, sessions, self.rules)
         self.searcher = Searcher(
             home,

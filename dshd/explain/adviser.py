@@ -44,9 +44,10 @@ class Adviser:
         bills: Bills,
         trace: Callable[[Entry], Awaitable[Trace]],
         survey_batch: Callable[[list[Entry]], list[Survey | None]],
+        is_daemon: bool,
     ) -> None:
         """`survey_batch` does in another process what `survey_of` does here."""
-        self._survey_batch, self._basis = survey_batch, ""
+        self._survey_batch, self._is_daemon, self._basis = survey_batch, is_daemon, ""
         self._home, self._catalog, self._settings, self._bills, self._trace = home, catalog, settings, bills, trace
         self._surveys: dict[str, tuple[Entry, Survey | None]] = {}  # By the log's location.
         self._reading: asyncio.Task[None] | None = None
@@ -63,7 +64,8 @@ class Adviser:
             kept = self._surveys if basis == self._basis else await asyncio.to_thread(self._load, basis)
             self._basis = basis
             self._surveys = {entry.location: kept[entry.location] for entry in every_log if entry.location in kept}
-            self._reading = asyncio.create_task(self._read(wanted, basis, has_lost_some=len(kept) > len(self._surveys)))
+            has_lost_some, has_time = len(kept) > len(self._surveys), self._is_daemon or request.wait_ms is None
+            self._reading = asyncio.create_task(self._read(wanted, has_lost_some=has_lost_some, has_time=has_time))
         done, _ = await asyncio.wait([self._reading], timeout=request.wait_ms and request.wait_ms / 1000)
         for task in done:
             task.result()
@@ -82,7 +84,7 @@ class Adviser:
 
         return await asyncio.to_thread(sum_up)
 
-    async def _read(self, entries: list[Entry], basis: str, *, has_lost_some: bool) -> None:
+    async def _read(self, entries: list[Entry], *, has_lost_some: bool, has_time: bool) -> None:
         """In the daemon it goes on after the answer. A command that ends keeps what it has read so far."""
         surveys = self._surveys
         changed = [entry for entry in entries if entry.location not in surveys or surveys[entry.location][0] != entry]
@@ -91,14 +93,14 @@ class Adviser:
             surveys[entry.location] = entry, found
 
         try:
-            if sum(entry.size for entry in changed) > WORTH_PROCESSES_BYTES:
+            if has_time and sum(entry.size for entry in changed) > WORTH_PROCESSES_BYTES:
                 await map_in_processes(self._survey_batch, {entry: entry.size for entry in changed}, take)
             else:
                 for entry in changed:
                     take(entry, await self.survey_of(entry))
         finally:
             if changed or has_lost_some:
-                self._save(_Kept(basis, list(surveys.values())))
+                self._save(_Kept(self._basis, list(surveys.values())))
 
     async def survey_of(self, entry: Entry) -> Survey | None:
         try:

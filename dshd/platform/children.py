@@ -91,4 +91,6 @@ def _even_batches(sizes: Mapping[T, int], count: int) -> list[list[T]]:
 
 def _cores() -> int:
     """Linux may allow a process only some of them."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

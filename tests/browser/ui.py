@@ -1,6 +1,7 @@
 """Drives DSH's own web UI in Chromium."""
 
 import re
+import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
@@ -116,7 +117,7 @@ class Ui:
 @contextmanager
 def web_ui(host):
     expect.set_options(timeout=TIMEOUT_MS)
-    chromium = program("chromium")
+    chromium = shutil.which("chromium-headless-shell") or program("chromium")  # The first starts sooner.
     with host.web(patches=[host.with_remote()]) as url, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         try:

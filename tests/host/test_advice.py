@@ -8,7 +8,7 @@ from tests.host.test_bill import PRICES, charged
 from tests.host.test_router import read, turn
 from tests.support.agent import numbered_file
 from tests.support.mock_model import call
-from tests.support.needs import real_tokens
+from tests.support.needs import real_prompt_tokens, real_tokens
 
 PRO = "deepseek-v4-pro"
 SETTINGS = f"router.preset = 'off'\ninject.enabled = false\n{PRICES}{PRICES.replace('deepseek-v4-flash', PRO)}"
@@ -17,7 +17,7 @@ SETTINGS = f"router.preset = 'off'\ninject.enabled = false\n{PRICES}{PRICES.repl
 @pytest.fixture
 def host(host):
     host.dshd.configure(SETTINGS)
-    host.mock.count = real_tokens
+    host.mock.count = real_prompt_tokens
     for name in "abcdef":
         (host.ws / f"{name}.py").write_text(numbered_file(900, name))
     return host

@@ -8,7 +8,7 @@ from dshd.demo.samples import failing_test_run
 from tests.host.test_router import bash, read, turn
 from tests.support.agent import numbered_file
 from tests.support.mock_model import call
-from tests.support.needs import real_tokens
+from tests.support.needs import real_prompt_tokens
 from tests.support.product import read_lines, wait_for
 
 PRICES = '[[ledger.prices]]\nmodel = "deepseek-v4-flash"\ncacheHit = 1e6\ncacheMiss = 5e7\noutput = 2e8\n'
@@ -74,7 +74,7 @@ def test_the_figures_are_honest_the_ledger_is_within_a_fifth_of_the_same_script_
     }
     for name, text in files.items():
         (host.ws / f"{name}.txt").write_text(text, "utf-8")
-    found, host.mock.count = {}, real_tokens
+    found, host.mock.count = {}, real_prompt_tokens
     with host.sdk() as dsh:
         for number, (name, (preset, steps)) in enumerate(SCRIPTS.items()):
             bills = []

@@ -11,7 +11,7 @@ import pytest
 
 from dshd.platform.transport import listening
 from tests.support.mock_model import call
-from tests.support.needs import real_tokens
+from tests.support.needs import real_prompt_tokens
 from tests.support.product import read_lines, wait_for
 
 SESSION = "session-main"
@@ -209,7 +209,7 @@ def test_a_resume_compacts_by_what_is_sent_and_not_by_the_log(host, state):
 
 def test_the_meter_still_believes_the_provider_when_its_own_count_is_too_low(host):
     """DSH counts Chinese at less than half. A discount must not hide that the real prompt is over the threshold."""
-    host.mock.count = real_tokens
+    host.mock.count = real_prompt_tokens
     with host.sdk(patches=[host.compact_at(20_000, retain=10)]) as dsh:
         ask(host, dsh, 1, tokens=1)
         host.dshd.write_rules({"main": {"dropTurns": [[2, 2]]}})

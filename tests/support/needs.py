@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,6 +43,14 @@ def _tokenizer():
 def real_tokens(text):
     """By DeepSeek V4's own vocabulary."""
     return len(_tokenizer().encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids)
+
+
+_tokens_of_part = lru_cache(maxsize=4096)(real_tokens)
+
+
+def real_prompt_tokens(prompt):
+    """The same for a prompt of the mock's, by its parts. Each request repeats the last, and the tokenizer is slow."""
+    return sum(map(_tokens_of_part, re.split(r'(?<=\])(?=\[")', prompt)))
 
 
 def score_corpus(dshd, preset, shown):

@@ -54,7 +54,7 @@ def kinds(result):
     return {one["kind"]: one["saving"] for one in result["advice"]}
 
 
-def test_no_money_is_counted_twice(dshd):
+def test_no_money_is_counted_twice(dshd, cli):
     """Every fault at once, in peak hours. What is left after all the savings is the work itself, at half price."""
     log, clean = TimedLog(dshd.home.sessions, "wasteful"), TimedLog(dshd.home.sessions, "clean")
     clean.time_ms -= 3 * HOUR_MS
@@ -69,50 +69,50 @@ def test_no_money_is_counted_twice(dshd):
         for _ in range(rounds):
             one.tool("bash", {"command": "make"}, "failed")
         one.end_turn("No luck.")
-    found = kinds(dshd.json("advise"))
-    wasteful, tidy = (dshd.json("explain", name)["cost"] for name in ("wasteful", "clean"))
+    found = kinds(cli("advise"))
+    wasteful, tidy = (cli("explain", name)["cost"] for name in ("wasteful", "clean"))
     assert set(found) == {"server", "effort", "loop", "peak"}
     assert sum(found.values()) == pytest.approx(wasteful - tidy, rel=0.03)
 
 
-def test_a_period_small_findings_and_the_first_line(dshd):
+def test_a_period_small_findings_and_the_first_line(dshd, cli):
     old = TimedLog(dshd.home.sessions, "old").reads("a")
-    assert set(kinds(dshd.json("advise"))) == {"peak"} and not dshd.json("advise", "--since", "2026-12-15")["advice"]
-    assert dshd.json("advise")["advice"][0]["text"] in dshd.run().stdout
+    assert set(kinds(cli("advise"))) == {"peak"} and not cli("advise", "--since", "2026-12-15")["advice"]
+    assert cli("advise")["advice"][0]["text"] in cli(as_text=True)
     dshd.configure("ledger.currency = 'CNY'")
-    assert kinds(dshd.json("advise"))["peak"] == pytest.approx(dshd.json("cost")["total"]["cost"] / 2)
+    assert kinds(cli("advise"))["peak"] == pytest.approx(cli("cost")["total"]["cost"] / 2)
     old.billed("2026-12-13T02:00Z", miss=10**7)
-    assert not dshd.json("advise")["advice"]
+    assert not cli("advise")["advice"]
 
 
-def test_what_subagents_spent_is_named_and_claims_no_saving(dshd):
+def test_what_subagents_spent_is_named_and_claims_no_saving(dshd, cli):
     TimedLog(dshd.home.sessions, "parent").reads("a")
-    assert "subagents" not in kinds(dshd.json("advise"))
+    assert "subagents" not in kinds(cli("advise"))
     TimedLog(dshd.home.sessions, "child", origin="subagent", parentSession="parent").reads("b")
-    [found] = [one for one in dshd.json("advise")["advice"] if one["kind"] == "subagents"]
-    assert found["saving"] == 0 and found["atStake"] == pytest.approx(dshd.json("explain", "child")["cost"])
-    assert dshd.json(*found["action"].split("`")[1].split()[1:])["limits"]["session"]
+    [found] = [one for one in cli("advise")["advice"] if one["kind"] == "subagents"]
+    assert found["saving"] == 0 and found["atStake"] == pytest.approx(cli("explain", "child")["cost"])
+    assert cli(*found["action"].split("`")[1].split()[1:])["limits"]["session"]
 
 
-def test_a_server_that_any_session_calls_is_not_unused(dshd):
+def test_a_server_that_any_session_calls_is_not_unused(dshd, cli):
     for name in ("one", "two"):
         log = TimedLog(dshd.home.sessions, name)
         log.header(tools=["mcp__tracker__find"])
         log.chat(3)
-    assert "server" in kinds(dshd.json("advise"))
+    assert "server" in kinds(cli("advise"))
     log.start_turn("Find it.")
     log.tool("mcp__tracker__find", {}, "Found.")
-    assert "server" not in kinds(dshd.json("advise"))
+    assert "server" not in kinds(cli("advise"))
 
 
-def test_work_that_comes_back_to_an_earlier_file_is_not_unrelated(dshd):
+def test_work_that_comes_back_to_an_earlier_file_is_not_unrelated(dshd, cli):
     log = TimedLog(dshd.home.sessions, "s").reads("a", lines=3000).reads("b").reads("c", "d", lines=9).chat(30)
-    assert "unrelated" in kinds(dshd.json("advise"))
+    assert "unrelated" in kinds(cli("advise"))
     log.reads("a", lines=9)
-    assert "unrelated" not in kinds(dshd.json("advise"))
+    assert "unrelated" not in kinds(cli("advise"))
 
 
-def test_reasoning_explains_a_dear_request_and_claims_no_saving(dshd):
+def test_reasoning_explains_a_dear_request_and_claims_no_saving(dshd, cli):
     log = TimedLog(dshd.home.sessions, "s").chat(4)
     log.start_turn("Think.")
     log.tool("bash", {"command": "ls"}, "a")
@@ -121,37 +121,36 @@ def test_reasoning_explains_a_dear_request_and_claims_no_saving(dshd):
         [{"type": "reasoning", "text": "Hm, well. " * 9000}, {"type": "text", "text": "Yes."}], "Hm, well. " * 9000
     )
     log.end_turn(None)
-    explained = dshd.json("explain", log.chat(3).id)
+    explained = cli("explain", log.chat(3).id)
     [dear] = [row for row in explained["requests"] if "reasoning" in (row["reason"] or "")]
     assert dear["turn"] == 5 and sum(dear["split"].values()) == pytest.approx(dear["cost"]) == 2 * dear["peakAdded"]
     assert (explained["turns"][0]["modelMs"], explained["turns"][0]["toolsMs"]) == (62_000, 2000)
     assert (
-        "tokens of reasoning" in dshd.run("explain", "s", "--money").stdout
-        and kinds(dshd.json("advise"))["reasoning"] == 0
+        "tokens of reasoning" in cli("explain", "s", "--money", as_text=True) and kinds(cli("advise"))["reasoning"] == 0
     )
 
 
 @pytest.mark.parametrize(("idle_ms", "is_cold"), [(10 * MINUTE_MS, False), (30 * HOUR_MS, True)])
-def test_a_cut_is_free_and_advised_only_once_the_cache_has_expired(dshd, idle_ms, is_cold):
+def test_a_cut_is_free_and_advised_only_once_the_cache_has_expired(dshd, cli, idle_ms, is_cold):
     ago(dshd, "s", idle_ms).reads("a", lines=900).reads(*"bcd")
-    preview, explained = dshd.json("drop", "s", "1", "--dry"), dshd.json("explain", "s")
+    preview, explained = cli("drop", "s", "1", "--dry"), cli("explain", "s")
     assert (preview["paybackRequests"] == 0) == (preview["coldCost"] == 0) == explained["outlook"]["isCold"] == is_cold
     assert ("item" in {advice["kind"] for advice in explained["advice"]}) == is_cold
-    assert ("The next message will cost" in dshd.run("turns", "s").stdout) == is_cold
-    assert ("earned back" in dshd.run("drop", "s", "1", "--dry").stdout) != is_cold
+    assert ("The next message will cost" in cli("turns", "s", as_text=True)) == is_cold
+    assert ("earned back" in cli("drop", "s", "1", "--dry", as_text=True)) != is_cold
 
 
-def test_the_lifetime_of_the_cache_is_learnt_from_the_logs(dshd):
+def test_the_lifetime_of_the_cache_is_learnt_from_the_logs(dshd, cli):
     dshd.home.own.mkdir(parents=True)
     ago(dshd, "s", 50 * MINUTE_MS).reads("a", "b")
-    assert not dshd.json("turns", "s")["outlook"]["isCold"]
+    assert not cli("turns", "s")["outlook"]["isCold"]
     past = TimedLog(dshd.home.sessions, "past").reads("a")
     for minutes in (10, 40, 20, 45, 90):
         past.time_ms += minutes * MINUTE_MS
         past.leave_out(0, past.prompt_tokens if minutes < 30 else 0)
         past.chat(2)
     dshd.run("cost")
-    assert "in your logs it lasts less than 40 minutes" in dshd.json("turns", "s")["outlook"]["cache"]
+    assert "in your logs it lasts less than 40 minutes" in cli("turns", "s")["outlook"]["cache"]
 
 
 def test_a_lifetime_needs_enough_pauses_of_the_same_provider():

@@ -147,23 +147,25 @@ def operations(bench):
 
 def pages_of(ui):
     """Opens each page in turn, and gives its name once it shows its data."""
-    panel, tabs = ui.panel, ui.panel.locator(".dshd-tabs").first.get_by_role("tab")
+
+    def shown(selector):
+        """Playwright's own waiting looks ever more rarely."""
+        ui.page.wait_for_function("selector => document.querySelector(selector)", arg=f".dshd {selector}", polling=5)
+
     ui.tab("dshd")
-    panel.locator(".dshd-row[aria-level]").first.wait_for()
+    shown(".dshd-row[aria-level]")
     yield "Context, its turns"
-    panel.locator(".dshd-picture [role=tab]").first.wait_for()
+    shown(".dshd-picture [role=tab]")
     yield "Context, its chart after that"
-    for at, (name, sign) in enumerate(
-        {"Compare": ".dshd-text", "Savings": ".dshd-figures", "Settings": "select"}.items()
-    ):
-        tabs.nth(at + 1).click()
-        panel.locator(sign).first.wait_for()
+    for name, sign in {"Compare": ".dshd-text", "Savings": "section", "Settings": "select"}.items():
+        ui.panel.get_by_role("tab", name=name).click()
+        shown(sign)
         yield name
     ui.open_overview()
-    panel.locator(".dshd-costs").wait_for()
+    shown(".dshd-costs")
     yield "Cost"
-    panel.get_by_role("searchbox").fill("timeout error")
-    panel.locator(".dshd-hit").first.wait_for()
+    ui.panel.get_by_role("searchbox").fill("timeout error")
+    shown(".dshd-hit")
     yield "Search, with its wait for more typing"
 
 

@@ -138,6 +138,19 @@ def test_a_drop_that_puts_text_back_says_why_and_a_failed_turn_shows_at_390_px(u
     ui.confirm("Drop turn 1", "put back into turn 2")
     expect(ui.panel.locator(".dshd-figures")).to_contain_text("Put back")
     assert ui.next_request() == [2, 3] and "a_60 =" in ui.host.prompt
+    ui.open("Savings")
+    expect(ui.card("Shortened results")).to_contain_text("tokens put back")
+
+
+def test_close_cold_requests_share_a_mark_and_the_notice_of_a_ceiling_goes_with_its_cause(ui):
+    ui.host.dshd.configure("guard.repeatedCalls = 0\nsweep.ceiling = '2K'")
+    ui.host.mock.on_request = lambda request: ui.host.mock.forget()
+    ui.send("Look", *(call("glob", pattern=f"{number}.py") for number in range(23)), "Done.")
+    ui.open("Context")
+    expect(ui.panel.locator(".dshd-marks button")).to_have_text(["▼2"] * 11 + ["▼"])
+    expect(ui.panel).to_contain_text("above the ceiling of 2,000 tokens")
+    ui.host.dshd.run("config", "ceiling", "off")
+    expect(ui.panel).not_to_contain_text("above the ceiling")
 
 
 def test_while_drops_cannot_be_applied_the_panel_says_so_and_offers_none(ui):

@@ -242,12 +242,15 @@ class Features:
         return logs
 
     async def _fill_indexes(self, newest_first: Sequence[Entry] = ()) -> None:
+        """An index forgets the logs that are not on its list, so the list is made anew after each long step."""
         newest_first = newest_first or await self.catalog.newest_first()
         keepers = self.index.keeper, self.searcher.keeper
         if max([await keeper.logs_behind(newest_first) for keeper in keepers]) > WORTH_A_PROCESS:
             await run_module("dshd.api.indexer", str(self.home.root))
+            newest_first = await self.catalog.newest_first()
         if await self.index.keeper.fill(newest_first):
             await self.lifetimes.learn()
+            newest_first = await self.catalog.newest_first()
         with suppress(OSError, DshdError):  # `status` names a full disk and a damaged ledger.
             await self.ledger.begin_record(self.home)
         await self.searcher.fill(newest_first)

@@ -119,9 +119,12 @@ def sweep(run: Run) -> int:
 
 
 def undrop(run: Run) -> None:
-    args, turns, features = run.args, asked_turns(run), run.local.features
+    from dshd.api.user_files import UserFiles
+    from dshd.sessions.catalog import Catalog
+
+    args, turns = run.args, asked_turns(run)
     _refuse_both(turns=turns, item=args.item, swept=args.swept, last=args.latest)
-    if bare_id(args.session) in features.rules.current() and not features.catalog.find(args.session):
+    if bare_id(args.session) in UserFiles(run.home).rules.current() and not Catalog(run.home).find(args.session):
         _undrop_without_log(run, turns)
         return
     request = PreviewUndrop(

@@ -4,10 +4,12 @@ import asyncio
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from cachetools import LRUCache
 
 from dshd.base.errors import DshdError
 from dshd.base.keys import without_keys
@@ -28,7 +30,7 @@ from dshd.search.messages import Hit, Hits, Search
 from dshd.search.passages import Passage
 from dshd.search.query import one_line, words_of
 from dshd.sessions.catalog import Catalog
-from dshd.sessions.entries import STALE_WARNING, Entry
+from dshd.sessions.entries import STALE_WARNING, Entry, entry_in
 from dshd.sessions.ids import SHORT_ID_CHARS, bare_id, folder_name
 from dshd.sessions.listing import Listing
 from dshd.sessions.live import LiveSessions
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 
 WARNINGS_SHOWN = 3
 PATIENCE_S = 2
+LOGS_WITH_SECRETS = 1000
 
 PARTS_OF_KIND = {
     "change": ["tool"],
@@ -81,6 +84,7 @@ class Searcher:
     listing: Listing
     keeper: "Keeper[SearchDatabase]"
     read_on: Callable[[], object] | None  # Has the daemon fill the index in the background.
+    _secrets: LRUCache[object, set[str]] = field(default_factory=lambda: LRUCache(LOGS_WITH_SECRETS))
 
     async def search(self, request: Search) -> Hits:
         from dshd.search.database import Scope
@@ -161,10 +165,17 @@ class Searcher:
     async def _without_secrets(self, found: "Found", score: Callable[[Passage], float]) -> "Found":
         if not found.may_hold_secret:
             return found
-        session = await self.sessions.at(found.entry.path)
-        texts = await asyncio.to_thread(Texts, session, partial(read_contents, session))
-        passage = found.passage._replace(text=redact(found.passage.text, texts.secrets))
+        passage = found.passage._replace(text=redact(found.passage.text, await self._secrets_in(found.entry.path)))
         return found._replace(passage=passage, score=score(passage))
+
+    async def _secrets_in(self, log: Path) -> set[str]:
+        """They are remembered until the log changes, as finding them means reading all of it."""
+        as_it_is = log, entry_in(log.parent)
+        if (secrets := self._secrets.get(as_it_is)) is None:
+            session = await self.sessions.at(log)
+            texts = await asyncio.to_thread(Texts, session, partial(read_contents, session))
+            secrets = self._secrets[as_it_is] = texts.secrets
+        return secrets
 
     def _summaries(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Passage]]:
         rules = {folder_name(key): rule for key, rule in self.rules.current().items() if rule.summaries}

@@ -1316,6 +1316,7 @@ var Usage = ({ answers }) => /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("deta
 // dshd/shim/panel/compare/ComparePage.tsx
 var import_jsx_runtime7 = require("react/jsx-runtime");
 var OPTION_CHARS = 60;
+var MANY_OPTIONS = 300;
 var SIDES = ["left", "right", "third"];
 var picks = storePerSession([]);
 function ComparePage({ context: { sessionId: session, turns } }) {
@@ -1341,10 +1342,15 @@ function ComparePage({ context: { sessionId: session, turns } }) {
     /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "dshd-line dshd-pickers", children: [
       SIDES.map((name, side) => /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("label", { className: "dshd-field", children: [
         t(name),
-        /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("select", { value: shown2[side] ?? 0, onChange: (event) => pick(side, Number(event.target.value)), children: [
-          (side === 2 || !shown2[side]) && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("option", { value: 0, children: t("none") }),
-          answered.filter(({ turn }) => shown2[side] || !shown2.includes(turn)).map(({ turn, prompt }) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("option", { value: turn, children: dotted(turnName(turn), prompt.slice(0, OPTION_CHARS)) }, turn))
-        ] })
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+          Picker,
+          {
+            value: shown2[side] ?? 0,
+            mayBeNone: side === 2 || !shown2[side],
+            turns: answered.filter(({ turn }) => shown2[side] || !shown2.includes(turn)),
+            onPick: (turn) => pick(side, turn)
+          }
+        )
       ] }, name)),
       /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Small, { onClick: () => choose([shown2[1], shown2[0], shown2[2]]), children: t("swap") })
     ] }),
@@ -1398,6 +1404,15 @@ function ComparePage({ context: { sessionId: session, turns } }) {
       ),
       /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Usage, { answers: data.answers })
     ] })
+  ] });
+}
+function Picker({ value, mayBeNone, turns, onPick }) {
+  const [isVisited, setVisited] = (0, import_react9.useState)(false);
+  const listed2 = isVisited || turns.length <= MANY_OPTIONS ? turns : turns.filter(({ turn }) => turn === value);
+  const visit = () => setVisited(true);
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("select", { value, onFocus: visit, onPointerDown: visit, onChange: (event) => onPick(Number(event.target.value)), children: [
+    mayBeNone && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("option", { value: 0, children: t("none") }),
+    listed2.map(({ turn, prompt }) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("option", { value: turn, children: dotted(turnName(turn), prompt.slice(0, OPTION_CHARS)) }, turn))
   ] });
 }
 function Head({

@@ -74,6 +74,11 @@ def test_500_turns_and_5000_items_draw_only_what_is_in_view(ui):
     expect(ui.panel.get_by_role("treegrid")).to_have_attribute("aria-rowcount", "511")
     expect(ui.panel.locator("[data-cursor]")).to_contain_text("make part-")
     assert ui.panel.locator(".dshd-row").count() < 70 and ui.panel.locator("rect").count() < 900
+    ui.open("Compare")
+    left = ui.panel.get_by_role("combobox").first
+    expect(left.locator("option")).to_have_text(["Turn 499 · Go on"])
+    left.focus()
+    expect(left.locator("option")).to_have_count(500)
 
 
 def test_what_the_daemon_fails_to_do_shows_in_the_tab(ui):

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from dshd.api import replays
+from dshd.api import features, replays
 from dshd.base import tasks
 from dshd.base.errors import DshdError
 from dshd.demo.samples import failing_test_run
@@ -138,3 +138,27 @@ async def test_a_worker_gives_its_result_and_its_failure_is_named():
     assert await children.call_in_process(json.loads, '"值"') == "值"
     with pytest.raises(DshdError, match=r"ended with status 1: .*JSONDecodeError"):
         await children.call_in_process(json.loads, "{")
+
+
+def test_a_secret_that_is_typed_after_a_search_is_hidden_from_the_model_in_the_next(new_log, service):
+    def found():
+        return json.dumps(service.call("search", query="staging", asker="asker")["hits"])
+
+    new_log("asker").chat(1)
+    log = new_log("s").turn("Use Qx7-walrus9 there", "Staging takes Qx7-walrus9, and later Zk4-otter22.")
+    assert "walrus9" not in found() and "otter22" in found()
+    log.turn("Now use Zk4-otter22", "ok")
+    assert "otter22" not in found() and "Staging" in found()
+
+
+def test_logs_that_come_while_many_are_indexed_stay_in_the_index(dshd, new_log, service, monkeypatch):
+    async def index_while_another_comes(*_):
+        new_log("late").turn("xylophone lessons", "ok")
+        await service.perform("search", query="xylophone")
+
+    new_log("early").chat(1)
+    monkeypatch.setattr(features, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(features, "run_module", index_while_another_comes)
+    service.run(service.features.follow_missed())
+    service.call("ping")
+    assert b"xylophone" in dshd.home.search_index.read_bytes()

@@ -13,6 +13,7 @@ import { Rows } from './Rows'
 import { Usage } from './Usage'
 
 const OPTION_CHARS = 60
+const MANY_OPTIONS = 300
 const SIDES = ['left', 'right', 'third'] as const
 
 export const picks = storePerSession<number[]>([])
@@ -46,16 +47,12 @@ export function ComparePage({ context: { sessionId: session, turns } }: { contex
         {SIDES.map((name, side) => (
           <label key={name} className="dshd-field">
             {t(name)}
-            <select value={shown[side] ?? 0} onChange={(event) => pick(side, Number(event.target.value))}>
-              {(side === 2 || !shown[side]) && <option value={0}>{t('none')}</option>}
-              {answered
-                .filter(({ turn }) => shown[side] || !shown.includes(turn))
-                .map(({ turn, prompt }) => (
-                  <option key={turn} value={turn}>
-                    {dotted(turnName(turn), prompt.slice(0, OPTION_CHARS))}
-                  </option>
-                ))}
-            </select>
+            <Picker
+              value={shown[side] ?? 0}
+              mayBeNone={side === 2 || !shown[side]}
+              turns={answered.filter(({ turn }) => shown[side] || !shown.includes(turn))}
+              onPick={(turn) => pick(side, turn)}
+            />
           </label>
         ))}
         <Small onClick={() => choose([shown[1], shown[0], shown[2]])}>{t('swap')}</Small>
@@ -112,6 +109,30 @@ export function ComparePage({ context: { sessionId: session, turns } }: { contex
         </>
       )}
     </>
+  )
+}
+
+interface PickerProps {
+  value: number
+  mayBeNone: boolean
+  turns: scalpel.TurnRow[]
+  onPick(turn: number): void
+}
+
+/** Thousands of options take most of a second to draw, so those wait until the user comes to the list. */
+function Picker({ value, mayBeNone, turns, onPick }: PickerProps) {
+  const [isVisited, setVisited] = useState(false)
+  const listed = isVisited || turns.length <= MANY_OPTIONS ? turns : turns.filter(({ turn }) => turn === value)
+  const visit = () => setVisited(true)
+  return (
+    <select value={value} onFocus={visit} onPointerDown={visit} onChange={(event) => onPick(Number(event.target.value))}>
+      {mayBeNone && <option value={0}>{t('none')}</option>}
+      {listed.map(({ turn, prompt }) => (
+        <option key={turn} value={turn}>
+          {dotted(turnName(turn), prompt.slice(0, OPTION_CHARS))}
+        </option>
+      ))}
+    </select>
   )
 }
 

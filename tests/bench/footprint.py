@@ -70,4 +70,4 @@ def idle(bench):
     before = cpu_s(dshd.pid)
     time.sleep(period_s)
     share = (cpu_s(dshd.pid) - before) / period_s
-    yield "Idle CPU, 5,000 sessions, over two rescans", f"{share:.2%} of a core", "", "at most 0.14%", share <= 0.0014
+    yield "Idle CPU, 5,000 sessions, over six minutes", f"{share:.2%} of a core", "", "at most 0.14%", share <= 0.0014

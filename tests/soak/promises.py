@@ -2,14 +2,17 @@
 
 import json
 import re
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.soak.workspace import HOUSE_RULE, TAG
+from tests.support.host import read_records
 from tests.support.product import read_lines
 
 ORIGINAL = re.compile(r"Full text: ([^\]\n]+?\.txt)\]")
+CLOCK_TICK_S = 0.02  # A file's time lags the clock.
 PRUNED = "tool result middle pruned"
 
 
@@ -32,6 +35,7 @@ class Session:
     last_parts: list[str] = field(default_factory=list)
     last_causes: dict | None = None
     last_calls: list[str] = field(default_factory=list)
+    last_judged_s: float | None = None
 
     @property
     def lineage(self):
@@ -121,7 +125,8 @@ class Judge:
 
     def _extends(self, request, session, causes):
         before, known = session.last_parts, session.last_causes
-        if known and request.parts[: len(before)] == before:
+        is_extension = known and request.parts[: len(before)] == before
+        if is_extension:
             self.seen["requests that extend the last"] += 1
             causes["sweep"] = known["sweep"]  # One whose reply came too late is yet to show.
             if session.is_subagent:  # Its request may have been on its way when its parent's rule changed.
@@ -131,4 +136,12 @@ class Judge:
             old, new = next((pair for pair in zip(before, request.parts, strict=False) if pair[0] != pair[1]), "??")
             require(changed, 4, f"{session.id} changed for no reason, from {old:.400} to {new:.400}")
             self.seen[f"requests changed by a {changed[-1]}"] += 1
-        session.last_parts, session.last_causes = request.parts, causes
+        if session.is_subagent and not is_extension and self._rules_were_written_during(session):
+            causes["rule"] = None  # This request may show that change, or only the next.
+        session.last_parts, session.last_causes, session.last_judged_s = request.parts, causes, time.time()
+
+    def _rules_were_written_during(self, subagent):
+        """Since its last request, or since it began. It works while its parent's rules are being changed."""
+        log = next(self.home.sessions.glob(f"*/{subagent.id}/*.zstd"))
+        since_s = subagent.last_judged_s or next(read_records(log))["createdAt"] / 1000
+        return self.home.rules.exists() and self.home.rules.stat().st_mtime >= since_s - CLOCK_TICK_S
